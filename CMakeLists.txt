@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.22)
+project(rosenblatt VERSION 0.1.0 DESCRIPTION "A perceptron engine" LANGUAGES CXX)
+
+option(ROSENBLATT_COMMAND "Build the rosenblatt command" ON)
+option(ROSENBLATT_PYTHON "Build the Python extension" OFF)
+option(ROSENBLATT_TESTS "Build the tests" OFF)
+option(ROSENBLATT_BENCH "Build the benchmark's C++ driver" OFF)
+option(ROSENBLATT_FUZZ "Build the fuzzers (needs Clang)" OFF)
+set(ROSENBLATT_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A fused multiply-add rounds once where the plain loop rounds twice, and would change the model.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
+if(ROSENBLATT_SANITIZE)
+  add_compile_options(-fsanitize=${ROSENBLATT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ROSENBLATT_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(rosenblatt STATIC ${library_sources})
+add_library(rosenblatt::rosenblatt ALIAS rosenblatt)
+target_compile_features(rosenblatt PUBLIC cxx_std_20)
+target_compile_definitions(rosenblatt PRIVATE ROSENBLATT_VERSION="${PROJECT_VERSION}")
+target_include_directories(rosenblatt
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_link_libraries(rosenblatt PRIVATE ${rosenblatt_linked_libraries})
+foreach(headers IN LISTS rosenblatt_header_libraries)
+  target_link_libraries(rosenblatt PRIVATE $<BUILD_INTERFACE:${headers}>)
+endforeach()
+include(src/report/Embed.cmake OPTIONAL)
+
+foreach(part IN ITEMS COMMAND:cli PYTHON:python TESTS:tests BENCH:bench FUZZ:tests/fuzz)
+  string(REPLACE ":" ";" part ${part})
+  list(GET part 0 switch)
+  list(GET part 1 folder)
+  if(ROSENBLATT_${switch} AND EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    enable_testing()
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()

@@ -1,0 +1,123 @@
+"""Times one piece of work beside its peer, in turn, on the same data."""
+
+import re
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = ROOT / "build" / "rosenblatt"
+SHARED_DATA = ROOT.parent / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a suite needs to know to make its cases."""
+
+    quick: bool
+    seed: int
+    scratch: Path
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Returned by work that ran in another process, which the harness cannot see into."""
+
+    value: Any = None
+    seconds: float | None = None
+    peak_bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class Race:
+    """The same work, done by us and by a peer."""
+
+    interface: str
+    peer: str
+    ours: Callable[[], Any]
+    theirs: Callable[[], Any]
+    check: Callable[[Any, Any], None]
+    """Raises unless the two results agree."""
+    target: float = 2.0
+    bytes_read: int = 0
+    """What any method must read from memory, where that is the limit."""
+    calls: int = 1
+    """Calls in each timing, for work too short to time alone."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measurement that is no ratio of times, such as accuracy or memory."""
+
+    value: str
+    target: str
+    met: bool
+
+
+@dataclass(frozen=True)
+class Case:
+    """A named row of the table. Its data is made only if it is run."""
+
+    name: str
+    prepare: Callable[[], Race | Figure]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    interface: str
+    peer: str
+    our_seconds: float
+    peer_seconds: float
+    ratio: float
+    target: float
+    bytes_read: int
+    peak_bytes: int
+
+
+def _status_bytes(field: str) -> int:
+    kilobytes = re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]
+    return int(kilobytes) * 1024
+
+
+def _measure(work: Callable[[], Any], calls: int) -> tuple[Any, float, int]:
+    # The idle threads of BLAS and OpenMP spin for a while, and would slow whoever runs next.
+    time.sleep(0.12)
+    Path("/proc/self/clear_refs").write_text("5")
+    resident = _status_bytes("VmRSS")
+    start = time.perf_counter()
+    for _ in range(calls):
+        result = work()
+    seconds = (time.perf_counter() - start) / calls
+    peak = _status_bytes("VmHWM") - resident
+    if isinstance(result, Measured):
+        return result.value, result.seconds or seconds, result.peak_bytes or peak
+    return result, seconds, peak
+
+
+def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
+    """Alternates the two sides, and stops early once the case has used up its time."""
+    ours: list[float] = []
+    theirs: list[float] = []
+    peak = 0
+    deadline = time.monotonic() + budget_seconds
+    while len(ours) < rounds and (not ours or time.monotonic() < deadline):
+        their_result, their_seconds, _ = _measure(race.theirs, race.calls)
+        our_result, our_seconds, our_peak = _measure(race.ours, race.calls)
+        if not ours:
+            race.check(our_result, their_result)
+        ours.append(our_seconds)
+        theirs.append(their_seconds)
+        peak = max(peak, our_peak)
+    return Outcome(
+        race.interface,
+        race.peer,
+        statistics.median(ours),
+        statistics.median(theirs),
+        statistics.median(peer / our for peer, our in zip(theirs, ours, strict=True)),
+        race.target,
+        race.bytes_read,
+        peak,
+    )

@@ -1,0 +1,1 @@
+"""Each module has `cases(plan)`, which yields the rows of one table."""

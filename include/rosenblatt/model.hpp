@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "rosenblatt/data.hpp"
+#include "rosenblatt/options.hpp"
+#include "rosenblatt/schema.hpp"
+
+namespace rosenblatt {
+
+/// Two classes share one hyperplane; more have one each.
+[[nodiscard]] constexpr std::size_t hyperplane_count(std::size_t classes) {
+  return classes == 2 ? 1 : classes;
+}
+
+/// Feature j becomes `(x - shift[j]) * factor[j]`. Empty vectors leave the features as they are.
+struct Scaling {
+  std::vector<double> shift;
+  std::vector<double> factor;
+
+  [[nodiscard]] bool empty() const { return factor.empty(); }
+  bool operator==(const Scaling&) const = default;
+};
+
+/// Score k is `w_k . x + b_k`, in the input's own units.
+struct LinearRule {
+  /// One row of weights for each hyperplane, end to end.
+  std::vector<double> weights;
+  std::vector<double> bias;
+
+  bool operator==(const LinearRule&) const = default;
+};
+
+/// Score k is the sum over the support rows s of `coefficient[k][s] * K(s, x)`, plus `b_k`.
+struct KernelRule {
+  Kernel kernel = Kernel::rbf;
+  double gamma = 1;
+  std::uint64_t degree = 3;
+  double coef0 = 1;
+  /// Applied to x; the support rows are already scaled.
+  Scaling scaling;
+  /// Float64, dense or with 32-bit indices. No rows if the kernel is precomputed.
+  Matrix support;
+  /// Where each support row stood in the training data.
+  std::vector<RowIndex> support_rows;
+  /// One row of alpha times y for each hyperplane, end to end.
+  std::vector<double> coefficients;
+  std::vector<double> bias;
+};
+
+/// Score k is the mean of `sign(w . x + b)` over all the weights that hyperplane k passed
+/// through, each counted by how many visits it lasted. Updates are kept, not the weights.
+struct VotedRule {
+  struct Vote {
+    /// Position in `support` of the row that was added.
+    RowIndex row = 0;
+    double change = 0;
+    std::uint64_t visits = 0;
+
+    bool operator==(const Vote&) const = default;
+  };
+
+  bool intercept = true;
+  /// Applied to x; the support rows are already scaled.
+  Scaling scaling;
+  /// Float64, dense or with 32-bit indices.
+  Matrix support;
+  /// The updates of each hyperplane, in order, from a zero start.
+  std::vector<std::vector<Vote>> votes;
+};
+
+using Rule = std::variant<LinearRule, KernelRule, VotedRule>;
+
+/// What `max-margin` knows about one of its hyperplanes.
+struct WidestMargin {
+  double margin = 0;
+  std::vector<RowIndex> support_rows;
+
+  bool operator==(const WidestMargin&) const = default;
+};
+
+struct Model {
+  Options options;
+  std::vector<std::string> classes;
+  std::size_t features = 0;
+  Rule rule;
+  Schema schema;
+  /// One for each hyperplane of a `max-margin` model, and otherwise empty.
+  std::vector<WidestMargin> margins;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "rosenblatt/labels.hpp"
+#include "rosenblatt/model.hpp"
+
+namespace rosenblatt {
+
+/// What scaling, the automatic margin and balanced class weights need to know of the data.
+/// The bits depend on the values and their order, not on storage, batches or threads.
+struct Statistics {
+  std::uint64_t rows = 0;
+  std::vector<std::uint64_t> class_rows;
+
+  // One entry for each feature, over its non-zero values. Sums are taken around the first such
+  // value, so that a large offset, as in timestamps, does not cancel the spread.
+  std::vector<double> nonzeros;
+  std::vector<double> pivot;
+  std::vector<double> sum;
+  std::vector<double> sum_of_squares;
+  std::vector<double> largest;
+
+  /// Takes in more rows. They may be wider than earlier ones, or bring new classes.
+  void add(const Examples& examples, unsigned threads = 0);
+  /// Takes in rows that were counted elsewhere.
+  void merge(const Statistics& other);
+
+  /// Standardises the features that are non-zero in more than half of the rows, and divides the
+  /// others by their largest magnitude, so that sparse data stays sparse.
+  [[nodiscard]] Scaling scaling() const;
+  /// The mean of |x|^2 over the rows, after `scaling`.
+  [[nodiscard]] double mean_square_norm(const Scaling& scaling) const;
+  /// The sum of the features' variances, after `scaling`.
+  [[nodiscard]] double total_variance(const Scaling& scaling) const;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rosenblatt/figure.hpp"
+#include "rosenblatt/labels.hpp"
+#include "rosenblatt/model.hpp"
+#include "rosenblatt/observer.hpp"
+
+namespace rosenblatt {
+
+struct Separability;
+
+/// Rows, with the words that a table or a picture shows them by. The rows and labels are not owned.
+struct NamedRows {
+  DataView data;
+  /// Positions in `classes`.
+  std::span<const ClassId> labels;
+  std::vector<std::string> classes;
+  /// One for each feature, or none for x1, x2 and so on.
+  std::vector<std::string> features;
+  /// The number that the first row is shown with: the command counts from 1.
+  std::size_t first_row = 0;
+};
+
+struct PlotOptions {
+  /// The two features to put on the axes. Unset, data with more than two is projected so that
+  /// every point stays on its own side of the boundary.
+  std::optional<std::array<std::size_t, 2>> features;
+  /// Empty for one that describes the result.
+  std::string title;
+  unsigned threads = 0;
+};
+
+/// The rows, the model's boundary or regions, its mistakes, and a `max-margin` model's band and
+/// support rows. `rows.classes` begins with the model's classes. With no labels, the rows are
+/// marked by their predictions.
+[[nodiscard]] Figure model_figure(const Model& model, const NamedRows& rows,
+                                  const PlotOptions& options = {});
+
+/// The evidence for a verdict on two classes: the widest margin with its support rows, or the
+/// witness with the point that both hulls share.
+[[nodiscard]] Figure verdict_figure(const Separability& verdict, const NamedRows& rows,
+                                    const PlotOptions& options = {});
+
+/// The updates of each pass as a share of its visits, and any error on the validation rows.
+[[nodiscard]] Figure learning_curve(std::span<const Pass> history, const std::string& title = {});
+
+}  // namespace rosenblatt

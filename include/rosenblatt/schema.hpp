@@ -1,10 +1,28 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rosenblatt {
+
+/// What an input may hold. Past one of these it is refused.
+namespace limits {
+inline constexpr std::size_t columns = 1'000'000;
+inline constexpr std::uint64_t feature_index = 4'294'967'295;
+inline constexpr std::size_t classes = 10'000;
+/// In one column.
+inline constexpr std::size_t categories = 200'000;
+inline constexpr std::size_t line_bytes = std::size_t{64} << 20U;
+}  // namespace limits
+
+/// What every class name can be read as.
+enum class LabelType : std::uint8_t { text, integer, real, boolean };
+std::span<const std::string_view> names(LabelType);
 
 /// How one column of a table becomes features.
 struct Column {
@@ -12,9 +30,9 @@ struct Column {
 
   std::string name;
   Kind kind = Kind::number;
-  /// Stands in for a blank in a numeric column.
-  double fill = 0;
-  /// One feature for each, in this order.
+  /// Stands in for a blank in a numeric column. Without it, a blank is an error.
+  std::optional<double> fill;
+  /// One feature for each, in this order. A blank or an unseen category sets none of them.
   std::vector<std::string> categories;
 
   bool operator==(const Column&) const = default;
@@ -23,9 +41,35 @@ struct Column {
 /// The preprocessing that a model carries. With no columns, features are taken by position.
 struct Schema {
   std::vector<Column> columns;
+  /// The name of the label's column, if it had one.
   std::string label;
+  LabelType label_type = LabelType::text;
+  /// Set if this label was trained against all others, which make up class 0.
+  std::optional<std::string> positive;
+
+  /// False if the training file had no header, so that the columns' names are made up.
+  bool named = true;
+  /// The training file's columns in order, for matching a file that has no header:
+  /// 'f' is the next of `columns`, 'l' the label and '-' a column left out. May be empty.
+  std::string layout;
+  /// Categories that differ only in case or punctuation are kept apart.
+  bool verbatim = false;
+
+  /// The LIBSVM index of the first feature, if the model was trained on such a file.
+  std::optional<std::uint32_t> first_index;
+  /// Where the indices in use are few and huge: the LIBSVM index of each feature, rising.
+  std::vector<std::uint32_t> indices;
+
+  /// Numeric columns of these names, as in a data frame.
+  [[nodiscard]] static Schema of_numbers(std::span<const std::string> names);
 
   bool operator==(const Schema&) const = default;
 };
+
+/// `age`, `colour=red`, a LIBSVM index, or `x1`, `x2`, ... where nothing more is known.
+[[nodiscard]] std::vector<std::string> feature_names(const Schema& schema, std::size_t features);
+
+/// Throws DataError unless the schema is sound and yields this many features.
+void check_schema(const Schema& schema, std::size_t features);
 
 }  // namespace rosenblatt

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rosenblatt {
+
+enum class Format : std::uint8_t { table, libsvm };
+enum class Decimal : std::uint8_t { point, comma };
+
+std::span<const std::string_view> names(Format);
+std::span<const std::string_view> names(Decimal);
+
+/// How to read a file. What is unset is worked out from its first rows. Columns are given by name
+/// or by number, counted from 1. The two functions below describe each member.
+struct ReadOptions {
+  std::optional<std::string> label;
+  std::optional<std::string> positive;
+  std::vector<std::string> ignore;
+  std::vector<std::string> categorical;
+  std::vector<std::string> numeric;
+
+  std::optional<std::string> encoding;
+  std::optional<Format> input_format;
+  std::optional<std::string> separator;
+  std::optional<bool> header;
+  std::optional<Decimal> decimal;
+  std::optional<std::uint64_t> skip_lines;
+  std::vector<std::string> missing;
+  std::optional<std::uint64_t> first_index;
+  bool verbatim = false;
+
+  /// Most threads to use; 0 means one for each core.
+  unsigned threads = 0;
+  /// How much text is parsed at a time, and so the size of a batch. It never changes a result.
+  std::size_t chunk_bytes = std::size_t{256} << 10U;
+};
+
+/// Calls `visit(name, member, help)` for each option that says what the columns are for.
+/// Where a model is applied, its schema settles these, and only `label` is heeded.
+template <class MaybeConstReadOptions, class Visit>
+void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
+  visit("label", o.label, "Column of the labels, by name or number; the last one by default");
+  visit("positive", o.positive, "Make this class the positive one, against all others");
+  visit("ignore", o.ignore, "Columns to leave out");
+  visit("categorical", o.categorical, "Columns to read as categories, whatever they hold");
+  visit("numeric", o.numeric, "Columns to read as numbers, and never to leave out");
+}
+
+/// The same for each option that says how a file is written. They serve every command that reads.
+template <class MaybeConstReadOptions, class Visit>
+void for_each_format_option(MaybeConstReadOptions& o, Visit visit) {
+  visit("encoding", o.encoding, "Encoding of the text, such as gbk or cp1252; UTF-8 by default");
+  visit("input_format", o.input_format, "Whether the input is a table or a LIBSVM file");
+  visit("separator", o.separator, "What separates cells: one character, 'tab' or 'space'");
+  visit("header", o.header, "Whether the first row names the columns");
+  visit("decimal", o.decimal, "The decimal mark; the other mark may then group thousands");
+  visit("skip_lines", o.skip_lines, "Lines above the table, such as a title");
+  visit("missing", o.missing, "Words that mean a blank, in place of NA, ? and the like");
+  visit("first_index", o.first_index, "Whether LIBSVM indices start at 0 or 1");
+  visit("verbatim", o.verbatim,
+        "Take labels and categories as written, however alike or numerous they are");
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rosenblatt/table.hpp"
+
+// Reading for training in bounded memory: a schema needs every row, so rows are parsed first and
+// encoded later.
+
+namespace rosenblatt {
+
+struct ParsedRows;
+
+/// Labelled rows that are parsed but not encoded. They mean something to their own Scan alone.
+class Batch {
+ public:
+  explicit Batch(std::shared_ptr<ParsedRows> rows) : rows_(std::move(rows)) {}
+
+  [[nodiscard]] std::size_t rows() const;
+  /// Hands over a few runs of bytes, for a temporary file of this process.
+  void save(const std::function<void(std::span<const std::byte>)>& write) const;
+  /// `read` must fill each span with the next of the bytes that `save` gave.
+  [[nodiscard]] static Batch load(const std::function<void(std::span<std::byte>)>& read);
+
+ private:
+  friend class Scan;
+  std::shared_ptr<ParsedRows> rows_;
+};
+
+/// One pass over the input. Its results have the same bits as those of `read_dataset`.
+class Scan {
+ public:
+  /// `take` gets the batches in order, on the caller's thread, while later ones are parsed.
+  /// Where they split depends on the text and `chunk_bytes` alone.
+  Scan(const Files& files, const ReadOptions& options, const std::function<void(Batch)>& take,
+       Observer* observer = nullptr);
+  Scan(Scan&& other) noexcept;
+  Scan& operator=(Scan&& other) noexcept;
+  ~Scan();
+
+  [[nodiscard]] const Schema& schema() const;
+  [[nodiscard]] const std::vector<std::string>& classes() const;
+  [[nodiscard]] const Notes& notes() const;
+
+  /// All batches come out in the same form, dense or sparse, `notes().features` wide. One that is
+  /// moved in is encoded in place where that can be done. Several threads may call this at once.
+  [[nodiscard]] Encoded encode(Batch batch) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,33 @@
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  rosenblatt_missing("Python 3.11 or later, with its headers" python3-dev)
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/rosenblatt)
+
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+target_compile_definitions(_core PRIVATE ROSENBLATT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_core PRIVATE rosenblatt)
+
+nanobind_add_stub(python_package MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}
+  DEPENDS _core)
+
+if(SKBUILD)
+  install(TARGETS _core LIBRARY DESTINATION rosenblatt)
+  install(FILES ${package}/_core.pyi DESTINATION rosenblatt)
+else()
+  # Links beside the extension make this folder importable, and edits need no rebuild.
+  file(GLOB old_links ${package}/*.py)
+  file(REMOVE ${old_links} ${package}/py.typed)
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS rosenblatt/*.py rosenblatt/py.typed)
+  foreach(module IN LISTS modules)
+    cmake_path(GET module FILENAME name)
+    file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace rosenblatt::python {
+
+namespace nb = nanobind;
+
+// Each adds one file's part to the module `rosenblatt._core`.
+void bind_data(nb::module_& module);
+void bind_options(nb::module_& module);
+void bind_model(nb::module_& module);
+void bind_trainer(nb::module_& module);
+void bind_trace(nb::module_& module);
+void bind_plot(nb::module_& module);
+void bind_separability(nb::module_& module);
+
+}  // namespace rosenblatt::python

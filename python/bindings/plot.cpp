@@ -1,0 +1,7 @@
+#include "bindings.hpp"
+
+namespace rosenblatt::python {
+
+void bind_plot(nb::module_& /*module*/) {}
+
+}  // namespace rosenblatt::python

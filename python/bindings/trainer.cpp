@@ -1,0 +1,7 @@
+#include "bindings.hpp"
+
+namespace rosenblatt::python {
+
+void bind_trainer(nb::module_& /*module*/) {}
+
+}  // namespace rosenblatt::python

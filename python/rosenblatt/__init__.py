@@ -1,0 +1,18 @@
+"""A fast, exact perceptron, as scikit-learn estimators."""
+
+import importlib
+from types import ModuleType
+
+from rosenblatt import _core
+from rosenblatt._separability import separability
+from rosenblatt._trace import trace
+
+__version__ = _core.version
+__all__ = ["separability", "trace"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # These two need packages that are optional, and slow to import.
+    if name in ("dask", "plot"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

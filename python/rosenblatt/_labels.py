@@ -1,0 +1,84 @@
+"""Turns labels into class numbers, and classes into the text of a model file and back."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import column_or_1d
+
+from rosenblatt import _core
+
+Classes: TypeAlias = NDArray[Any]
+ClassIds: TypeAlias = NDArray[np.int32]
+
+
+def as_labels(y: ArrayLike | None) -> NDArray[Any]:
+    if y is None:
+        raise ValueError("training requires y to be passed, but the target y is None")
+    labels = np.asarray(y)
+    return labels if labels.ndim == 1 else np.asarray(column_or_1d(labels, warn=True))
+
+
+def encode_labels(y: ArrayLike | None) -> tuple[Classes, ClassIds]:
+    """The distinct labels in NumPy's order, and each row's position among them."""
+    labels = as_labels(y)
+    kind = labels.dtype.kind
+    if kind in "ib" or (kind == "u" and labels.itemsize < 8):
+        integers, ids = _core.rank_labels(np.ascontiguousarray(labels, np.int64))
+        return integers.astype(labels.dtype, copy=False), ids
+    if kind == "f":
+        reals, ids = _core.rank_labels(np.ascontiguousarray(labels, np.float64))
+        _check_discrete(reals.tolist())
+        return reals.astype(labels.dtype, copy=False), ids
+    if kind == "c":
+        raise ValueError("Complex data not supported: y holds complex numbers")
+    return _encode_by_hashing(labels)
+
+
+def class_ids(y: ArrayLike | None, positions: dict[Any, int]) -> ClassIds:
+    """Each row's class, where the classes are already known."""
+    labels = as_labels(y)
+    try:
+        if len(labels) < 64:
+            return np.array([positions[label] for label in labels.tolist()], np.int32)
+        present, ids = encode_labels(labels)
+        return np.array([positions[label] for label in present.tolist()], np.int32).take(ids)
+    except KeyError as error:
+        known = list(positions)
+        raise ValueError(f"y holds the label {error}, which is not in classes {known}") from None
+
+
+def positions_of(classes: Classes) -> dict[Any, int]:
+    return {label: position for position, label in enumerate(classes.tolist())}
+
+
+def class_names(classes: Classes) -> list[str]:
+    return [str(label) for label in classes.astype(str)]
+
+
+def _check_discrete(classes: list[Any]) -> None:
+    for label in classes:
+        if label is None or (isinstance(label, float) and not np.isfinite(label)):
+            raise ValueError(f"y contains NaN, infinity or a missing label: {label}")
+        if isinstance(label, float) and not label.is_integer():
+            raise ValueError(
+                f"Unknown label type: continuous. y holds {label}, which looks like a regression "
+                "target; a classifier needs whole numbers or text"
+            )
+
+
+def _encode_by_hashing(labels: NDArray[Any]) -> tuple[Classes, ClassIds]:
+    # Sorting only the distinct values is many times quicker than `np.unique` on text.
+    values = labels.tolist()
+    try:
+        distinct = list(set(values))
+        _check_discrete(distinct)
+        distinct.sort()
+    except TypeError as error:
+        raise ValueError(
+            f"Unknown label type: y must hold only numbers or only text, none missing ({error})"
+        ) from None
+    positions = {label: position for position, label in enumerate(distinct)}
+    ids = np.fromiter(map(positions.__getitem__, values), np.int32, len(values))
+    numbers = labels.dtype == object and not any(isinstance(label, str) for label in distinct)
+    return np.array(distinct, None if numbers else labels.dtype), ids

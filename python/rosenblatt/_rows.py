@@ -1,0 +1,134 @@
+"""Turns whatever holds the features into rows that the library can read.
+
+The library checks the values while it reads them, so nothing here scans the data.
+"""
+
+import copy
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_array
+
+from rosenblatt import _core
+
+Features: TypeAlias = Any
+"""Nested lists, an array, a SciPy sparse matrix, or a pandas or Polars data frame."""
+Rows: TypeAlias = Any
+"""An aligned array with two axes, or a CSR matrix. Either holds float32 or float64."""
+
+Result = TypeVar("Result")
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def column_names(X: Features) -> NDArray[np.object_] | None:
+    """The names of a data frame's columns, if they are all text."""
+    columns = getattr(X, "columns", None)
+    if columns is None:
+        return None
+    names = np.array(getattr(X, "column_names", columns), dtype=object)
+    return names if all(isinstance(name, str) for name in names) else None
+
+
+def as_rows(X: Features) -> Rows:
+    """Converts X, unless the library can read it as it is."""
+    if type(X) is not np.ndarray:
+        if sparse.issparse(X):
+            return _as_csr(X)
+        X = _as_array(X)
+    if X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
+        # scikit-learn converts what is unusual, or refuses it in the words that its users know.
+        X = check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
+    if X.dtype in _FLOATS and X.flags.aligned:
+        return X
+    return X.astype(_float_type(X.dtype))
+
+
+def view(rows: Rows, threads: int) -> _core.Matrix:
+    if isinstance(rows, np.ndarray):
+        return _core.Matrix.dense(rows, threads)
+    return _core.Matrix.csr(rows.data, rows.indices, rows.indptr, *rows.shape)
+
+
+def read(rows: Rows, threads: int, work: Callable[[_core.Matrix], Result]) -> Result:
+    """Calls `work`; and again on a tidy copy, if it refuses sparse rows that SciPy allows."""
+    try:
+        return work(view(rows, threads))
+    except _core.DataError:
+        tidy = None if isinstance(rows, np.ndarray) else _sorted_copy(rows)
+        if tidy is None:
+            raise
+    return work(view(tidy, threads))
+
+
+def as_matrix(X: Features, threads: int = 0) -> _core.Matrix:
+    """Rows for work that cannot be tried twice. Sparse ones are checked and tidied beforehand."""
+    rows = as_rows(X)
+
+    def checked(matrix: _core.Matrix) -> _core.Matrix:
+        if not isinstance(rows, np.ndarray):
+            matrix.check()
+        return matrix
+
+    return read(rows, threads, checked)
+
+
+def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    # Where float32 holds every value, it gives the same model from half the memory.
+    return np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)
+
+
+def _as_array(X: Features) -> NDArray[Any]:
+    if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
+        raise ValueError("X has masked values; fill them in or leave their rows out")
+    if not hasattr(X, "sparse") or not hasattr(X, "columns"):
+        array = np.asarray(X)
+        if array.dtype.kind in "fiub":
+            return array
+    array = check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
+    return np.asarray(array)
+
+
+def _as_csr(X: Any) -> Any:
+    if X.ndim != 2 or 0 in X.shape or X.dtype.kind == "c":
+        check_array(X, accept_sparse=True, input_name="X")
+    if X.format != "csr":
+        _check_structure(X)
+        X = X.tocsr()
+    if X.dtype in _FLOATS and X.indices.dtype == X.indptr.dtype and X.indices.itemsize >= 4:
+        return X
+    # SciPy's own `astype` would first sort the caller's matrix in place.
+    converted = copy.copy(X)
+    converted.data = X.data.astype(_float_type(X.dtype), copy=False)
+    index_type = np.result_type(X.indices, X.indptr, np.int32)
+    converted.indices = X.indices.astype(index_type, copy=False)
+    converted.indptr = X.indptr.astype(index_type, copy=False)
+    return converted
+
+
+def _check_structure(X: Any) -> None:
+    """SciPy's conversions trust the indices, and crash on those that are out of range."""
+    try:
+        if X.format == "coo":
+            sparse.coo_array((X.data, (X.row, X.col)), shape=X.shape)
+        elif hasattr(X, "check_format"):
+            copy.copy(X).check_format(full_check=True)
+            if (np.diff(X.indptr) < 0).any():
+                raise ValueError("indptr must not fall")
+    except ValueError as error:
+        raise ValueError(f"the sparse matrix is malformed: {error}") from None
+
+
+def _sorted_copy(rows: Any) -> Any:
+    """The rows with their indices sorted and merged, or None if they already are."""
+    _check_structure(rows)
+    # A new matrix, because SciPy remembers, perhaps wrongly by now, whether the old one is sorted.
+    tidy = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=rows.shape)
+    if tidy.has_canonical_format:
+        return None
+    tidy = tidy.copy()
+    tidy.sum_duplicates()
+    return tidy

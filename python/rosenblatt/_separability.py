@@ -1,0 +1,5 @@
+"""Whether a hyperplane can split the classes."""
+
+
+def separability() -> None:
+    raise NotImplementedError

@@ -1,0 +1,109 @@
+#include "console.hpp"
+
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "report/text.hpp"
+
+namespace rosenblatt::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<int> received_signal{0};
+std::atomic<bool> line_shown{false};
+
+void erase_line() {
+  constexpr std::string_view erase = "\r\x1b[K";
+  if (line_shown.exchange(false)) {
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, erase.data(), erase.size());
+  }
+}
+
+void draw_line(const std::string& text) {
+  constexpr std::size_t width = 78;
+  line_shown = true;
+  std::fprintf(stderr, "\r\x1b[K%s", shorten(terminal_safe(text), width).c_str());
+}
+
+void set_timer(suseconds_t microseconds) {
+  const itimerval timer{.it_value = {.tv_usec = microseconds}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+void on_signal(int number) {
+  int none = 0;
+  constexpr suseconds_t grace = 600'000;
+  if (number != SIGALRM && received_signal.compare_exchange_strong(none, number)) {
+    set_timer(grace);
+  } else {
+    end_if_signalled();
+  }
+}
+
+}  // namespace
+
+void catch_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGALRM}) {
+    // A signal that the parent ignores, as under nohup, stays ignored.
+    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+  std::signal(SIGPIPE, SIG_DFL);
+  // Past a limit on file size, the write then fails with an error that can be reported.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void end_if_signalled() {
+  const int number = received_signal;
+  if (number == 0) return;
+  erase_line();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void extend_grace() { set_timer(0); }
+
+void notice(std::string_view text) {
+  erase_line();
+  std::fprintf(stderr, "rosenblatt: %s\n", terminal_safe(text).c_str());
+}
+
+Console::Console()
+    : terminal_(isatty(STDERR_FILENO) != 0), next_draw_(std::chrono::steady_clock::now() + 400ms) {}
+
+Console::~Console() { erase_line(); }
+
+bool Console::cancelled() { return received_signal != 0; }
+
+bool Console::due() {
+  if (!terminal_) return false;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_draw_) return false;
+  next_draw_ = now + 100ms;
+  return true;
+}
+
+void Console::on_pass(const Pass& pass) {
+  ++passes_;
+  if (!due()) return;
+  draw_line("pass " + grouped(passes_) + ": " + counted(pass.updates, "update") + ", mean loss " +
+            short_number(pass.loss, 4));
+}
+
+void Console::on_progress(std::string_view task, std::uint64_t done, std::uint64_t total) {
+  if (!due()) return;
+  const double share = static_cast<double>(done) / static_cast<double>(total);
+  draw_line(std::string(task) + ": " +
+            (total == 0 ? grouped(done) : std::to_string(static_cast<int>(100 * share)) + "%"));
+}
+
+void Console::clear() {
+  erase_line();
+  passes_ = 0;
+}
+
+}  // namespace rosenblatt::cli

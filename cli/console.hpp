@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "rosenblatt/observer.hpp"
+
+namespace rosenblatt::cli {
+
+/// Turns Ctrl-C into `Console::cancelled`. Work that has not ended soon afterwards, such as a
+/// blocked read, is ended by the signal itself; no output file suffers from that.
+void catch_signals();
+/// If a signal came, dies of it, so that the shell sees an interrupted command.
+void end_if_signalled();
+/// Lets work that must finish after Ctrl-C, such as a checkpoint, take its time.
+void extend_grace();
+
+/// One terminal-safe line on standard error.
+void notice(std::string_view text);
+
+/// Carries Ctrl-C to the library, and shows a progress line for long work if standard error is a
+/// terminal. After a run that ended as `interrupted`, throw `Interrupted` rather than commit.
+class Console : public Observer {
+ public:
+  Console();
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() override;
+
+  bool cancelled() override;
+  void on_pass(const Pass& pass) override;
+  void on_progress(std::string_view task, std::uint64_t done, std::uint64_t total) override;
+
+  /// Removes the progress line and restarts the count of passes. Call it before printing.
+  void clear();
+
+ private:
+  [[nodiscard]] bool due();
+
+  bool terminal_;
+  std::chrono::steady_clock::time_point next_draw_;
+  std::uint64_t passes_ = 0;
+};
+
+}  // namespace rosenblatt::cli

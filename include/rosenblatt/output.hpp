@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace rosenblatt {
+
+/// A destination whose every failure is an IoError.
+///
+/// A regular file appears whole at `commit` or not at all, and until then its content has no name
+/// that a kill could leave behind. It keeps its permissions, and links to it stay links. Standard
+/// output (`-`), devices and FIFOs are written as the text comes.
+class Output {
+ public:
+  /// Fails at once if the path cannot be written, so open it before long work.
+  explicit Output(std::string path = "-");
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  /// Discards a file that was not committed.
+  ~Output();
+
+  void write(std::string_view text);
+  /// Hands buffered text to the system, so that the reader of a pipe sees it.
+  void flush();
+  void commit();
+
+ private:
+  void publish();
+
+  std::string path_;
+  /// The file that `commit` replaces; empty when writing directly.
+  std::string target_;
+  std::string buffer_;
+  int descriptor_ = -1;
+};
+
+/// Opens, writes and commits.
+void write_file(const std::string& path, std::string_view content);
+
+/// Throws OptionError if an output is the same file as an input or as another output, under any
+/// name. Empty paths are skipped; `-` is standard input or output.
+void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs);
+
+}  // namespace rosenblatt

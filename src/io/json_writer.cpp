@@ -1,0 +1,81 @@
+#include "io/json_writer.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "report/text.hpp"
+
+namespace rosenblatt {
+
+void JsonWriter::start_value() {
+  constexpr std::size_t piece = std::size_t{1} << 16U;
+  if (output_ != nullptr && text_.size() > piece) {
+    output_->write(text_);
+    text_.clear();
+  }
+  if (std::exchange(after_key_, false)) return;
+  if (!std::exchange(first_, false)) text_ += ',';
+  if (depth_ > 0 && depth_ <= line_depth_) text_.append(1, '\n').append(2 * depth_, ' ');
+}
+
+JsonWriter& JsonWriter::open(char bracket) {
+  start_value();
+  text_ += bracket;
+  ++depth_;
+  first_ = true;
+  return *this;
+}
+
+JsonWriter& JsonWriter::close(char bracket) {
+  --depth_;
+  if (!std::exchange(first_, false) && depth_ < line_depth_) {
+    text_.append(1, '\n').append(2 * depth_, ' ');
+  }
+  text_ += bracket;
+  return *this;
+}
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+  value(name);
+  text_ += depth_ <= line_depth_ ? ": " : ":";
+  after_key_ = true;
+  return *this;
+}
+
+JsonWriter& JsonWriter::value(double number) {
+  if (!std::isfinite(number)) return null();
+  // Parsers take -0 for the integer 0, and lose the sign.
+  if (number == 0 && std::signbit(number)) return raw("-0.0");
+  start_value();
+  append_exact(text_, number);
+  return *this;
+}
+
+JsonWriter& JsonWriter::value(std::string_view text) {
+  start_value();
+  append_json_string(text_, text);
+  return *this;
+}
+
+JsonWriter& JsonWriter::matrix(std::span<const double> values, std::size_t rows) {
+  begin_array();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t columns = values.size() / rows;
+    value(values.subspan(row * columns, columns));
+  }
+  return end_array();
+}
+
+JsonWriter& JsonWriter::raw(std::string_view json) {
+  start_value();
+  text_ += json;
+  return *this;
+}
+
+std::string JsonWriter::finish() {
+  text_ += '\n';
+  if (output_ != nullptr) output_->write(std::exchange(text_, {}));
+  return std::move(text_);
+}
+
+}  // namespace rosenblatt

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -36,7 +38,9 @@ class JsonWriter {
   template <std::integral Integer>
     requires(!std::same_as<Integer, bool>)
   JsonWriter& value(Integer number) {
-    return raw(std::to_string(number));
+    std::array<char, 24> digits;
+    return raw(
+        {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
   }
   template <class T>
   JsonWriter& value(const std::optional<T>& maybe) {

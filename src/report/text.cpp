@@ -117,7 +117,11 @@ std::string shorten(std::string_view text, std::size_t width) {
 
 void append_exact(std::string& out, double value) {
   std::array<char, 32> digits;
-  const char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
+  // Small whole numbers, common among plain weights and pixels, print several times faster so.
+  const int whole = std::abs(value) < 1e9 ? static_cast<int>(value) : 0;
+  const char* end = whole == value && (whole != 0 || !std::signbit(value))
+                        ? fmt::format_to(digits.data(), FMT_COMPILE("{}"), whole)
+                        : fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
   out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 

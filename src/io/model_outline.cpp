@@ -1,0 +1,84 @@
+#include "io/model_outline.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+
+namespace rosenblatt {
+namespace {
+
+[[noreturn]] void cut_off() { throw DataError("the file is cut off"); }
+
+const char* skip_space(const char* at, const char* end) {
+  while (at != end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) ++at;
+  return at;
+}
+
+/// `list` is what stands between the brackets.
+std::vector<double> parse_numbers(std::string_view list) {
+  std::vector<double> numbers(static_cast<std::size_t>(std::ranges::count(list, ',')) + 1);
+  const char* at = list.data();
+  const char* const end = at + list.size();
+  for (double& number : numbers) {
+    const auto parsed = fast_float::from_chars(skip_space(at, end), end, number);
+    at = skip_space(parsed.ptr, end);
+    if (parsed.ec != std::errc{} || !std::isfinite(number) || (at != end && *at++ != ',')) {
+      throw DataError("an array of numbers holds something that is no finite number");
+    }
+  }
+  return numbers;
+}
+
+/// With its quotes.
+std::string_view string_at(std::string_view text, std::size_t start) {
+  for (std::size_t at = start + 1; at < text.size(); ++at) {
+    if (text[at] == '"') return text.substr(start, at + 1 - start);
+    if (text[at] == '\\') ++at;
+  }
+  cut_off();
+}
+
+bool starts_with_number(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  const char* const first = skip_space(text.data(), end);
+  return first != end && (*first == '-' || (*first >= '0' && *first <= '9'));
+}
+
+}  // namespace
+
+ModelOutline outline_model(std::string_view text) {
+  ModelOutline outline;
+  std::size_t depth = 0;
+  std::size_t copied = 0;
+  bool in_rule = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') {
+      const std::string_view quoted = string_at(text, at);
+      if (depth == 1) in_rule = quoted == "\"rule\"";
+      at += quoted.size() - 1;
+    } else if (c == '[' && in_rule && starts_with_number(text.substr(at + 1))) {
+      const std::size_t close = text.find(']', at);
+      if (close == std::string_view::npos) cut_off();
+      outline.json.append(text, copied, at + 1 - copied) += std::to_string(outline.arrays.size());
+      outline.arrays.push_back(parse_numbers(text.substr(at + 1, close - at - 1)));
+      copied = at = close;
+    } else if (c == '[' || c == '{') {
+      if (++depth > limits::model_nesting) {
+        throw DataError("it is nested more than " + std::to_string(limits::model_nesting) +
+                        " deep");
+      }
+    } else if ((c == ']' || c == '}') && depth > 0) {
+      --depth;
+    }
+  }
+  if (depth != 0) cut_off();
+  outline.json.append(text, copied);
+  return outline;
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,308 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "io/files.hpp"
+#include "io/model_outline.hpp"
+#include "report/text.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "table/schema_json.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Doubles hold every whole number below this.
+constexpr std::uint64_t exact_integers = std::uint64_t{1} << 53U;
+constexpr std::size_t most_entries = std::numeric_limits<std::int32_t>::max();
+
+/// A member of the document, which can say by name what is wrong with it.
+struct Field {
+  const Json& json;
+  std::string_view name;
+
+  void require(bool sound, std::string_view fault) const {
+    if (!sound) throw DataError("'" + std::string(name) + "' " + std::string(fault));
+  }
+  [[nodiscard]] bool has(const char* key) const { return json.contains(key); }
+  Field operator[](const char* key) const {
+    Field{json, key}.require(has(key), "is missing");
+    return {json[key], key};
+  }
+  [[nodiscard]] std::vector<Field> items() const {
+    require(json.is_array(), "is not an array");
+    std::vector<Field> found;
+    for (const Json& item : json) found.push_back({item, name});
+    return found;
+  }
+  [[nodiscard]] std::vector<Field> items(std::size_t count) const {
+    require(json.is_array() && json.size() == count, "should hold " + counted(count, "item"));
+    return items();
+  }
+
+  template <class T>
+  void read(T& target) const {
+    if constexpr (std::is_enum_v<T>) {
+      target = from_name<T>(name, as<std::string>());
+    } else {
+      const bool fits = std::is_same_v<T, bool>       ? json.is_boolean()
+                        : std::is_integral_v<T>       ? json.is_number_unsigned()
+                        : std::is_floating_point_v<T> ? json.is_number()
+                                                      : json.is_string();
+      require(fits, "has the wrong type");
+      target = json.get<T>();
+    }
+  }
+  template <class T>
+  void read(std::optional<T>& target) const {
+    target = json.is_null() ? std::nullopt : std::optional(as<T>());
+  }
+  template <class T>
+  void read(std::vector<T>& target) const {
+    for (const Field& item : items()) item.read(target.emplace_back());
+  }
+  template <class T>
+  [[nodiscard]] T as() const {
+    T value{};
+    read(value);
+    return value;
+  }
+};
+
+/// Reads what stands under `rule`, whose arrays of numbers the outline has set aside.
+class RuleReader {
+ public:
+  RuleReader(const ModelOutline& outline, const Model& model, std::size_t most_weights)
+      : arrays_(outline.arrays),
+        features_(model.features),
+        hyperplanes_(hyperplane_count(model.classes.size())),
+        most_weights_(most_weights) {}
+
+  [[nodiscard]] LinearRule linear(const Field& rule) const {
+    LinearRule linear{.bias = numbers(rule["bias"], hyperplanes_)};
+    linear.weights = dense(rule["weights"].items(hyperplanes_), features_);
+    return linear;
+  }
+
+  [[nodiscard]] KernelRule kernel(const Field& rule) const {
+    KernelRule dual;
+    rule["kernel"].read(dual.kernel);
+    rule["gamma"].read(dual.gamma);
+    rule["degree"].read(dual.degree);
+    rule["coef0"].read(dual.coef0);
+    dual.scaling = scaling(rule);
+    dual.bias = numbers(rule["bias"], hyperplanes_);
+    const bool precomputed = dual.kernel == Kernel::precomputed;
+    dual.support_rows = whole<RowIndex>(rule["support_rows"], precomputed ? features_ : max_rows);
+    const std::size_t count = dual.support_rows.size();
+    dual.coefficients = dense(rule["coefficients"].items(hyperplanes_), count);
+    dual.support = support(rule["support"].items(precomputed ? 0 : count));
+    return dual;
+  }
+
+  [[nodiscard]] VotedRule voted(const Field& rule) const {
+    VotedRule result{.intercept = rule["intercept"].as<bool>(), .scaling = scaling(rule)};
+    result.support = support(rule["support"].items());
+    for (const Field& hyperplane : rule["votes"].items(hyperplanes_)) {
+      const auto rows = whole<RowIndex>(hyperplane["rows"], row_count(result.support.view()));
+      const auto& changes = numbers(hyperplane["changes"], rows.size());
+      const auto visits = whole<std::uint64_t>(hyperplane["visits"], exact_integers);
+      hyperplane["visits"].require(visits.size() == rows.size(), "should be as long as 'rows'");
+      auto& votes = result.votes.emplace_back(rows.size());
+      for (std::size_t i = 0; i < rows.size(); ++i) votes[i] = {rows[i], changes[i], visits[i]};
+    }
+    return result;
+  }
+
+  [[nodiscard]] std::vector<WidestMargin> margins(const Field& rule) const {
+    std::vector<WidestMargin> found;
+    if (!rule.has("margins")) return found;
+    for (const Field& item : rule["margins"].items(hyperplanes_)) {
+      found.push_back(
+          {item["margin"].as<double>(), whole<RowIndex>(item["support_rows"], max_rows)});
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] const std::vector<double>& numbers(const Field& field) const {
+    static const std::vector<double> none;
+    const Json& json = field.json;
+    if (json.is_array() && json.empty()) return none;
+    field.require(json.is_array() && json[0].is_number_unsigned() &&
+                      json[0].get<std::size_t>() < arrays_.size(),
+                  "is not an array of numbers");
+    return arrays_[json[0].get<std::size_t>()];
+  }
+
+  [[nodiscard]] const std::vector<double>& numbers(const Field& field, std::size_t count) const {
+    const auto& found = numbers(field);
+    if (found.size() != count) field.require(false, "should hold " + counted(count, "number"));
+    return found;
+  }
+
+  template <class Integer>
+  [[nodiscard]] std::vector<Integer> whole(const Field& field, std::uint64_t bound) const {
+    const auto& found = numbers(field);
+    std::vector<Integer> integers(found.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      field.require(found[i] >= 0 && found[i] < static_cast<double>(bound), "is out of range");
+      integers[i] = static_cast<Integer>(found[i]);
+      field.require(static_cast<double>(integers[i]) == found[i], "holds a fraction");
+    }
+    return integers;
+  }
+
+  /// Calls `visit(index, value)` for each entry that a vector lists, in either of its forms.
+  template <class Visit>
+  void for_each_entry(const Field& vector, std::size_t length, Visit visit) const {
+    if (!vector.json.is_object()) {
+      const auto& values = numbers(vector, length);
+      for (std::size_t j = 0; j < length; ++j) visit(j, values[j]);
+      return;
+    }
+    const auto indices = whole<std::size_t>(vector["indices"], length);
+    const auto& values = numbers(vector["values"], indices.size());
+    vector.require(std::ranges::adjacent_find(indices, std::greater_equal{}) == indices.end(),
+                   "has indices that do not rise");
+    for (std::size_t k = 0; k < indices.size(); ++k) visit(indices[k], values[k]);
+  }
+
+  [[nodiscard]] std::size_t listed_entries(const std::vector<Field>& rows,
+                                           std::size_t length) const {
+    std::size_t count = 0;
+    for (const Field& row : rows) {
+      count += (row.json.is_object() ? numbers(row["values"]) : numbers(row, length)).size();
+    }
+    return count;
+  }
+
+  [[nodiscard]] std::vector<double> dense(const std::vector<Field>& rows,
+                                          std::size_t length) const {
+    const std::size_t size = rows.size() * length;
+    if (size > std::max(listed_entries(rows, length), most_weights_)) {
+      throw DataError("it claims " + counted(size, "weight") + ", and the limit is " +
+                      grouped(most_weights_));
+    }
+    std::vector<double> values(size);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for_each_entry(rows[i], length, [&](std::size_t j, double x) { values[i * length + j] = x; });
+    }
+    return values;
+  }
+
+  [[nodiscard]] Matrix support(const std::vector<Field>& rows) const {
+    // Vector code on dense rows outruns indexed code until nine in ten values are zero.
+    const std::size_t entries = listed_entries(rows, features_);
+    const std::size_t size = rows.size() * features_;
+    if (entries == size || (10 * entries >= size && size <= most_weights_)) {
+      return Matrix::dense(dense(rows, features_), rows.size(), features_);
+    }
+    if (entries > most_entries) throw DataError("'support' has too many entries");
+    std::vector<double> values;
+    std::vector<std::int32_t> indices;
+    std::vector<std::int32_t> starts{0};
+    for (const Field& row : rows) {
+      for_each_entry(row, features_, [&](std::size_t j, double x) {
+        if (x == 0 && !std::signbit(x)) return;
+        indices.push_back(static_cast<std::int32_t>(j));
+        values.push_back(x);
+      });
+      starts.push_back(static_cast<std::int32_t>(values.size()));
+    }
+    return Matrix::csr(std::move(values), std::move(indices), std::move(starts), features_);
+  }
+
+  [[nodiscard]] Scaling scaling(const Field& rule) const {
+    if (!rule.has("shift") && !rule.has("factor")) return {};
+    Scaling found{.shift = dense({rule["shift"]}, features_)};
+    found.factor = dense({rule["factor"]}, features_);
+    return found;
+  }
+
+  const std::vector<std::vector<double>>& arrays_;
+  std::size_t features_;
+  std::size_t hyperplanes_;
+  std::size_t most_weights_;
+};
+
+Options read_options(const Field& root, std::size_t classes) {
+  Options options = Options::defaults(root["algorithm"].as<Algorithm>());
+  const Field given = root["options"];
+  given.require(given.json.is_object(), "is not an object");
+  for_each_option(options, [&](const char* name, auto& member, const char* /*help*/) {
+    if (given.has(name)) given[name].read(member);
+  });
+  if (given.has("class_weights")) {
+    const Field weights = given["class_weights"];
+    weights.read(options.class_weights);
+    weights.require(weights.json.empty() || weights.json.size() == classes, "should fit 'classes'");
+  }
+  options.check();
+  return options;
+}
+
+Model read_model(const Field& root, const ModelOutline& outline, std::size_t most_weights) {
+  Model model;
+  root["classes"].read(model.classes);
+  const std::set<std::string_view> distinct(model.classes.begin(), model.classes.end());
+  root["classes"].require(distinct.size() >= 2 && distinct.size() == model.classes.size(),
+                          "should hold two or more different names");
+  root["features"].read(model.features);
+  root["features"].require(model.features <= most_entries, "is out of range");
+  model.options = read_options(root, model.classes.size());
+  model.schema = schema_from_json(root["schema"].json, model.features);
+
+  const Field rule = root["rule"];
+  const Algorithm algorithm = model.options.algorithm;
+  const bool is_linear = algorithm != Algorithm::kernel && algorithm != Algorithm::voted;
+  rule["kind"].require(
+      rule["kind"].as<std::string>() == (is_linear ? "linear" : name_of(algorithm)),
+      "does not fit 'algorithm'");
+  const RuleReader reader(outline, model, most_weights);
+  if (is_linear) {
+    model.rule = reader.linear(rule);
+    model.margins = reader.margins(rule);
+  } else if (algorithm == Algorithm::kernel) {
+    model.rule = reader.kernel(rule);
+  } else {
+    model.rule = reader.voted(rule);
+  }
+  return model;
+}
+
+}  // namespace
+
+Model model_from_text(std::string_view text, const std::string& source, std::size_t most_weights) {
+  std::string refusal = "this is not a Rosenblatt model; 'train -o FILE' writes one";
+  try {
+    const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    if (start == std::string_view::npos) throw DataError("the file is empty");
+    if (text[start] == '{') {
+      const ModelOutline outline = outline_model(text);
+      const Json json = Json::parse(outline.json, nullptr, false);
+      if (json.is_discarded()) throw DataError("it is not valid JSON");
+      const Field root{json, "model"};
+      if (root.has("format") && json["format"] == "rosenblatt") {
+        const auto version = root["version"].as<std::uint64_t>();
+        root["version"].require(version != 0, "is out of range");
+        if (version <= model_format_version) return read_model(root, outline, most_weights);
+        refusal = "the model has format version " + std::to_string(version) +
+                  ", which is newer than this release reads; upgrade Rosenblatt";
+      }
+    }
+  } catch (const Error& error) {
+    refusal = "the model is damaged: " + error.cause() + "; copy or train it again";
+  }
+  throw DataError(refusal, {source});
+}
+
+Model load_model(const std::string& path) {
+  return model_from_text(read_file(path), path == "-" ? "standard input" : path);
+}
+
+}  // namespace rosenblatt

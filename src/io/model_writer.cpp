@@ -1,0 +1,174 @@
+#include <bit>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/rows.hpp"
+#include "io/json_writer.hpp"
+#include "report/text.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "table/schema_json.hpp"
+
+namespace rosenblatt {
+namespace {
+
+void write_tree(JsonWriter& json, const nlohmann::ordered_json& tree) {
+  if (tree.is_object()) {
+    json.begin_object();
+    for (const auto& [name, member] : tree.items()) write_tree(json.key(name), member);
+    json.end_object();
+  } else if (tree.is_array()) {
+    json.begin_array();
+    for (const auto& item : tree) write_tree(json, item);
+    json.end_array();
+  } else if (tree.is_string()) {
+    json.value(tree.get_ref<const std::string&>());
+  } else if (tree.is_number_float()) {
+    json.value(tree.get<double>());
+  } else if (tree.is_number_unsigned()) {
+    json.value(tree.get<std::uint64_t>());
+  } else {
+    json.raw(tree.dump());
+  }
+}
+
+void write_options(JsonWriter& json, const Options& options) {
+  json.key("options").begin_object();
+  for_each_option(options, [&]<class T>(std::string_view name, const T& member, const char*) {
+    if (name == "threads" || name == "cache_mb") return;
+    if constexpr (std::is_enum_v<T>) {
+      json.member(name, name_of(member));
+    } else {
+      json.member(name, member);
+    }
+  });
+  json.member("class_weights", options.class_weights).end_object();
+}
+
+void require_finite(double value) {
+  if (!std::isfinite(value)) throw DataError("a model with a NaN or an infinity cannot be saved");
+}
+
+/// One vector, in full or as its non-zero entries, whichever is shorter. The choice follows the
+/// values alone, so dense and sparse storage give the same text.
+void write_vector(JsonWriter& json, const DataView& data, std::size_t row) {
+  const auto is_kept = [](double value) { return std::bit_cast<std::uint64_t>(value) != 0; };
+  std::size_t kept = 0;
+  for_each_value(data, row, [&](std::size_t, double value) {
+    require_finite(value);
+    kept += is_kept(value) ? 1 : 0;
+  });
+  // An index takes about as much text as four zeros do.
+  constexpr std::size_t always_in_full = 16;
+  const std::size_t length = column_count(data);
+  if (length <= always_in_full || 4 * kept >= length) {
+    std::vector<double> values(length);
+    copy_row(data, row, values);
+    json.value(values);
+    return;
+  }
+  std::vector<std::size_t> indices;
+  std::vector<double> values;
+  indices.reserve(kept);
+  values.reserve(kept);
+  for_each_value(data, row, [&](std::size_t index, double value) {
+    if (!is_kept(value)) return;
+    indices.push_back(index);
+    values.push_back(value);
+  });
+  json.begin_object().member("indices", indices).member("values", values).end_object();
+}
+
+void write_rows(JsonWriter& json, std::string_view name, const DataView& data) {
+  json.key(name).begin_array();
+  for (std::size_t row = 0; row < row_count(data); ++row) write_vector(json, data, row);
+  json.end_array();
+}
+
+DataView as_rows(const std::vector<double>& values, std::size_t rows) {
+  return DenseView<double>{values.data(), rows, rows == 0 ? 0 : values.size() / rows};
+}
+
+void write_bias(JsonWriter& json, const std::vector<double>& bias) {
+  for (const double value : bias) require_finite(value);
+  json.member("bias", bias);
+}
+
+void write_scaling(JsonWriter& json, const Scaling& scaling) {
+  if (scaling.empty()) return;
+  write_vector(json.key("shift"), as_rows(scaling.shift, 1), 0);
+  write_vector(json.key("factor"), as_rows(scaling.factor, 1), 0);
+}
+
+void write_rule(JsonWriter& json, const LinearRule& rule) {
+  if (rule.weights.size() > limits::model_weights) {
+    throw DataError("a model file holds at most " + counted(limits::model_weights, "weight"));
+  }
+  json.member("kind", "linear");
+  write_bias(json, rule.bias);
+  write_rows(json, "weights", as_rows(rule.weights, rule.bias.size()));
+}
+
+void write_rule(JsonWriter& json, const KernelRule& rule) {
+  json.member("kind", "kernel").member("kernel", name_of(rule.kernel));
+  json.member("gamma", rule.gamma).member("degree", rule.degree).member("coef0", rule.coef0);
+  write_scaling(json, rule.scaling);
+  write_bias(json, rule.bias);
+  json.member("support_rows", rule.support_rows);
+  write_rows(json, "coefficients", as_rows(rule.coefficients, rule.bias.size()));
+  write_rows(json, "support", rule.support.view());
+}
+
+void write_rule(JsonWriter& json, const VotedRule& rule) {
+  using Vote = VotedRule::Vote;
+  json.member("kind", "voted").member("intercept", rule.intercept);
+  write_scaling(json, rule.scaling);
+  json.key("votes").begin_array();
+  for (const std::vector<Vote>& votes : rule.votes) {
+    const auto write_field = [&](std::string_view name, auto field) {
+      json.key(name).begin_array();
+      for (const Vote& vote : votes) json.value(vote.*field);
+      json.end_array();
+    };
+    json.begin_object();
+    write_field("rows", &Vote::row);
+    write_field("changes", &Vote::change);
+    write_field("visits", &Vote::visits);
+    json.end_object();
+  }
+  json.end_array();
+  write_rows(json, "support", rule.support.view());
+}
+
+std::string write_model(const Model& model, Output* output) {
+  constexpr std::size_t line_depth = 3;
+  JsonWriter json(output, line_depth);
+  json.begin_object().member("format", "rosenblatt").member("version", model_format_version);
+  json.member("algorithm", name_of(model.options.algorithm));
+  json.member("classes", model.classes).member("features", model.features);
+  write_options(json, model.options);
+  write_tree(json.key("schema"), schema_to_json(model.schema));
+  json.key("rule").begin_object();
+  std::visit([&](const auto& rule) { write_rule(json, rule); }, model.rule);
+  if (!model.margins.empty()) {
+    json.key("margins").begin_array();
+    for (const WidestMargin& widest : model.margins) {
+      json.begin_object().member("margin", widest.margin);
+      json.member("support_rows", widest.support_rows).end_object();
+    }
+    json.end_array();
+  }
+  return json.end_object().end_object().finish();
+}
+
+}  // namespace
+
+std::string model_to_text(const Model& model) { return write_model(model, nullptr); }
+
+void save_model(const Model& model, const std::string& path) {
+  Output output(path);
+  write_model(model, &output);
+  output.commit();
+}
+
+}  // namespace rosenblatt

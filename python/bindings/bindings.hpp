@@ -2,6 +2,10 @@
 
 #include <nanobind/nanobind.h>
 
+namespace rosenblatt {
+struct Model;
+}
+
 namespace rosenblatt::python {
 
 namespace nb = nanobind;
@@ -10,6 +14,8 @@ namespace nb = nanobind;
 void bind_data(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_model(nb::module_& module);
+void bind_frames(nb::class_<Model>& model);
+void bind_report(nb::module_& module);
 void bind_trainer(nb::module_& module);
 void bind_trace(nb::module_& module);
 void bind_plot(nb::module_& module);

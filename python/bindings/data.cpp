@@ -100,6 +100,15 @@ void bind_data(nb::module_& module) {
       .def_prop_ro("rows", [](const Matrix& self) { return row_count(self.view()); })
       .def_prop_ro("columns", [](const Matrix& self) { return column_count(self.view()); })
       .def(
+          "slice",
+          [](const Matrix& self, std::size_t first, std::size_t count) {
+            const std::size_t rows = row_count(self.view());
+            first = std::min(first, rows);
+            return Matrix(slice_rows(self.view(), first, std::min(count, rows - first)),
+                          std::make_shared<Matrix>(self));
+          },
+          "first"_a, "count"_a)
+      .def(
           "check", [](const Matrix& self) { check_values(self.view()); },
           nb::call_guard<nb::gil_scoped_release>());
 

@@ -32,6 +32,7 @@ NB_MODULE(_core, module) {
   bind_data(module);
   bind_options(module);
   bind_model(module);
+  bind_report(module);
   bind_trainer(module);
   bind_trace(module);
   bind_plot(module);

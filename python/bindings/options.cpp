@@ -5,6 +5,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <string>
@@ -84,7 +85,16 @@ void bind_options(nb::module_& module) {
            "class_weights"_a = std::vector<double>())
       .def_prop_ro("algorithm", [](const Options& self) { return name_of(self.algorithm); })
       .def_prop_ro("settings", &settings_of)
-      .def_ro("class_weights", &Options::class_weights);
+      .def_ro("class_weights", &Options::class_weights)
+      .def("__getstate__",
+           [](const Options& self) {
+             return std::tuple(name_of(self.algorithm), settings_of(self), self.class_weights);
+           })
+      .def("__setstate__",
+           [](Options& self, std::tuple<std::string, Settings, std::vector<double>> state) {
+             auto& [algorithm, settings, class_weights] = state;
+             construct(&self, algorithm, settings, std::move(class_weights));
+           });
 }
 
 }  // namespace rosenblatt::python

@@ -1,7 +1,217 @@
-#include "bindings.hpp"
+// Training: in one call, or on a Trainer that goes on later.
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pickling.hpp"
+#include "rosenblatt/train.hpp"
+#include "signals.hpp"
+#include "weights.hpp"
 
 namespace rosenblatt::python {
+namespace {
 
-void bind_trainer(nb::module_& /*module*/) {}
+using namespace nb::literals;
+
+using OnPass = std::optional<nb::typed<nb::callable, void(Pass)>>;
+
+class PassObserver : public SignalObserver {
+ public:
+  explicit PassObserver(OnPass callback) : callback_(std::move(callback)) {}
+
+  void on_pass(const Pass& pass) override {
+    if (callback_) call_python([&] { (*callback_)(Pass(pass)); });
+  }
+
+ private:
+  OnPass callback_;
+};
+
+/// No run of updates from values of this size can reach an overflow. False for NaN.
+template <class T>
+bool moderate(std::span<const T> values) {
+  return std::ranges::all_of(values, [](T value) { return std::abs(value) < T(1e30); });
+}
+
+/// A Trainer, and what is needed to extend it by a batch so that a failure changes nothing.
+struct Learner {
+  Trainer trainer;
+  /// Known only after a batch that was learnt on a copy.
+  std::size_t weight_count = 0;
+  bool moderate_weights = false;
+
+  /// Whether checking the batch is cheaper than copying the weights, and shows that it cannot fail.
+  [[nodiscard]] bool can_learn_in_place(const Examples& batch) const {
+    constexpr std::size_t most_values = 100'000;
+    if (!moderate_weights || value_count(batch.data) > std::min(weight_count, most_values)) {
+      return false;
+    }
+    check_values(batch.data);
+    const auto moderate_rows = []<class View>(const View& view) {
+      if constexpr (requires { view.starts; }) {
+        return moderate(std::span(view.values, view.values + view.starts[view.rows]));
+      } else {
+        return view.rows == 1 && moderate(std::span(view.values, view.columns));
+      }
+    };
+    const Options& options = trainer.options();
+    return std::visit(moderate_rows, batch.data) && moderate(batch.sample_weights) &&
+           std::ranges::none_of(batch.sample_weights, [](double weight) { return weight < 0; }) &&
+           moderate(std::span(&options.eta, 1)) && moderate(std::span(options.class_weights));
+  }
+};
+
+Report one_pass(Trainer& trainer, const Examples& batch, Observer* observer) {
+  trainer.begin_run();
+  trainer.learn(batch, observer);
+  trainer.end_pass(observer);
+  return trainer.report();
+}
+
+Report learn(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
+             const Vector<double>& weights) {
+  const Examples batch = examples_of(rows, labels, weights);
+  if (self.can_learn_in_place(batch)) return one_pass(self.trainer, batch, nullptr);
+
+  Trainer copy = self.trainer;
+  Report report =
+      interruptibly([&](Observer* observer) { return one_pass(copy, batch, observer); });
+  const auto rule = std::get<LinearRule>(copy.rule());
+  self = {std::move(copy), rule.weights.size(),
+          moderate(std::span(rule.weights)) && moderate(std::span(rule.bias))};
+  return report;
+}
+
+Report fit(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
+           const Vector<double>& weights, OnPass on_pass) {
+  const Examples examples = examples_of(rows, labels, weights);
+  self.moderate_weights = false;
+  PassObserver observer(std::move(on_pass));
+  return observer.run([&] { return self.trainer.fit(examples, &observer); });
+}
+
+std::pair<Model, Report> train_model(const Matrix& rows, const Vector<ClassId>& labels,
+                                     const Vector<double>& weights,
+                                     std::vector<std::string> classes, const Options& options,
+                                     OnPass on_pass) {
+  const Examples examples = examples_of(rows, labels, weights);
+  PassObserver observer(std::move(on_pass));
+  auto [model, report] =
+      observer.run([&] { return train(examples, std::move(classes), options, &observer); });
+  return {std::move(model), std::move(report)};
+}
+
+void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
+  nb::class_<Statistics> statistics(module, "Statistics");
+  statistics.def(nb::init<>())
+      .def(
+          "add",
+          [](Statistics& self, const Matrix& rows, const Vector<ClassId>& labels) {
+            const Examples examples = examples_of(rows, labels);
+            const nb::gil_scoped_release released;
+            self.add(examples, 1);
+          },
+          "rows"_a, "labels"_a)
+      .def("merge", &Statistics::merge, "other"_a);
+  pickle_members(statistics, &Statistics::rows, &Statistics::class_rows, &Statistics::nonzeros,
+                 &Statistics::pivot, &Statistics::sum, &Statistics::sum_of_squares,
+                 &Statistics::largest);
+
+  const auto share_of = [](const Vector<double>& sums) {
+    return Share{{sums.data(), sums.data() + sums.size()}};
+  };
+  module.def(
+      "add_shares",
+      [=](const std::vector<Vector<double>>& shares) {
+        Share total = share_of(shares.at(0));
+        for (const auto& share : std::span(shares).subspan(1)) total += share_of(share);
+        return to_array(std::move(total.sums));
+      },
+      "shares"_a);
+  learner
+      .def_prop_ro("needs_statistics",
+                   [](const Learner& self) { return self.trainer.needs_statistics(); })
+      .def(
+          "calibrate", [](Learner& self, const Statistics& all) { self.trainer.calibrate(all); },
+          "statistics"_a)
+      .def(
+          "share",
+          [](const Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
+             const Vector<double>& weights, std::uint64_t number) {
+            const Examples partition = examples_of(rows, labels, weights);
+            return to_array(interruptibly([&](Observer*) {
+                              return self.trainer.share(partition, number);
+                            }).sums);
+          },
+          "rows"_a, "labels"_a, "weights"_a.none(), "number"_a)
+      .def(
+          "mix",
+          [=](Learner& self, const Vector<double>& total, OnPass on_pass) {
+            PassObserver observer(std::move(on_pass));
+            return observer.run([&] { return self.trainer.mix(share_of(total), &observer); });
+          },
+          "total"_a, "on_pass"_a.none())
+      .def("begin_run", [](Learner& self) { self.trainer.begin_run(); })
+      .def("report", [](const Learner& self) { return self.trainer.report(); });
+}
+
+}  // namespace
+
+void bind_trainer(nb::module_& module) {
+  module.def("train", &train_model, "rows"_a, "labels"_a, "weights"_a.none(), "classes"_a,
+             "options"_a, "on_pass"_a.none());
+
+  nb::class_<Learner> learner(module, "Trainer");
+  learner
+      .def(
+          "__init__",
+          [](Learner* self, std::size_t features, std::size_t classes, const Options& options) {
+            new (self) Learner{Trainer(features, classes, options)};
+          },
+          "features"_a, "classes"_a, "options"_a)
+      .def("copy", [](const Learner& self) { return self; })
+      .def(
+          "set_options",
+          [](Learner& self, const Options& options) { self.trainer.set_options(options); },
+          "options"_a)
+      .def(
+          "start_from",
+          [](Learner& self, const Grid& weights, const Vector<double>& bias) {
+            self.moderate_weights = false;
+            self.trainer.start_from(rule_of(weights, bias));
+          },
+          "weights"_a, "bias"_a)
+      .def("fit", &fit, "rows"_a, "labels"_a, "weights"_a.none(), "on_pass"_a.none(),
+           "After a failure the trainer is of no use.")
+      .def("learn", &learn, "rows"_a, "labels"_a, "weights"_a.none(),
+           "One pass, as a run of its own. A failure changes nothing.")
+      .def("weights",
+           [](const Learner& self) { return arrays_of(std::get<LinearRule>(self.trainer.rule())); })
+      .def(
+          "has_weights",
+          [](const Learner& self, const Grid& weights, const Vector<double>& bias) {
+            const auto rule = std::get<LinearRule>(self.trainer.rule());
+            return std::ranges::equal(rule.weights, span_of(weights)) &&
+                   std::ranges::equal(rule.bias, span_of(bias));
+          },
+          "weights"_a, "bias"_a)
+      .def("save",
+           [](const Learner& self) {
+             const std::string state = self.trainer.save();
+             return nb::bytes(state.data(), state.size());
+           })
+      .def_static(
+          "load",
+          [](const nb::bytes& state) {
+            return Learner{Trainer::load({state.c_str(), state.size()})};
+          },
+          "state"_a);
+  bind_mixing(module, learner);
+}
 
 }  // namespace rosenblatt::python

@@ -4,11 +4,26 @@ import importlib
 from types import ModuleType
 
 from rosenblatt import _core
+from rosenblatt._kernel import KernelPerceptron
+from rosenblatt._load import load
+from rosenblatt._max_margin import MaxMarginClassifier
+from rosenblatt._perceptron import AveragedPerceptron, Perceptron
+from rosenblatt._pocket_and_voted import PocketPerceptron, VotedPerceptron
 from rosenblatt._separability import separability
 from rosenblatt._trace import trace
 
 __version__ = _core.version
-__all__ = ["separability", "trace"]
+__all__ = [
+    "AveragedPerceptron",
+    "KernelPerceptron",
+    "MaxMarginClassifier",
+    "Perceptron",
+    "PocketPerceptron",
+    "VotedPerceptron",
+    "load",
+    "separability",
+    "trace",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -56,6 +56,23 @@ def class_names(classes: Classes) -> list[str]:
     return [str(label) for label in classes.astype(str)]
 
 
+def label_type(classes: Classes) -> str:
+    return {"i": "integer", "u": "integer", "f": "real", "b": "boolean"}.get(
+        classes.dtype.kind, "text"
+    )
+
+
+def classes_of(model: _core.Model) -> Classes:
+    """A model's classes, in the type that its labels had."""
+    if model.label_type == "integer":
+        return np.array([int(name) for name in model.classes])
+    if model.label_type == "real":
+        return np.array([float(name) for name in model.classes])
+    if model.label_type == "boolean":
+        return np.array([name.lower() == "true" for name in model.classes])
+    return np.array(model.classes)
+
+
 def _check_discrete(classes: list[Any]) -> None:
     for label in classes:
         if label is None or (isinstance(label, float) and not np.isfinite(label)):

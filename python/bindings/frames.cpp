@@ -1,0 +1,56 @@
+// The preprocessing that a model carries, applied to a data frame.
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/table.hpp"
+
+namespace rosenblatt::python {
+namespace {
+
+using namespace nb::literals;
+
+using Words = std::pair<Vector<std::int32_t>, std::vector<std::string>>;
+using NamedCells = std::pair<std::string, std::variant<Vector<double>, Words>>;
+
+Matrix encode(const Model& model, const std::vector<NamedCells>& columns) {
+  std::vector<FrameColumn> frame;
+  for (const auto& [name, cells] : columns) {
+    if (const auto* words = std::get_if<Words>(&cells)) {
+      frame.push_back({.name = name, .codes = span_of(words->first), .words = words->second});
+    } else {
+      frame.push_back({.name = name, .numbers = span_of(std::get<Vector<double>>(cells))});
+    }
+  }
+  const nb::gil_scoped_release released;
+  return encode_frame(model, frame);
+}
+
+std::vector<std::string> column_names(const Model& model) {
+  std::vector<std::string> names;
+  names.reserve(model.schema.columns.size());
+  for (const Column& column : model.schema.columns) names.push_back(column.name);
+  return names;
+}
+
+}  // namespace
+
+void bind_frames(nb::class_<Model>& model) {
+  model.def_prop_ro("columns", &column_names)
+      .def_prop_ro("has_columns", [](const Model& self) { return !self.schema.columns.empty(); })
+      .def_prop_ro("has_header", [](const Model& self) { return self.schema.named; })
+      .def_prop_ro("has_indices",
+                   [](const Model& self) { return self.schema.first_index.has_value(); })
+      .def("encode_frame", &encode, "columns"_a,
+           "Each column is a name with either numbers, or codes and the words that they stand for.")
+      .def(
+          "encode_indices",
+          [](const Model& self, const Matrix& rows) { return encode_indices(self, rows.view()); },
+          "rows"_a, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace rosenblatt::python

@@ -1,0 +1,328 @@
+"""What every estimator shares: input, prediction, the record of a run, and the model file."""
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils.validation import validate_data
+
+from rosenblatt import _core
+from rosenblatt._frames import preprocess
+from rosenblatt._labels import Classes, ClassIds, class_names, classes_of, encode_labels, label_type
+from rosenblatt._parameters import to_options, to_parameters
+from rosenblatt._rows import Features, Result, as_rows, column_names, read
+from rosenblatt._threads import thread_limit
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(slots=True)
+class Problem:
+    """All that a new model is learnt from, except the rows."""
+
+    classes: Classes
+    features: int
+    options: _core.Options
+    columns: NDArray[np.object_] | None
+    label: str
+
+
+def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.ndim > 1:
+        raise ValueError(f"sample_weight must have one axis, but its shape is {weights.shape}")
+    return np.ascontiguousarray(weights) if weights.ndim else np.full(rows, weights)
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """A fit changes the estimator only once nothing more can fail."""
+
+    _algorithm: ClassVar[str]
+
+    n_jobs: int | None
+    classes_: Classes
+    n_features_in_: int
+
+    # The library's model, unless the estimator holds nothing but weights.
+    _kept: _core.Model | None = None
+    # A loaded model takes its input as the command would.
+    _loaded = False
+
+    def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Trains a new model.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Whole numbers, booleans or text.
+        sample_weight : array-like of shape (n_samples,), optional
+            Multiplies each row's update.
+
+        Returns
+        -------
+        self
+        """
+
+        def run(
+            problem: Problem, matrix: _core.Matrix, ids: ClassIds, weights: Floats | None
+        ) -> _core.Report:
+            names = class_names(problem.classes)
+            model, report = _core.train(
+                matrix, ids, weights, names, problem.options, self._pass_printer()
+            )
+            self._keep_problem(problem)
+            self._describe(model)
+            self._keep_model(model)
+            self._keep_report(report)
+            return report
+
+        return self._train(X, y, sample_weight, run)
+
+    def decision_function(self, X: Features) -> Floats:
+        """Scores the rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) for two classes, and otherwise (n_samples, n_classes)
+            Of two classes, a score of 0 or more stands for `classes_[1]`.
+        """
+        scores = self._read(X, self._scores)
+        return scores.reshape(-1) if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Features) -> NDArray[Any]:
+        """Gives each row's label.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
+        ids = self._read(X, self._class_ids)
+        return self.classes_.take(ids)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model as JSON, for `rosenblatt.load` and the `rosenblatt` command.
+
+        Parameters
+        ----------
+        path : str or path
+            The file appears whole or not at all.
+        """
+        self._model().save(os.path.abspath(path))
+
+    @property
+    def history_(self) -> list[_core.Pass]:
+        """What each pass of the latest call did."""
+        return self._history if isinstance(self._history, list) else self._history.history
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "classes_" in self.__dict__
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "_history" in state:
+            state["_history"] = self.history_
+        return state
+
+    # Prediction
+
+    def _scores(self, matrix: _core.Matrix, threads: int) -> Floats:
+        return self._model().scores(matrix, threads)
+
+    def _class_ids(self, matrix: _core.Matrix, threads: int) -> ClassIds:
+        return self._model().class_ids(matrix, threads)
+
+    def _model(self) -> _core.Model:
+        self._check_fitted()
+        assert self._kept is not None
+        return self._kept
+
+    def _check_fitted(self) -> None:
+        if "classes_" not in self.__dict__:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call 'fit' first.")
+
+    def _read(self, X: Features, work: Callable[[_core.Matrix, int], Result]) -> Result:
+        """Calls `work` on new rows, once they are known to match the training rows."""
+        self._check_fitted()
+        threads = thread_limit(self.n_jobs)
+        if self._loaded:
+            assert self._kept is not None
+            if (encoded := preprocess(self._kept, X)) is not None:
+                return work(encoded, threads)
+        elif type(X) is not np.ndarray or "feature_names_in_" in self.__dict__:
+            self._check_columns(X)
+        rows = as_rows(X)
+        expected = self.__dict__.get("n_features_in_", rows.shape[1])
+        if rows.shape[1] != expected:
+            raise ValueError(
+                f"X has {rows.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{expected} features as input."
+            )
+        return read(rows, threads, lambda matrix: work(matrix, threads))
+
+    def _matrix(self, X: Features) -> _core.Matrix:
+        """The rows as the model sees them."""
+
+        def checked(matrix: _core.Matrix, _threads: int) -> _core.Matrix:
+            matrix.check()
+            return matrix
+
+        return self._read(X, checked)
+
+    def _check_columns(self, X: Features) -> None:
+        names, expected = column_names(X), self.__dict__.get("feature_names_in_")
+        if names is None and expected is None:
+            return
+        if names is None or expected is None or names.tolist() != expected.tolist():
+            # scikit-learn warns or raises, in the words that its users know and filter on.
+            validate_data(self, X, reset=False, skip_check_array=True)
+
+    # Training
+
+    def _problem(self, X: Features, y: object, classes: Classes, features: int) -> Problem:
+        if len(classes) < 2:
+            raise ValueError(
+                f"training needs at least two classes, but y holds {len(classes)} class: "
+                f"{classes.tolist()}"
+            )
+        label = getattr(y, "name", "")
+        options = to_options(self._algorithm, self.__dict__, classes)
+        return Problem(
+            classes, features, options, column_names(X), label if isinstance(label, str) else ""
+        )
+
+    def _train(
+        self,
+        X: Features,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        run: Callable[[Problem, _core.Matrix, ClassIds, Floats | None], _core.Report],
+    ) -> Self:
+        """Prepares the input for `run`, which trains and keeps the result."""
+        rows = as_rows(X)
+        classes, ids = encode_labels(y)
+        weights = as_weights(sample_weight, len(ids))
+        if weights is not None and not weights.any():
+            raise ValueError("every sample weight is zero, so there is nothing to learn from")
+        problem = self._problem(X, y, classes, rows.shape[1])
+        threads = thread_limit(self.n_jobs)
+
+        def work(matrix: _core.Matrix) -> bool:
+            report = run(problem, matrix, ids, weights)
+            return self._ran_out(report) and not self._fits(matrix, ids, threads)
+
+        if read(rows, threads, work):
+            self._warn_unconverged()
+        return self
+
+    def _ran_out(self, report: _core.Report) -> bool:
+        """Whether `max_iter` ended the run. A limit that the library chose is part of the recipe."""
+        return report.stop_reason == "max_epochs" and (
+            self.__dict__.get("max_iter") is not None or self._algorithm == "plain"
+        )
+
+    def _fits(self, matrix: _core.Matrix, ids: ClassIds, threads: int) -> bool:
+        """Whether every row is classified rightly. Most often the first few rows tell."""
+        first, size = 0, 256
+        while first < len(ids):
+            predicted = self._class_ids(matrix.slice(first, size), threads)
+            if predicted.tobytes() != ids[first : first + size].tobytes():
+                return False
+            first, size = first + size, 4 * size
+        return True
+
+    def _warn_unconverged(self) -> None:
+        warnings.warn(
+            f"{type(self).__name__} reached max_iter after {self.n_iter_} passes without "
+            "converging. More passes help only if a hyperplane can split the classes; "
+            "rosenblatt.separability(X, y) tells whether one can.",
+            ConvergenceWarning,
+            stacklevel=4,
+        )
+
+    def _pass_printer(self) -> Callable[[_core.Pass], None] | None:
+        if not self.__dict__.get("verbose"):
+            return None
+        numbers = count(1)
+
+        def show(done: _core.Pass) -> None:
+            line = f"pass {next(numbers)}: {done.updates} updates, mean loss {done.loss:.6g}"
+            if done.validation_accuracy is not None:
+                line += f", validation accuracy {done.validation_accuracy:.4f}"
+            print(line)
+
+        return show
+
+    def _keep_parameters(self, arguments: dict[str, Any]) -> None:
+        """Stores a constructor's `locals()` untouched, as scikit-learn requires."""
+        del arguments["self"]
+        self.__dict__.update(arguments)
+
+    def _keep_problem(self, problem: Problem) -> None:
+        self.classes_ = problem.classes
+        self.n_features_in_ = problem.features
+        self._options = problem.options
+        self._label = problem.label
+        self._kept = None
+        self._loaded = False
+        if problem.columns is None:
+            self.__dict__.pop("feature_names_in_", None)
+        else:
+            self.feature_names_in_ = problem.columns
+
+    def _keep_model(self, model: _core.Model) -> None:
+        self._kept = model
+
+    def _keep_report(self, report: _core.Report, *, going_on: bool = False) -> None:
+        earlier = self.__dict__ if going_on else {}
+        self.t_: float = earlier.get("t_", 1.0) + report.steps
+        self.n_updates_: int = earlier.get("n_updates_", 0) + report.updates
+        self.n_iter_ = report.epochs
+        self.stop_reason_ = report.stop_reason
+        self.converged_ = self.stop_reason_ == "converged"
+        # A long history is turned into Python objects only when it is asked for.
+        self._history: _core.Report | list[_core.Pass] = report
+
+    # The model file
+
+    def _describe(self, model: _core.Model) -> None:
+        columns = list(self.__dict__.get("feature_names_in_", ()))
+        model.describe(columns, self.__dict__.get("_label", ""), label_type(self.classes_))
+
+    @classmethod
+    def _from_model(cls, model: _core.Model) -> Self:
+        classes = classes_of(model)
+        parameters = to_parameters(model.options, classes)
+        estimator = cls()
+        for name in parameters.keys() & vars(estimator).keys():
+            setattr(estimator, name, parameters[name])
+        columns = (
+            np.array(model.columns, object) if model.has_columns and model.has_header else None
+        )
+        estimator._keep_problem(Problem(classes, model.features, model.options, columns, ""))
+        estimator._keep_model(model)
+        estimator._kept = model
+        estimator._loaded = True
+        return estimator

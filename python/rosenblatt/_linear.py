@@ -1,0 +1,74 @@
+"""Estimators whose model is `coef_` and `intercept_`, which users may read, edit and assign."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from rosenblatt import _core
+from rosenblatt._base import Classifier, Floats
+from rosenblatt._labels import Classes, ClassIds, class_names
+from rosenblatt._parameters import to_options
+
+
+def hyperplane_count(classes: Classes) -> int:
+    return 1 if len(classes) == 2 else len(classes)
+
+
+def as_linear(coef: Any, intercept: ArrayLike) -> tuple[Floats, Floats]:
+    """Weights with two axes and a bias with one, from whatever a user gives."""
+    weights = coef.toarray() if sparse.issparse(coef) else coef
+    return (
+        np.array(weights, np.float64, order="C", ndmin=2),
+        np.array(intercept, np.float64).reshape(-1),
+    )
+
+
+class LinearClassifier(Classifier):
+    coef_: Any
+    intercept_: Any
+
+    def sparsify(self) -> Self:
+        """Stores `coef_` as a sparse array, which saves memory where most weights are 0."""
+        self._check_fitted()
+        self.coef_ = sparse.csr_array(self.coef_)
+        return self
+
+    def densify(self) -> Self:
+        """Stores `coef_` as a NumPy array again."""
+        self._check_fitted()
+        if sparse.issparse(self.coef_):
+            self.coef_ = self.coef_.toarray()
+        return self
+
+    def _weights(self) -> tuple[Floats, Floats]:
+        weights, bias = self.coef_, self.intercept_
+        plain = type(weights) is type(bias) is np.ndarray and weights.ndim == 2 and bias.ndim == 1
+        if not plain:
+            weights, bias = as_linear(weights, bias)
+        if len(weights) != hyperplane_count(self.classes_):
+            raise ValueError(f"coef_ has {len(weights)} rows for {len(self.classes_)} classes")
+        return weights, bias
+
+    def _scores(self, matrix: _core.Matrix, threads: int) -> Floats:
+        return _core.linear_scores(*self._weights(), matrix, threads)
+
+    def _class_ids(self, matrix: _core.Matrix, threads: int) -> ClassIds:
+        return _core.linear_classes(*self._weights(), matrix, threads)
+
+    def _keep_model(self, model: _core.Model) -> None:
+        self.coef_, self.intercept_ = model.weights()
+
+    def _model(self) -> _core.Model:
+        self._check_fitted()
+        # Weights that were assigned, and never fitted, come with no options.
+        options = self.__dict__.get("_options") or to_options(
+            self._algorithm, self.__dict__, self.classes_
+        )
+        model = _core.Model.linear(options, class_names(self.classes_), *self._weights())
+        if self._kept is None:
+            self._describe(model)
+        else:
+            model.describe_like(self._kept)
+        return model

@@ -1,0 +1,225 @@
+"""Training that can go on later: `warm_start`, `partial_fit` and given starting weights."""
+
+import zlib
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rosenblatt import _core
+from rosenblatt._base import Floats, Problem, as_weights
+from rosenblatt._labels import ClassIds, class_ids, encode_labels, positions_of
+from rosenblatt._linear import LinearClassifier, as_linear, hyperplane_count
+from rosenblatt._parameters import to_options
+from rosenblatt._rows import Features, as_rows, read
+from rosenblatt._threads import thread_limit
+
+
+class OnlineClassifier(LinearClassifier):
+    """Keeps the library's trainer, which knows more than the weights: the average, the scaling,
+    and how far the shuffle has come."""
+
+    warm_start: bool
+    class_weight: Any
+
+    # Compressed bytes after pickling or `sparsify`.
+    _trainer: _core.Trainer | bytes | None = None
+
+    def fit(  # type: ignore[override]  # The order of the arguments is scikit-learn's.
+        self,
+        X: Features,
+        y: ArrayLike,
+        coef_init: ArrayLike | None = None,
+        intercept_init: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Makes passes over the rows until a stopping rule ends the run.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Whole numbers, booleans or text.
+        coef_init : array-like shaped like `coef_`, optional
+            Weights to start from.
+        intercept_init : array-like shaped like `intercept_`, optional
+        sample_weight : array-like of shape (n_samples,), optional
+            Multiplies each row's update.
+
+        Returns
+        -------
+        self
+        """
+
+        def run(
+            problem: Problem, matrix: _core.Matrix, ids: ClassIds, weights: Floats | None
+        ) -> _core.Report:
+            trainer = self._starting_trainer(problem, coef_init, intercept_init)
+            report = trainer.fit(matrix, ids, weights, self._pass_printer())
+            self._keep_run(problem, trainer, report)
+            return report
+
+        return self._train(X, y, sample_weight, run)
+
+    def partial_fit(
+        self,
+        X: Features,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Makes one pass over these rows, from the present weights.
+
+        Scaling and the automatic margin are fixed by the first batch.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        classes : array-like, optional
+            Every label that will occur. The first call needs it.
+        sample_weight : array-like of shape (n_samples,), optional
+
+        Returns
+        -------
+        self
+        """
+        if self.__dict__.get("early_stopping"):
+            raise ValueError("early_stopping should be False with partial_fit")
+        if "classes_" not in self.__dict__:
+            self._learn_first_batch(X, y, classes, sample_weight)
+        else:
+            self._learn_batch(X, y, classes, sample_weight)
+        if show := self._pass_printer():
+            show(self.history_[-1])
+        return self
+
+    def sparsify(self) -> Self:
+        """Stores `coef_` as a sparse array, which saves memory where most weights are 0."""
+        super().sparsify()
+        self._trainer = self._packed_trainer(level=1)
+        return self
+
+    # After `partial_fit` the weights stay in the trainer until they are asked for, so that a small
+    # batch costs little even where the model is wide.
+
+    @cached_property
+    def coef_(self) -> Any:
+        return self._fetch_weights()["coef_"]
+
+    @cached_property
+    def intercept_(self) -> Any:
+        return self._fetch_weights()["intercept_"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._trainer is None:
+            return super().__getstate__()
+        self._weights()
+        return super().__getstate__() | {"_trainer": self._packed_trainer(level=0)}
+
+    def _fetch_weights(self) -> dict[str, Any]:
+        if not isinstance(self._trainer, _core.Trainer):
+            raise AttributeError(f"this {type(self).__name__} has no weights yet")
+        weights, bias = self._trainer.weights()
+        self.__dict__.setdefault("coef_", weights)
+        self.__dict__.setdefault("intercept_", bias)
+        return self.__dict__
+
+    def _packed_trainer(self, level: int) -> bytes | None:
+        if not isinstance(self._trainer, _core.Trainer):
+            return self._trainer
+        return zlib.compress(self._trainer.save(), level)
+
+    def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
+        self.coef_, self.intercept_ = trainer.weights()
+        self._trainer = trainer
+        self._keep_problem(problem)
+        self._keep_report(report)
+
+    def _starting_trainer(
+        self, problem: Problem, coef: ArrayLike | None = None, intercept: ArrayLike | None = None
+    ) -> _core.Trainer:
+        """A trainer for a new run, which the estimator does not share."""
+        warm = self.warm_start and self.__sklearn_is_fitted__()
+        if not warm and coef is None and intercept is None:
+            return _core.Trainer(problem.features, len(problem.classes), problem.options)
+
+        shape = hyperplane_count(problem.classes), problem.features
+        start = self._weights() if warm else (np.zeros(shape), np.zeros(shape[0]))
+        weights, bias = as_linear(
+            start[0] if coef is None else coef, start[1] if intercept is None else intercept
+        )
+        if weights.shape != shape or len(bias) != shape[0]:
+            raise ValueError(
+                f"this data needs coef_init of shape {shape} and intercept_init of shape "
+                f"{shape[:1]}, but the weights to start from have {weights.shape} and {bias.shape}"
+            )
+        if warm and coef is None and intercept is None:
+            return self._resumed_trainer(problem.options).copy()
+        trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
+        trainer.start_from(weights, bias)
+        return trainer
+
+    def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
+        """The trainer so far; or a new one at the same weights, if that cannot go on."""
+        trainer = self._trainer
+        try:
+            if isinstance(trainer, bytes):
+                trainer = _core.Trainer.load(zlib.decompress(trainer))
+            if trainer is not None:
+                trainer.set_options(options)
+        except (_core.DataError, _core.OptionError):
+            # Another release pickled it, or an option such as `scale` has changed.
+            trainer = None
+        state = self.__dict__
+        handed_out = "coef_" in state or "intercept_" in state
+        if trainer is not None and (not handed_out or trainer.has_weights(*self._weights())):
+            return trainer
+        weights, bias = self._weights()
+        if trainer is None or trainer.weights()[0].shape != weights.shape:
+            trainer = _core.Trainer(weights.shape[1], len(self.classes_), options)
+        else:
+            trainer = trainer.copy()
+        trainer.start_from(weights, bias)
+        return trainer
+
+    def _learn_first_batch(
+        self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
+    ) -> None:
+        if classes is None:
+            raise ValueError("classes must be passed on the first call to partial_fit.")
+        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
+            raise ValueError(
+                "class_weight 'balanced' is not supported for partial_fit, as one batch does not "
+                "tell the classes' sizes. Pass a dict from sklearn.utils.compute_class_weight."
+            )
+        rows = as_rows(X)
+        problem = self._problem(X, y, encode_labels(classes)[0], rows.shape[1])
+        ids = class_ids(y, positions_of(problem.classes))
+        weights = as_weights(sample_weight, len(ids))
+        trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
+        threads = thread_limit(self.n_jobs)
+        report = read(rows, threads, lambda matrix: trainer.learn(matrix, ids, weights))
+        self._keep_run(problem, trainer, report)
+
+    def _learn_batch(
+        self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
+    ) -> None:
+        positions = positions_of(self.classes_)
+        if classes is not None and set(np.asarray(classes).tolist()) != positions.keys():
+            raise ValueError(
+                f"classes={classes!r} is not the same as on the last call: {self.classes_!r}"
+            )
+        options = to_options(self._algorithm, self.__dict__, self.classes_)
+
+        def learn(matrix: _core.Matrix, _threads: int) -> tuple[_core.Trainer, _core.Report]:
+            ids = class_ids(y, positions)
+            trainer = self._resumed_trainer(options)
+            return trainer, trainer.learn(matrix, ids, as_weights(sample_weight, len(ids)))
+
+        self._trainer, report = self._read(X, learn)
+        self._options = options
+        self.__dict__.pop("coef_", None)
+        self.__dict__.pop("intercept_", None)
+        self._keep_report(report, going_on=True)

@@ -1,0 +1,187 @@
+"""The primal perceptron, with its two sets of defaults."""
+
+from rosenblatt._online import OnlineClassifier
+from rosenblatt._parameters import (
+    Auto,
+    ClassWeight,
+    Multiclass,
+    Order,
+    Penalty,
+    RandomState,
+    defaults,
+)
+
+_PLAIN = defaults("plain")
+_AVERAGED = defaults("averaged")
+
+
+class Perceptron(OnlineClassifier):
+    """The textbook's perceptron, in place of `sklearn.linear_model.Perceptron`.
+
+    Wherever `y * (w . x + b) <= margin`, it adds `eta0 * y * x` to w and `eta0 * y` to b. With
+    `shuffle=False, tol=None` its weights are scikit-learn's, bit for bit. For accuracy on data
+    that no hyperplane separates, prefer `AveragedPerceptron`.
+
+    Parameters
+    ----------
+    penalty : {"l2", "l1", "elasticnet"} or None
+        Shrinks the weights, but not the intercept, at every visit to a row.
+    alpha : float
+        Strength of the penalty.
+    l1_ratio : float
+        Share of L1 in the elastic net.
+    fit_intercept : bool
+    max_iter : int or None
+        Most passes over the rows. None is a limit that suits the size of the data if `tol` is
+        "auto", and otherwise 1000.
+    tol : "auto", float or None
+        A pass without an update always ends the run. Besides that, "auto" is patient on small data
+        and stops at a plateau on large data; a number stops when the mean loss no longer falls by
+        this much, as in scikit-learn; None makes all `max_iter` passes.
+    shuffle : bool
+        Visit the rows in a new order on each pass.
+    verbose : int
+        Print a line for each pass.
+    eta0 : float
+        Learning rate.
+    n_jobs : int or None
+        Most threads; -1 is one for each core. None takes the cores that are free: all, but only a
+        worker's share inside joblib, Dask or another pool. The model does not depend on it.
+    random_state : int, RandomState, Generator or None
+        Seed of the shuffle and the validation split. An int acts as the command's `--seed`.
+    early_stopping : bool
+        Set some rows aside, and stop when their accuracy no longer rises.
+    validation_fraction : float
+        Share of the rows that `early_stopping` sets aside.
+    n_iter_no_change : int
+        Passes in a row without progress that end a run.
+    class_weight : dict, "balanced" or None
+        Multiplies the updates on each class's rows.
+    warm_start : bool
+        Make `fit` go on from the present model.
+    order : {"shuffle", "cyclic", "restart", "random"} or None
+        Overrides `shuffle`. "restart" returns to the first row after each update, and "random"
+        draws rows with replacement.
+    margin : float or "auto"
+        Update also on rows that are right by no more than this. "auto" is `eta0` times the mean of
+        `|x|**2 + 1` over the rows, after any scaling.
+    multiclass : {"ovr", "joint"}
+        Train each class against the rest, or update the true class and its strongest rival.
+    scale : bool
+        Bring the features to a common scale while training. `coef_` is still in X's own units.
+    average : bool
+        Use the mean of the weights over all visits, not the last ones.
+    max_updates, max_steps : int or None
+        Stop after this many updates, or visits to rows.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (1, n_features) for two classes, otherwise (n_classes, n_features)
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+    classes_ : ndarray of shape (n_classes,)
+    converged_ : bool
+        Whether a whole pass made no update.
+    stop_reason_ : str
+        "converged", "plateau", "cycle", "validation", "max_epochs", "max_updates" or "max_steps".
+    n_iter_ : int
+        Passes made.
+    n_updates_ : int
+        Updates made, over all classes.
+    t_ : float
+        Visits to rows, plus 1.
+    history_ : list
+        For each pass: its `steps`, `updates`, `loss` and `validation_accuracy`.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X had column names.
+
+    Examples
+    --------
+    Example 2.1 of Li Hang's *Statistical Learning Methods*:
+
+    >>> from rosenblatt import Perceptron
+    >>> model = Perceptron(shuffle=False).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> model.coef_, model.intercept_
+    (array([[1., 1.]]), array([-3.]))
+    >>> model.n_updates_, model.stop_reason_
+    (7, 'converged')
+    """
+
+    _algorithm = "plain"
+
+    def __init__(
+        self,
+        *,
+        penalty: Penalty | None = None,
+        alpha: float = _PLAIN["alpha"],
+        l1_ratio: float = _PLAIN["l1_ratio"],
+        fit_intercept: bool = _PLAIN["fit_intercept"],
+        max_iter: int | None = _PLAIN["max_iter"],
+        tol: float | Auto | None = _PLAIN["tol"],
+        shuffle: bool = _PLAIN["shuffle"],
+        verbose: int = 0,
+        eta0: float = _PLAIN["eta0"],
+        n_jobs: int | None = None,
+        random_state: RandomState = _PLAIN["random_state"],
+        early_stopping: bool = False,
+        validation_fraction: float = _PLAIN["validation_fraction"],
+        n_iter_no_change: int = _PLAIN["n_iter_no_change"],
+        class_weight: ClassWeight = None,
+        warm_start: bool = False,
+        order: Order | None = None,
+        margin: float | Auto = _PLAIN["margin"],
+        multiclass: Multiclass = _PLAIN["multiclass"],
+        scale: bool = _PLAIN["scale"],
+        average: bool = _PLAIN["average"],
+        max_updates: int | None = None,
+        max_steps: int | None = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+
+class AveragedPerceptron(OnlineClassifier):
+    """The recommended classifier, which needs neither scaled input nor tuning.
+
+    It is `Perceptron` with other defaults: `scale=True`, `margin="auto"`, `average=True` and
+    `multiclass="joint"`. See there for the parameters and attributes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from rosenblatt import AveragedPerceptron
+    >>> X, y = load_wine(return_X_y=True)
+    >>> bool(cross_val_score(AveragedPerceptron(), X, y).mean() > 0.95)
+    True
+    """
+
+    _algorithm = "averaged"
+
+    def __init__(
+        self,
+        *,
+        penalty: Penalty | None = None,
+        alpha: float = _AVERAGED["alpha"],
+        l1_ratio: float = _AVERAGED["l1_ratio"],
+        fit_intercept: bool = _AVERAGED["fit_intercept"],
+        max_iter: int | None = _AVERAGED["max_iter"],
+        tol: float | Auto | None = _AVERAGED["tol"],
+        shuffle: bool = _AVERAGED["shuffle"],
+        verbose: int = 0,
+        eta0: float = _AVERAGED["eta0"],
+        n_jobs: int | None = None,
+        random_state: RandomState = _AVERAGED["random_state"],
+        early_stopping: bool = False,
+        validation_fraction: float = _AVERAGED["validation_fraction"],
+        n_iter_no_change: int = _AVERAGED["n_iter_no_change"],
+        class_weight: ClassWeight = None,
+        warm_start: bool = False,
+        order: Order | None = None,
+        margin: float | Auto = _AVERAGED["margin"],
+        multiclass: Multiclass = _AVERAGED["multiclass"],
+        scale: bool = _AVERAGED["scale"],
+        average: bool = _AVERAGED["average"],
+        max_updates: int | None = None,
+        max_steps: int | None = None,
+    ) -> None:
+        self._keep_parameters(locals())

@@ -19,6 +19,7 @@ std::span<const std::string_view> names(Decimal);
 /// or by number, counted from 1. The two functions below describe each member.
 struct ReadOptions {
   std::optional<std::string> label;
+  std::optional<std::string> weight;
   std::optional<std::string> positive;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
@@ -45,6 +46,7 @@ struct ReadOptions {
 template <class MaybeConstReadOptions, class Visit>
 void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
   visit("label", o.label, "Column of the labels, by name or number; the last one by default");
+  visit("weight", o.weight, "Column that says how much each row counts");
   visit("positive", o.positive, "Make this class the positive one, against all others");
   visit("ignore", o.ignore, "Columns to leave out");
   visit("categorical", o.categorical, "Columns to read as categories, whatever they hold");

@@ -70,12 +70,16 @@ struct Encoded {
   Matrix features;
   /// Empty if labels were not asked for.
   std::vector<ClassId> labels;
+  /// Empty without a `weight` column.
+  std::vector<double> weights;
 };
 
 /// A whole input, ready for `train(features.view(), labels)`.
 struct Dataset {
   Matrix features;
   Labels labels;
+  /// Empty without a `weight` column.
+  std::vector<double> weights;
   Schema schema;
   Notes notes;
   /// Positions, among the input's data rows, of those without a label. Rising, counted from 0.

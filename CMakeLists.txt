@@ -20,7 +20,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # A fused multiply-add rounds once where the plain loop rounds twice, and would change the model.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
+add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(ROSENBLATT_SANITIZE)
   add_compile_options(-fsanitize=${ROSENBLATT_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ROSENBLATT_SANITIZE})
@@ -42,6 +43,8 @@ target_link_libraries(rosenblatt PRIVATE ${rosenblatt_linked_libraries})
 foreach(headers IN LISTS rosenblatt_header_libraries)
   target_link_libraries(rosenblatt PRIVATE $<BUILD_INTERFACE:${headers}>)
 endforeach()
+# The kernels keep vectors in arrays, which SVE's sizeless types forbid; Arm uses NEON.
+add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 include(src/report/Embed.cmake OPTIONAL)
 
 foreach(part IN ITEMS COMMAND:cli PYTHON:python TESTS:tests BENCH:bench FUZZ:tests/fuzz)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "rosenblatt/data.hpp"
+#include "rosenblatt/labels.hpp"
 #include "rosenblatt/options.hpp"
 #include "rosenblatt/schema.hpp"
 
@@ -16,6 +17,11 @@ namespace rosenblatt {
 /// Two classes share one hyperplane; more have one each.
 [[nodiscard]] constexpr std::size_t hyperplane_count(std::size_t classes) {
   return classes == 2 ? 1 : classes;
+}
+
+/// The class on the positive side of hyperplane `k` of `hyperplanes`.
+[[nodiscard]] constexpr ClassId positive_class(std::size_t k, std::size_t hyperplanes) {
+  return hyperplanes == 1 ? 1 : static_cast<ClassId>(k);
 }
 
 /// Feature j becomes `(x - shift[j]) * factor[j]`. Empty vectors leave the features as they are.

@@ -29,8 +29,9 @@ struct Statistics {
   void merge(const Statistics& other);
 
   /// Standardises the features that are non-zero in more than half of the rows, and divides the
-  /// others by their largest magnitude, so that sparse data stays sparse.
-  [[nodiscard]] Scaling scaling() const;
+  /// others by their largest magnitude, so that sparse data stays sparse. Without `centre`, as
+  /// for a model that has no bias to absorb it, nothing is shifted.
+  [[nodiscard]] Scaling scaling(bool centre = true) const;
   /// The mean of |x|^2 over the rows, after `scaling`.
   [[nodiscard]] double mean_square_norm(const Scaling& scaling) const;
   /// The sum of the features' variances, after `scaling`.

@@ -7,6 +7,9 @@
 
 namespace rosenblatt {
 
+template <class View>
+concept Sparse = requires(View view) { view.indices; };
+
 /// Calls `visit(column, value)` for each stored value of a row, left to right. Sparse structure
 /// is trusted, so check it first.
 template <class T, class Visit>

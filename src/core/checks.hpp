@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+#include "rosenblatt/data.hpp"
+#include "rosenblatt/labels.hpp"
+
+namespace rosenblatt {
+
+/// Throws DataError unless each sparse row can be followed safely. Dense data always passes.
+void check_structure(const DataView& data, unsigned threads);
+
+void check_width(const DataView& data, std::size_t features);
+
+/// Checks all but the feature values, which are checked as they are read.
+void check_examples(const Examples& examples, std::size_t classes, unsigned threads);
+
+/// Thrown by the inner loops on meeting a result that is not finite; they do not know why it is.
+struct NotFinite {};
+
+/// Throws the DataError that explains a NotFinite: a bad value in `data`, or else overflow.
+[[noreturn]] void explain_not_finite(const DataView& data);
+
+}  // namespace rosenblatt

@@ -1,0 +1,123 @@
+#include "rosenblatt/options.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using Names = std::span<const std::string_view>;
+
+void require(bool holds, std::string_view message) {
+  if (!holds) throw OptionError(std::string(message));
+}
+
+void require_value(bool holds, std::string_view option, std::string_view rule, double value) {
+  if (holds && std::isfinite(value)) return;
+  throw OptionError(fmt::format("{} must be {}, not {}", option, rule, value));
+}
+
+void check_ranges(const Options& o) {
+  constexpr std::string_view positive = "a finite number above 0";
+  constexpr std::string_view not_negative = "a finite number, 0 or more";
+  require_value(o.eta > 0, "eta", positive, o.eta);
+  require_value(o.gamma.value_or(1) > 0, "gamma", positive, o.gamma.value_or(1));
+  require_value(o.margin.value_or(0) >= 0, "margin", not_negative, o.margin.value_or(0));
+  require_value(o.tol.value_or(0) >= 0, "tol", not_negative, o.tol.value_or(0));
+  require_value(o.alpha >= 0, "alpha", not_negative, o.alpha);
+  require_value(true, "coef0", "a finite number", o.coef0);
+  require_value(o.l1_ratio >= 0 && o.l1_ratio <= 1, "l1_ratio", "between 0 and 1", o.l1_ratio);
+  require_value(o.validation >= 0 && o.validation < 1, "validation", "at least 0 and below 1",
+                o.validation);
+  for (const double weight : o.class_weights) {
+    require_value(weight >= 0, "a class weight", "finite and not negative", weight);
+  }
+  require(o.epochs != 0U, "epochs must be at least 1");
+  require(o.max_epochs != 0U, "max_epochs must be at least 1");
+  require(o.max_updates != 0U, "max_updates must be at least 1");
+  require(o.max_steps != 0U, "max_steps must be at least 1");
+  require(o.patience != 0, "patience must be at least 1");
+  require(o.degree >= 1 && o.degree <= 1000, "degree must be between 1 and 1000");
+}
+
+void check_combinations(const Options& o) {
+  require(!o.balanced || o.class_weights.empty(),
+          "choose either balanced classes or class weights, not both");
+  require(!o.epochs || !(o.max_epochs || o.tol || o.validation > 0),
+          "epochs fixes the number of passes; use max_epochs alone to cap a stopping rule");
+  const bool primal = o.algorithm == Algorithm::plain || o.algorithm == Algorithm::averaged;
+  require(primal || o.penalty == Penalty::none,
+          "only the plain and averaged perceptrons take a penalty");
+  if (o.algorithm == Algorithm::pocket || o.algorithm == Algorithm::voted) {
+    require(!o.average, "the pocket and voted perceptrons take the place of averaging");
+    require(o.multiclass == Multiclass::ovr,
+            "the pocket and voted perceptrons train each class against the rest (ovr)");
+  }
+}
+
+}  // namespace
+
+Names names(Algorithm /*type*/) {
+  static constexpr auto all = std::to_array<std::string_view>(
+      {"averaged", "plain", "pocket", "voted", "kernel", "max-margin"});
+  return all;
+}
+
+Names names(Order /*type*/) {
+  static constexpr auto all =
+      std::to_array<std::string_view>({"shuffle", "cyclic", "restart", "random"});
+  return all;
+}
+
+Names names(Multiclass /*type*/) {
+  static constexpr auto all = std::to_array<std::string_view>({"ovr", "joint"});
+  return all;
+}
+
+Names names(Penalty /*type*/) {
+  static constexpr auto all = std::to_array<std::string_view>({"none", "l2", "l1", "elasticnet"});
+  return all;
+}
+
+Names names(Kernel /*type*/) {
+  static constexpr auto all =
+      std::to_array<std::string_view>({"linear", "poly", "rbf", "precomputed"});
+  return all;
+}
+
+Names names(StopReason /*type*/) {
+  static constexpr auto all =
+      std::to_array<std::string_view>({"converged", "plateau", "cycle", "validation", "max_epochs",
+                                       "max_updates", "max_steps", "interrupted"});
+  return all;
+}
+
+std::size_t choose(std::string_view option, std::string_view name, Names choices) {
+  const auto found = std::ranges::find(choices, name);
+  if (found == choices.end()) {
+    throw OptionError(
+        fmt::format("{} must be one of {}, not {:?}", option, fmt::join(choices, ", "), name));
+  }
+  return static_cast<std::size_t>(found - choices.begin());
+}
+
+Options Options::defaults(Algorithm algorithm) {
+  Options options;
+  options.algorithm = algorithm;
+  if (algorithm == Algorithm::averaged || algorithm == Algorithm::kernel) return options;
+  options.margin = 0;
+  options.average = false;
+  options.scale = false;
+  options.multiclass = Multiclass::ovr;
+  return options;
+}
+
+void Options::check() const {
+  check_ranges(*this);
+  check_combinations(*this);
+}
+
+}  // namespace rosenblatt

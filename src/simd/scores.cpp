@@ -1,0 +1,178 @@
+#include "simd/scores.hpp"
+
+#include <array>
+
+#include "core/rows.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/scores.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "simd/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+namespace {
+
+/// Each sum is a chain of additions; several rows side by side hide their latency.
+template <std::size_t Rows, class T>
+HWY_INLINE void dot_tile(const T* x, std::size_t x_stride, std::size_t columns,
+                         const double* weights, double* out, std::size_t stride) {
+  std::array<double, Rows> sums{};
+  for (std::size_t j = 0; j < columns; ++j) {
+    ROSENBLATT_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      sums[r] += weights[j] * static_cast<double>(x[(r * x_stride) + j]);
+    }
+  }
+  ROSENBLATT_UNROLL for (std::size_t r = 0; r < Rows; ++r) out[r * stride] = sums[r];
+}
+
+template <class T>
+void dot_one(const DenseView<T>& data, const double* weights, double* out, std::size_t stride) {
+  constexpr std::size_t tile = 8;
+  // Short rows side by side look like no stream to the hardware's prefetcher.
+  const bool short_rows = data.columns * sizeof(T) <= 2048;
+  const std::size_t ahead = round_up(divide_up(4096, (data.columns + 1) * sizeof(T)), tile);
+  std::size_t i = 0;
+  for (; i + tile <= data.rows; i += tile) {
+    if (short_rows && data.stride == data.columns && i + ahead + tile <= data.rows) {
+      prefetch(data.values + ((i + ahead) * data.stride), tile * data.columns);
+    }
+    dot_tile<tile>(data.values + (i * data.stride), data.stride, data.columns, weights,
+                   out + (i * stride), stride);
+  }
+  for (; i < data.rows; ++i) {
+    dot_tile<1>(data.values + (i * data.stride), 0, data.columns, weights, out + (i * stride), 0);
+  }
+}
+
+template <class T, class Index>
+void dot_one(const CsrView<T, Index>& data, const double* weights, double* out,
+             std::size_t stride) {
+  for (std::size_t i = 0; i < data.rows; ++i) {
+    double sum = 0;
+    for (Index at = data.starts[i]; at < data.starts[i + 1]; ++at) {
+      sum += weights[data.indices[at]] * static_cast<double>(data.values[at]);
+    }
+    out[i * stride] = sum;
+  }
+}
+
+/// The sums of `Rows` rows with `Vectors` whole vectors of a strip, kept in registers.
+template <std::size_t Rows, std::size_t Vectors>
+struct Sums {
+  HWY_INLINE Sums() {
+    ROSENBLATT_UNROLL for (std::size_t at = 0; at < Rows * Vectors; ++at) sums[at] = hn::Zero(f64);
+  }
+
+  HWY_INLINE void add(std::size_t row, double value, const double* weights) {
+    const Vector x = hn::Set(f64, value);
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[(row * Vectors) + v] += hn::Load(f64, weights + (v * lanes)) * x;
+    }
+  }
+
+  HWY_INLINE void store(double* out, std::size_t stride) const {
+    ROSENBLATT_UNROLL for (std::size_t at = 0; at < Rows * Vectors; ++at) {
+      hn::StoreU(sums[at], f64, out + (at / Vectors * stride) + (at % Vectors * lanes));
+    }
+  }
+
+  Vector sums[Rows * Vectors];
+};
+
+struct Strip {
+  const double* weights;
+  std::size_t width;
+};
+
+template <std::size_t Rows, std::size_t Vectors, class T>
+HWY_INLINE void strip_tile(const DenseView<T>& data, std::size_t first, Strip strip, double* out,
+                           std::size_t stride) {
+  Sums<Rows, Vectors> sums;
+  const T* x = data.values + (first * data.stride);
+  for (std::size_t j = 0; j < data.columns; ++j) {
+    ROSENBLATT_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
+      sums.add(r, x[(r * data.stride) + j], strip.weights + (j * strip.width));
+    }
+  }
+  sums.store(out + (first * stride), stride);
+}
+
+template <std::size_t Vectors, class T>
+void dot_strip(const DenseView<T>& data, Strip strip, double* out, std::size_t stride) {
+  constexpr std::size_t tile = many_registers ? 8 : 4;
+  std::size_t i = 0;
+  for (; i + tile <= data.rows; i += tile) strip_tile<tile, Vectors>(data, i, strip, out, stride);
+  for (; i < data.rows; ++i) strip_tile<1, Vectors>(data, i, strip, out, stride);
+}
+
+template <std::size_t Vectors, class T, class Index>
+void dot_strip(const CsrView<T, Index>& data, Strip strip, double* out, std::size_t stride) {
+  for (std::size_t i = 0; i < data.rows; ++i) {
+    Sums<1, Vectors> sums;
+    for (Index at = data.starts[i]; at < data.starts[i + 1]; ++at) {
+      sums.add(0, data.values[at], strip.weights + (data.indices[at] * strip.width));
+    }
+    sums.store(out + (i * stride), 0);
+  }
+}
+
+template <class View>
+void dot_many(const View& data, const Panel& panel, std::size_t first, std::size_t count,
+              double* out, std::size_t stride) {
+  for (std::size_t k = 0; k < count;) {
+    const std::size_t offset = k % Panel::strip_width;
+    const std::size_t start = first + k - offset;
+    const Strip strip{panel.strip_at(start) + offset, panel.width_at(start)};
+    const std::size_t wanted = divide_up(std::min(count - k, strip.width - offset), lanes);
+    const std::size_t vectors = std::min<std::size_t>(wanted, 3);
+    if (vectors == 1) dot_strip<1>(data, strip, out + k, stride);
+    if (vectors == 2) dot_strip<2>(data, strip, out + k, stride);
+    if (vectors == 3) dot_strip<3>(data, strip, out + k, stride);
+    k += vectors * lanes;
+  }
+}
+
+void dot_with_vector(const DataView& rows, const double* weights, double* out, std::size_t stride) {
+  std::visit([&](const auto& view) { dot_one(view, weights, out, stride); }, rows);
+}
+
+void dot_with_panel(const DataView& rows, const Panel& panel, std::size_t first, std::size_t count,
+                    double* out, std::size_t stride) {
+  std::visit([&](const auto& view) { dot_many(view, panel, first, count, out, stride); }, rows);
+}
+
+}  // namespace
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rosenblatt::simd {
+
+HWY_EXPORT(dot_with_vector);
+HWY_EXPORT(dot_with_panel);
+
+Panel::Panel(const DataView& vectors)
+    : size_(row_count(vectors)), features_(column_count(vectors)) {
+  values_.assign(padded_size() * features_, 0.0);
+  for (std::size_t k = 0; k < size_; ++k) {
+    const std::size_t start = k - (k % strip_width);
+    double* lane = values_.data() + (start * features_) + (k - start);
+    const std::size_t width = width_at(start);
+    for_each_value(vectors, k, [=](std::size_t j, double value) { lane[j * width] = value; });
+  }
+}
+
+void dot_rows(const DataView& rows, const double* weights, double* out, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(dot_with_vector)(rows, weights, out, stride);
+}
+
+void dot_rows(const DataView& rows, const Panel& panel, std::size_t first, std::size_t count,
+              double* out, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(dot_with_panel)(rows, panel, first, count, out, stride);
+}
+
+}  // namespace rosenblatt::simd
+#endif

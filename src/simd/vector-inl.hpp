@@ -1,0 +1,50 @@
+// What every kernel needs, compiled once for each target. Include it after <hwy/highway.h>.
+#if defined(ROSENBLATT_VECTOR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ROSENBLATT_VECTOR_INL
+#undef ROSENBLATT_VECTOR_INL
+#else
+#define ROSENBLATT_VECTOR_INL
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include <cstddef>
+
+#include "core/buffer.hpp"
+#include "simd/scores.hpp"
+
+// Arrays of sums live in registers only if the loops over them are unrolled.
+#define ROSENBLATT_UNROLL _Pragma("GCC unroll 32")
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr hn::CappedTag<double, max_lanes> f64;
+inline constexpr std::size_t lanes = hn::MaxLanes(f64);
+inline constexpr bool many_registers = lanes == 8 || HWY_ARCH_ARM_A64;
+using Vector = hn::Vec<decltype(f64)>;
+using Mask = hn::Mask<decltype(f64)>;
+
+HWY_INLINE Vector load(const double* values) { return hn::LoadU(f64, values); }
+
+HWY_INLINE Vector load(const float* values) {
+  return hn::PromoteTo(f64, hn::LoadU(hn::Rebind<float, decltype(f64)>(), values));
+}
+
+HWY_INLINE double sum_of_lanes(Vector v) { return hn::GetLane(hn::SumOfLanes(f64, v)); }
+
+/// Asks for every cache line that holds one of the `count` values.
+template <class T>
+HWY_INLINE void prefetch(const T* values, std::size_t count) {
+  if (count == 0) return;
+  for (std::size_t at = 0; at < count - 1; at += cache_line / sizeof(T)) hwy::Prefetch(values + at);
+  hwy::Prefetch(values + count - 1);
+}
+
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

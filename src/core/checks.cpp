@@ -50,8 +50,8 @@ void check_indices_of_row(const CsrView<T, Index>& data, std::size_t row) {
   for (Index at = data.starts[row]; at < data.starts[row + 1]; ++at) {
     const Index index = data.indices[at];
     if (index < 0 || std::cmp_greater_equal(index, data.columns)) {
-      throw DataError(fmt::format("sparse row {} has the index {}, out of range for {} columns", row,
-                                  index, data.columns));
+      throw DataError(fmt::format("sparse row {} has the index {}, out of range for {} columns",
+                                  row, index, data.columns));
     }
     if (at > data.starts[row] && index <= data.indices[at - 1]) {
       throw DataError(fmt::format(
@@ -83,9 +83,10 @@ void check_sample_weights(std::span<const double> weights, std::size_t rows) {
     return !(weight >= 0 && weight <= std::numeric_limits<double>::max());
   });
   if (bad != weights.end()) {
-    throw DataError(fmt::format("the sample weight of row {} is {}; weights must be finite and not "
-                                "negative",
-                                bad - weights.begin(), *bad));
+    throw DataError(
+        fmt::format("the sample weight of row {} is {}; weights must be finite and not "
+                    "negative",
+                    bad - weights.begin(), *bad));
   }
 }
 

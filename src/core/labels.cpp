@@ -147,7 +147,8 @@ Labels Labels::from(std::span<const std::string> values) {
 
 Split stratified_split(std::span<const ClassId> labels, double fraction, std::uint64_t seed) {
   if (!(fraction > 0 && fraction < 1)) {
-    throw OptionError(fmt::format("the share to hold out must lie between 0 and 1, not {}", fraction));
+    throw OptionError(
+        fmt::format("the share to hold out must lie between 0 and 1, not {}", fraction));
   }
   std::vector<bool> held(labels.size());
   // What rounding takes from one class goes to the next, so that the total comes out right.
@@ -164,9 +165,10 @@ Split stratified_split(std::span<const ClassId> labels, double fraction, std::ui
     (held[row] ? split.held_out : split.training).push_back(static_cast<RowIndex>(row));
   }
   if (split.held_out.empty()) {
-    throw DataError(fmt::format("a share of {} holds out none of the {} rows; use more rows or a "
-                                "larger share",
-                                fraction, labels.size()));
+    throw DataError(
+        fmt::format("a share of {} holds out none of the {} rows; use more rows or a "
+                    "larger share",
+                    fraction, labels.size()));
   }
   return split;
 }

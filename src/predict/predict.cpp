@@ -63,14 +63,15 @@ void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threa
   const unsigned workers = threads_for((value_count(data) + rows) * scorer.work_per_value, threads);
   std::vector<Workspace> workspaces(workers);
   try {
-    parallel_for(divide_up(rows, scorer.chunk_rows), workers, [&](std::size_t task, unsigned worker) {
-      const std::size_t first = task * scorer.chunk_rows;
-      const std::size_t count = std::min(scorer.chunk_rows, rows - first);
-      Workspace& space = workspaces[worker];
-      space.scores.resize(count * scorer.stride);
-      scorer.score(slice_rows(data, first, count), space.scores.data(), space.scratch);
-      deliver(scorer, space.scores.data(), first, count, out);
-    });
+    parallel_for(divide_up(rows, scorer.chunk_rows), workers,
+                 [&](std::size_t task, unsigned worker) {
+                   const std::size_t first = task * scorer.chunk_rows;
+                   const std::size_t count = std::min(scorer.chunk_rows, rows - first);
+                   Workspace& space = workspaces[worker];
+                   space.scores.resize(count * scorer.stride);
+                   scorer.score(slice_rows(data, first, count), space.scores.data(), space.scratch);
+                   deliver(scorer, space.scores.data(), first, count, out);
+                 });
   } catch (const NotFinite&) {
     explain_not_finite(data);
   }

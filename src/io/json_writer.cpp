@@ -74,8 +74,8 @@ JsonWriter& JsonWriter::raw(std::string_view json) {
 
 std::string JsonWriter::finish() {
   text_ += '\n';
-  if (output_ != nullptr) output_->write(std::exchange(text_, {}));
-  return std::move(text_);
+  if (output_ != nullptr) output_->write(take_text());
+  return take_text();
 }
 
 }  // namespace rosenblatt

@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "rosenblatt/output.hpp"
 
@@ -70,6 +71,8 @@ class JsonWriter {
     return key(name).value(content);
   }
 
+  /// The text so far, for a caller that hands it on in parts.
+  [[nodiscard]] std::string take_text() { return std::exchange(text_, {}); }
   /// Ends the last line, and returns what has not gone to an output. It does not commit.
   std::string finish();
 

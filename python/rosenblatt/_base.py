@@ -43,6 +43,18 @@ def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
     return np.ascontiguousarray(weights) if weights.ndim else np.full(rows, weights)
 
 
+def fits_every_row(
+    classify: Callable[[_core.Matrix], ClassIds], matrix: _core.Matrix, ids: ClassIds
+) -> bool:
+    """Works in growing slices, because most often the first few rows tell."""
+    first, size = 0, 256
+    while first < len(ids):
+        if classify(matrix.slice(first, size)).tobytes() != ids[first : first + size].tobytes():
+            return False
+        first, size = first + size, 4 * size
+    return True
+
+
 class Classifier(ClassifierMixin, BaseEstimator):
     """A fit changes the estimator only once nothing more can fail."""
 
@@ -231,35 +243,27 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         def work(matrix: _core.Matrix) -> bool:
             report = run(problem, matrix, ids, weights)
-            return self._ran_out(report) and not self._fits(matrix, ids, threads)
+            return self._ran_out(report) and not fits_every_row(
+                lambda part: self._class_ids(part, threads), matrix, ids
+            )
 
         if read(rows, threads, work):
-            self._warn_unconverged()
+            self._warn_unconverged(stacklevel=4)
         return self
 
     def _ran_out(self, report: _core.Report) -> bool:
-        """Whether `max_iter` ended the run. A limit that the library chose is part of the recipe."""
+        """Whether `max_iter` ended the run. Other algorithms' own limits are their normal end."""
         return report.stop_reason == "max_epochs" and (
             self.__dict__.get("max_iter") is not None or self._algorithm == "plain"
         )
 
-    def _fits(self, matrix: _core.Matrix, ids: ClassIds, threads: int) -> bool:
-        """Whether every row is classified rightly. Most often the first few rows tell."""
-        first, size = 0, 256
-        while first < len(ids):
-            predicted = self._class_ids(matrix.slice(first, size), threads)
-            if predicted.tobytes() != ids[first : first + size].tobytes():
-                return False
-            first, size = first + size, 4 * size
-        return True
-
-    def _warn_unconverged(self) -> None:
+    def _warn_unconverged(self, stacklevel: int) -> None:
         warnings.warn(
             f"{type(self).__name__} reached max_iter after {self.n_iter_} passes without "
             "converging. More passes help only if a hyperplane can split the classes; "
             "rosenblatt.separability(X, y) tells whether one can.",
             ConvergenceWarning,
-            stacklevel=4,
+            stacklevel=stacklevel,
         )
 
     def _pass_printer(self) -> Callable[[_core.Pass], None] | None:

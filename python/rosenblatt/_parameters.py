@@ -1,4 +1,4 @@
-"""Between an estimator's parameters and the library's options, which hold the defaults and ranges."""
+"""From an estimator's parameters to the library's options, which hold the defaults and ranges."""
 
 import re
 from collections.abc import Mapping

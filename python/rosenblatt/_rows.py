@@ -76,6 +76,16 @@ def as_matrix(X: Features, threads: int = 0) -> _core.Matrix:
     return read(rows, threads, checked)
 
 
+def tidy_rows(rows: Rows) -> Rows:
+    """Checked rows that `view` never has to copy, for work that reads them again and again."""
+    if isinstance(rows, np.ndarray):
+        rows = np.ascontiguousarray(rows)
+    elif (tidy := _sorted_copy(rows)) is not None:
+        rows = tidy
+    view(rows, threads=1).check()
+    return rows
+
+
 def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     # Where float32 holds every value, it gives the same model from half the memory.
     return np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)

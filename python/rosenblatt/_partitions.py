@@ -1,0 +1,142 @@
+"""The tasks that `rosenblatt.dask` runs on the workers. None changes its arguments."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from rosenblatt import _core
+from rosenblatt._base import Classifier, Floats, as_weights, fits_every_row
+from rosenblatt._labels import Classes, ClassIds, encode_labels
+from rosenblatt._rows import Rows, as_rows, tidy_rows, view
+
+# Dask runs one task on each core.
+_THREADS = 1
+
+
+class Partition(NamedTuple):
+    rows: Rows
+    ids: ClassIds
+    weights: Floats | None
+
+
+@dataclass
+class Summary:
+    features: int
+    classes: Classes
+    counts: NDArray[np.intp]
+    has_weight: bool
+
+
+Loaded = tuple[Partition, Classes]
+
+
+def load(number: int, blocks: list[Any], y: Any, sample_weight: Any) -> Loaded | None:
+    """Checked rows that each round can read in place, and the classes that occur among them."""
+    try:
+        X = _side_by_side(blocks)
+        for name, values in (("y", y), ("sample_weight", sample_weight)):
+            if values is not None and len(values) != X.shape[0]:
+                raise ValueError(f"X has {X.shape[0]} rows, but {name} has {len(values)}")
+        if X.shape[0] == 0:
+            return None
+        classes, ids = encode_labels(y)
+        return Partition(tidy_rows(as_rows(X)), ids, as_weights(sample_weight, len(ids))), classes
+    except ValueError as error:
+        raise ValueError(f"partition {number}: {error}") from None
+
+
+def summarise(loaded: Loaded | None) -> Summary | None:
+    if loaded is None:
+        return None
+    (rows, ids, weights), classes = loaded
+    return Summary(rows.shape[1], classes, np.bincount(ids), weights is None or bool(weights.any()))
+
+
+def renumber(loaded: Loaded, positions: NDArray[np.intp]) -> Partition:
+    rows, ids, weights = loaded[0]
+    return Partition(rows, positions.astype(np.int32).take(ids), weights)
+
+
+def are_skewed(counts: Floats) -> bool:
+    """Whether the partitions' mixes of classes differ by more than chance would make them.
+
+    A pass over such a partition learns its mix above all, and the mean of such passes is poor.
+    """
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / counts.sum())
+    beyond_chance = np.maximum(np.abs(counts - expected) - 3 * np.sqrt(expected), 0)
+    return bool((beyond_chance.sum(axis=0) > 0.05 * counts.sum(axis=0)).any())
+
+
+def deal(part: Partition, hands: int, first_hand: int) -> list[Partition]:
+    """Deals each class's rows in turn to `hands` new partitions, keeping their order."""
+    hand_of = np.empty(len(part.ids), np.intp)
+    hand_of[np.argsort(part.ids, kind="stable")] = (np.arange(len(part.ids)) + first_hand) % hands
+    return [
+        Partition(
+            part.rows[rows], part.ids[rows], None if part.weights is None else part.weights[rows]
+        )
+        for rows in (np.flatnonzero(hand_of == hand) for hand in range(hands))
+    ]
+
+
+def join(parts: list[Partition]) -> Partition:
+    rows, ids, weights = zip(*parts, strict=True)
+    return Partition(
+        sparse.vstack(rows, "csr") if sparse.issparse(rows[0]) else np.concatenate(rows),
+        np.concatenate(ids),
+        None if weights[0] is None else np.concatenate(weights),
+    )
+
+
+def statistics(part: Partition) -> _core.Statistics:
+    result = _core.Statistics()
+    result.add(view(part.rows, _THREADS), part.ids)
+    return result
+
+
+def merge_statistics(parts: list[_core.Statistics]) -> _core.Statistics:
+    result = _core.Statistics()
+    for part in parts:
+        result.merge(part)
+    return result
+
+
+def share(state: bytes, part: Partition, number: int) -> Floats:
+    return _core.Trainer.load(state).share(
+        view(part.rows, _THREADS), part.ids, part.weights, number
+    )
+
+
+def add_shares(shares: list[Floats]) -> Floats:
+    return _core.add_shares(shares)
+
+
+def fits(weights: tuple[Floats, Floats], part: Partition) -> bool:
+    return fits_every_row(
+        lambda rows: _core.linear_classes(*weights, rows, _THREADS),
+        view(part.rows, _THREADS),
+        part.ids,
+    )
+
+
+def predict_blocks(estimator: Classifier, blocks: list[Any]) -> NDArray[Any]:
+    return _predict(estimator, _side_by_side(blocks))
+
+
+def predict_frame(frame: Any, estimator: Classifier) -> Any:
+    import pandas as pd
+
+    return pd.Series(_predict(estimator, frame), frame.index, name="prediction")
+
+
+def _predict(estimator: Classifier, X: Any) -> NDArray[Any]:
+    return estimator.predict(X) if X.shape[0] else estimator.classes_[:0]
+
+
+def _side_by_side(blocks: list[Any]) -> Any:
+    if len(blocks) == 1:
+        return blocks[0]
+    return sparse.hstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)

@@ -1,0 +1,208 @@
+"""Training and prediction on Dask arrays and data frames.
+
+Training is iterative parameter mixing (McDonald, Hall and Mann, 2010): in each round every
+partition makes one pass from the shared weights, and the results are mixed. Rows stay on the
+workers. The work is done by whichever scheduler Dask is set to use.
+"""
+
+import copy
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+try:
+    import dask.array as da
+    from dask import config
+    from dask.base import compute, is_dask_collection, persist
+    from dask.delayed import Delayed, delayed
+except ImportError as error:
+    raise ImportError("rosenblatt.dask needs Dask: pip install 'rosenblatt[dask]'") from error
+
+from rosenblatt import _core, _partitions
+from rosenblatt._base import Classifier
+from rosenblatt._labels import Classes, encode_labels
+from rosenblatt._online import OnlineClassifier
+from rosenblatt._partitions import Summary
+
+__all__ = ["fit", "predict"]
+
+Online = TypeVar("Online", bound=OnlineClassifier)
+
+# How many results one task adds up, and among how many partitions one deals its rows.
+_FAN = 16
+
+
+def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
+    """Trains on all partitions, with one round of mixing for each pass of serial training.
+
+    The model depends on the seed and the partitions, but not on the workers.
+
+    Parameters
+    ----------
+    estimator : Perceptron or AveragedPerceptron
+        It is fitted in place. `early_stopping` is not available.
+    X : Dask array, with dense or SciPy sparse blocks, or Dask data frame
+    y : Dask array or series
+        If X is a data frame, or its chunk sizes are unknown, y must be partitioned like X.
+    sample_weight : Dask array or series, optional
+
+    Returns
+    -------
+    The estimator.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import rosenblatt.dask
+    >>> X = da.random.default_rng(0).integers(-9, 9, size=(4000, 2), chunks=(1000, 2))
+    >>> y = X[:, 0] > X[:, 1]
+    >>> model = rosenblatt.dask.fit(rosenblatt.Perceptron(), X, y)
+    >>> model.converged_
+    True
+    >>> bool((rosenblatt.dask.predict(model, X) == y).all().compute())
+    True
+    """
+    if not isinstance(estimator, OnlineClassifier):
+        raise TypeError(
+            "only Perceptron and AveragedPerceptron can be trained by mixing, "
+            f"not {type(estimator).__name__}"
+        )
+    if estimator.early_stopping:
+        raise ValueError("early_stopping is not available on Dask; use tol or max_iter")
+
+    parts, summaries = _load(X, y, sample_weight)
+    classes = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
+    problem = estimator._problem(X, y, classes, summaries[0].features)
+    trainer = estimator._starting_trainer(problem)
+    parts = _with_common_classes(parts, summaries, classes)
+    if trainer.needs_statistics:
+        statistics = [delayed(_partitions.statistics)(part) for part in parts]
+        trainer.calibrate(_reduce(_partitions.merge_statistics, statistics).compute())
+
+    trainer.begin_run()
+    show = estimator._pass_printer()
+    # The weights are meant to travel in the graph, from where a lost worker's task is run again.
+    with config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        while trainer.mix(_round(trainer, parts), show):
+            pass
+        report = trainer.report()
+        unfinished = estimator._ran_out(report) and not _fits(trainer, parts)
+    estimator._keep_run(problem, trainer, report)
+    if unfinished:
+        estimator._warn_unconverged(stacklevel=3)
+    return estimator
+
+
+def predict(estimator: Classifier, X: Any) -> Any:
+    """Gives each row's label, lazily.
+
+    Parameters
+    ----------
+    estimator : any fitted estimator of this package
+    X : Dask array or data frame
+
+    Returns
+    -------
+    A Dask array for an array, and a Dask series with X's index for a data frame.
+    """
+    estimator._check_fitted()
+    _check_collection(X)
+    # A copy, so that later training does not change what is yet to be computed.
+    model = delayed(copy.deepcopy(estimator), traverse=False)
+    dtype = estimator.classes_.dtype
+    if isinstance(X, da.Array):
+        meta = np.empty(0, dtype)
+        return da.blockwise(_partitions.predict_blocks, "i", model, None, X, "ij", meta=meta)
+    meta = _partitions.predict_frame(X._meta, estimator)
+    return X.map_partitions(_partitions.predict_frame, model, meta=meta)
+
+
+def _check_collection(X: Any) -> None:
+    if not is_dask_collection(X):
+        raise TypeError(f"X must be a Dask array or data frame, not {type(X).__name__}")
+    if X.ndim != 2:
+        raise ValueError(f"X must have two axes, but it has {X.ndim}")
+
+
+def _aligned(name: str, values: Any, X: Any) -> list[Any]:
+    """One value for each row, partitioned like X."""
+    if not is_dask_collection(values):
+        values = da.from_array(np.asarray(values), chunks=-1)
+    if values.ndim != 1:
+        raise ValueError(f"{name} must have one axis, but it has {values.ndim}")
+    arrays = isinstance(X, da.Array) and isinstance(values, da.Array)
+    if arrays and not np.isnan(X.shape[0] + values.shape[0]):
+        if X.shape[0] != values.shape[0]:
+            raise ValueError(f"X has {X.shape[0]} rows, but {name} has {values.shape[0]}")
+        values = values.rechunk(X.chunks[:1])
+    parts = list(values.to_delayed())
+    expected = X.numblocks[0] if isinstance(X, da.Array) else X.npartitions
+    if len(parts) != expected:
+        raise ValueError(f"X has {expected} partitions, but {name} has {len(parts)}")
+    return parts
+
+
+def _load(X: Any, y: Any, sample_weight: Any) -> tuple[list[Delayed], list[Summary]]:
+    """Converts the partitions once, on the workers, and leaves out the empty ones."""
+    _check_collection(X)
+    blocks = X.to_delayed().tolist() if isinstance(X, da.Array) else [[p] for p in X.to_delayed()]
+    labels = _aligned("y", y, X)
+    weights: list[Any] = [None] * len(blocks)
+    if sample_weight is not None:
+        weights = _aligned("sample_weight", sample_weight, X)
+    parts = persist(*map(delayed(_partitions.load), range(len(blocks)), blocks, labels, weights))
+    summaries = compute(*map(delayed(_partitions.summarise), parts))
+    kept = [number for number, summary in enumerate(summaries) if summary is not None]
+    if not kept:
+        raise ValueError("X has no rows")
+    if not any(summaries[number].has_weight for number in kept):
+        raise ValueError("every sample weight is zero, so there is nothing to learn from")
+    return [parts[number] for number in kept], [summaries[number] for number in kept]
+
+
+def _with_common_classes(
+    parts: list[Delayed], summaries: list[Summary], classes: Classes
+) -> list[Delayed]:
+    counts = np.zeros((len(parts), len(classes)))
+    renumbered = []
+    for part, summary, row in zip(parts, summaries, counts, strict=True):
+        positions = np.searchsorted(classes, summary.classes)
+        row[positions] = summary.counts
+        renumbered.append(delayed(_partitions.renumber)(part, positions))
+    if _partitions.are_skewed(counts):
+        renumbered = _deal(renumbered)
+    return list(persist(*renumbered))
+
+
+def _deal(parts: list[Delayed]) -> list[Delayed]:
+    """Gives every partition a like sample of the rows, in stages that keep the graph small."""
+    if len(parts) > _FAN:
+        # First among neighbours, then among partitions that are spread over the whole.
+        runs = np.array_split(np.arange(len(parts)), _FAN)
+        groups = [_deal([parts[number] for number in run]) for run in runs]
+        across = [[g[i] for g in groups if i < len(g)] for i in range(len(groups[0]))]
+        return [part for group in across for part in _deal(group)]
+    hands = len(parts)
+    if hands == 1:
+        return parts
+    dealt = [delayed(_partitions.deal, nout=hands)(p, hands, i) for i, p in enumerate(parts)]
+    return [delayed(_partitions.join)([cards[hand] for cards in dealt]) for hand in range(hands)]
+
+
+def _reduce(combine: Callable[[list[Any]], Any], items: list[Delayed]) -> Delayed:
+    """A tree of fixed shape, so that rounding does not depend on which task ends first."""
+    while len(items) > 1:
+        items = [delayed(combine)(items[i : i + _FAN]) for i in range(0, len(items), _FAN)]
+    return items[0]
+
+
+def _round(trainer: _core.Trainer, parts: list[Delayed]) -> Any:
+    state = delayed(trainer.save(), traverse=False)
+    shares = [delayed(_partitions.share)(state, part, number) for number, part in enumerate(parts)]
+    return _reduce(_partitions.add_shares, shares).compute(optimize_graph=False)
+
+
+def _fits(trainer: _core.Trainer, parts: list[Delayed]) -> bool:
+    weights = delayed(trainer.weights(), traverse=False)
+    return all(compute(*(delayed(_partitions.fits)(weights, part) for part in parts)))

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "rosenblatt/model.hpp"
+#include "rosenblatt/output.hpp"
 
 namespace rosenblatt {
 
@@ -24,6 +25,8 @@ inline constexpr std::size_t model_nesting = 16;
 [[nodiscard]] Model model_from_text(std::string_view text, const std::string& source = {},
                                     std::size_t most_weights = limits::model_weights);
 
+/// Writes the same text in pieces. It does not commit.
+void write_model(const Model& model, Output& output);
 /// The file appears whole or not at all. `-` is standard output.
 void save_model(const Model& model, const std::string& path);
 /// `-` is standard input.

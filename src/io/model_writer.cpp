@@ -140,7 +140,7 @@ void write_rule(JsonWriter& json, const VotedRule& rule) {
   write_rows(json, "support", rule.support.view());
 }
 
-std::string write_model(const Model& model, Output* output) {
+std::string write_document(const Model& model, Output* output) {
   constexpr std::size_t line_depth = 3;
   JsonWriter json(output, line_depth);
   json.begin_object().member("format", "rosenblatt").member("version", model_format_version);
@@ -163,11 +163,13 @@ std::string write_model(const Model& model, Output* output) {
 
 }  // namespace
 
-std::string model_to_text(const Model& model) { return write_model(model, nullptr); }
+std::string model_to_text(const Model& model) { return write_document(model, nullptr); }
+
+void write_model(const Model& model, Output& output) { write_document(model, &output); }
 
 void save_model(const Model& model, const std::string& path) {
   Output output(path);
-  write_model(model, &output);
+  write_model(model, output);
   output.commit();
 }
 

@@ -1,0 +1,62 @@
+#include "stream/head_start.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+
+HeadStart::HeadStart(const Recipe& recipe)
+    : options_(recipe.options),
+      holds_(options_.order == Order::cyclic && recipe.from == nullptr && !recipe.start &&
+             recipe.class_weights.empty() && options_.class_weights.empty() &&
+             !Trainer(1, 2, options_).needs_statistics()) {}
+
+void HeadStart::take(const Batch& batch) {
+  if (!holds_ || batch.rows() == 0) return;
+  const std::optional<Provisional> rows = batch.provisional();
+  try {
+    holds_ = rows && learn(*rows);
+  } catch (const DataError&) {
+    // If the guess was not to blame, the real pass meets the fault again.
+    holds_ = false;
+  }
+  if (!holds_) trainer_.reset();
+}
+
+bool HeadStart::learn(Provisional rows) {
+  // Indices this large may turn out to be few, and then they are renumbered.
+  constexpr std::size_t most_weights = std::size_t{1} << 24U;
+  const std::size_t classes = rows.spellings.size();
+  const std::size_t width = std::max(features_, column_count(rows.view));
+  if (classes < 2 || width == 0 || width * hyperplane_count(classes) > most_weights) return false;
+  if (!trainer_) {
+    const std::vector<std::size_t> order = class_order(rows.spellings);
+    class_of_spelling_.resize(classes);
+    for (std::size_t k = 0; k < classes; ++k)
+      class_of_spelling_[order[k]] = static_cast<ClassId>(k);
+    trainer_.emplace(width, classes, options_);
+  } else if (classes != class_of_spelling_.size()) {
+    return false;
+  } else if (width > features_) {
+    trainer_->widen(width);
+  }
+  features_ = width;
+  std::visit([width](auto& view) { view.columns = width; }, rows.view);
+  labels_.resize(rows.labels.size());
+  std::ranges::transform(rows.labels, labels_.begin(),
+                         [this](ClassId id) { return class_of_spelling_[id]; });
+  running_ = running_ && trainer_->learn({rows.view, labels_, rows.weights});
+  return true;
+}
+
+std::optional<Trainer> HeadStart::finish(const Scan& scan) {
+  const bool right = holds_ && trainer_ && scan.encodes_as_parsed() &&
+                     scan.notes().features == features_ &&
+                     std::ranges::equal(scan.class_of_spelling(), class_of_spelling_);
+  if (!right) trainer_.reset();
+  return std::move(trainer_);
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,100 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <new>
+
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/stream.hpp"
+
+namespace rosenblatt {
+namespace {
+
+constexpr double unknown = std::numeric_limits<double>::infinity();
+
+/// The number after the word `key` in one of the kernel's files, or its first number.
+double read_figure(const std::string& path, std::string_view key = {}) {
+  std::ifstream file(path);
+  for (std::string word; !key.empty() && file >> word && word != key;) {
+  }
+  double figure = 0;
+  return file >> figure ? figure : unknown;
+}
+
+double resident_bytes() { return 1024 * read_figure("/proc/self/status", "VmRSS:"); }
+
+double available_bytes() {
+  double bytes = std::min(1024 * read_figure("/proc/meminfo", "MemAvailable:"),
+                          read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::")) continue;
+    // Each group above this one may set a limit too.
+    for (std::string path = line.substr(3) + '/'; !path.empty();) {
+      path.erase(std::min(path.rfind('/'), path.size() - 1));
+      bytes = std::min(bytes, read_figure("/sys/fs/cgroup" + path + "/memory.max"));
+    }
+  }
+  return bytes;
+}
+
+/// The size of a file says little about its matrix, least of all when it is compressed, so this
+/// watches the memory grow and projects it to the end of the input.
+class MemoryWatch : public Observer {
+ public:
+  MemoryWatch(Observer& inner, double limit) : inner_(inner), limit_(limit) {}
+
+  bool cancelled() override { return too_large_ || inner_.cancelled(); }
+  void on_pass(const Pass& pass) override { inner_.on_pass(pass); }
+  void on_progress(std::string_view task, std::uint64_t done, std::uint64_t total) override {
+    constexpr std::uint64_t step = std::uint64_t{4} << 20U;
+    // Less growth than this may be the reader's fixed buffers.
+    constexpr double telling = 64e6;
+    // Encoding and training need room beside the parsed rows.
+    constexpr double headroom = 1.5;
+    inner_.on_progress(task, done, total);
+    if (done < last_look_ + step) return;
+    last_look_ = done;
+    const double grown = resident_bytes() - start_;
+    if (!(grown > telling)) return;
+    if (limit_ == 0) limit_ = available_bytes() + grown;
+    const double whole = static_cast<double>(std::max(total, done)) / static_cast<double>(done);
+    too_large_ = headroom * grown * whole > limit_;
+  }
+
+  [[nodiscard]] bool too_large() const { return too_large_; }
+
+ private:
+  Observer& inner_;
+  double limit_;
+  double start_ = resident_bytes();
+  std::uint64_t last_look_ = 0;
+  bool too_large_ = false;
+};
+
+}  // namespace
+
+bool can_reread(const Files& files) {
+  return std::ranges::all_of(files, [](const std::string& path) {
+    struct stat status{};
+    return path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  });
+}
+
+bool try_in_memory(const std::function<void(Observer*)>& work, Observer& observer,
+                   std::uint64_t memory) {
+  MemoryWatch watch(observer, static_cast<double>(memory));
+  try {
+    work(&watch);
+    return true;
+  } catch (const Interrupted&) {
+    if (!watch.too_large()) throw;
+    return false;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+}  // namespace rosenblatt

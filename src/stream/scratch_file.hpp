@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "core/buffer.hpp"
+
+namespace rosenblatt {
+
+/// A file under TMPDIR that has no name, and so is gone however the process ends. Until it
+/// outgrows its buffer, there is no file at all. One thread uses it at a time.
+class ScratchFile {
+ public:
+  ScratchFile() = default;
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile();
+
+  [[nodiscard]] std::uint64_t size() const { return written_ + pending_.size(); }
+  void append(std::span<const std::byte> bytes);
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  /// The bytes in place, without a copy. They stay valid while the result lives.
+  [[nodiscard]] std::shared_ptr<const std::byte> map(std::uint64_t offset, std::size_t length);
+  /// Gives back the disk space of bytes that will not be read again.
+  void discard(std::uint64_t offset, std::uint64_t length) const;
+
+ private:
+  void flush();
+
+  std::string folder_;
+  int descriptor_ = -1;
+  std::uint64_t written_ = 0;
+  Buffer<std::byte> pending_;
+};
+
+}  // namespace rosenblatt

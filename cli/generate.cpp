@@ -1,13 +1,79 @@
+#include "rosenblatt/generate.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+
 #include "command.hpp"
+#include "console.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {
+namespace {
+
+struct Settings {
+  std::string pattern;
+  std::string output = "-";
+  std::optional<SyntheticFormat> format;
+  Recipe recipe;
+};
+
+void run(const Settings& settings) {
+  Recipe recipe = settings.recipe;
+  recipe.pattern = from_name<Pattern>("the pattern", settings.pattern);
+  const auto named = [&](std::string_view ending) { return settings.output.ends_with(ending); };
+  if (named(".gz") || named(".zst")) {
+    throw OptionError("generate writes plain text; pipe it through gzip or zstd to compress it");
+  }
+  const SyntheticFormat format = settings.format.value_or(
+      named(".svm") || named(".libsvm") ? SyntheticFormat::libsvm : SyntheticFormat::csv);
+
+  Output output(settings.output);
+  Console console;
+  generate(recipe, format, [&](std::string_view text) { output.write(text); }, &console);
+  console.clear();
+  output.commit();
+}
+
+}  // namespace
 
 Command generate_command() {
-  return {.name = "generate",
-          .summary = "Not written yet",
-          .examples = {"rosenblatt generate"},
-          .run = [] { throw Error("generate is not written yet"); }};
+  auto settings = std::make_shared<Settings>();
+  Command command{
+      .name = "generate",
+      .summary = "Write seeded synthetic data",
+      .description =
+          "Writes Gaussian blobs, rows that a hidden hyperplane separates, the four corners of "
+          "XOR, or two concentric circles. The classes are -1 and 1, or 1 to K for more than two "
+          "blobs. The same options give the same file.",
+      .examples = {"rosenblatt generate blobs -o blobs.csv",
+                   "rosenblatt generate blobs --center 0,0 --center 3,0 --center 0,3 --spread 0.6",
+                   "rosenblatt generate separable --rows 1000 --features 50 --margin 0.2 -o d.svm",
+                   "rosenblatt generate xor --rows 4 --spread 0"},
+      .run = [settings] { run(*settings); }};
+  Recipe& recipe = settings->recipe;
+  command.positional("PATTERN", settings->pattern, "What to draw").one_of(names(Pattern{}));
+  command.output(settings->output, "Write here, not to standard output; .svm means LIBSVM");
+  command.option("format", settings->format, "Format of the rows; csv by default");
+  command.option("rows", recipe.rows, "Rows in all; 100 by default").with_letter('n');
+  command.option("features", recipe.features, "Features of a row; 2 by default").with_letter('d');
+  command.option("seed", recipe.seed, "Seed of the draws; 0 by default");
+  // Declared as a list of numbers, but each use of the option is a list of its own.
+  command
+      .option("center", recipe.spreads,
+              "blobs: a class's centre, once for each class; -1,-1 and 1,1 by default")
+      .take = [&recipe](const std::string& text) {
+    parse("--center", text, recipe.centers.emplace_back());
+  };
+  command.option("spread", recipe.spreads,
+                 "Standard deviation, for all classes or for each; blobs have 0.4,0.5 by default");
+  command.option("margin", recipe.margin,
+                 "separable: least distance from the hidden hyperplane; 0.1 by default");
+  command.option("noise", recipe.noise, "Share of the labels to flip; none by default");
+  command.option("decimals", recipe.decimals, "Decimals of each value; 6 by default");
+  command.option("threads", recipe.threads, "Most threads to use; 0 means one for each core");
+  return command;
 }
 
 }  // namespace rosenblatt::cli

@@ -1,12 +1,77 @@
+#include "rosenblatt/plot.hpp"
+
+#include <array>
+#include <memory>
+
 #include "command.hpp"
+#include "console.hpp"
+#include "named_rows.hpp"
+#include "reading_flags.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {
+namespace {
+
+struct Settings {
+  std::string model;
+  std::string data;
+  std::string output = "-";
+  std::vector<std::string> columns;
+  PlotOptions plot;
+  ReadOptions reading;
+};
+
+void run(const Settings& settings) {
+  for (const char* ending : {".png", ".pdf", ".jpg", ".jpeg"}) {
+    if (settings.output.ends_with(ending)) {
+      throw OptionError("plot writes SVG, so give the output a name that ends in .svg");
+    }
+  }
+  check_outputs({&settings.output, 1}, std::array{settings.model, settings.data});
+  Output output(settings.output);
+  const Model model = load_model(settings.model);
+  PlotOptions options = settings.plot;
+  if (!settings.columns.empty()) {
+    options.features = find_features(feature_names(model.schema, model.features), settings.columns);
+  }
+
+  Console console;
+  ReadOptions reading = settings.reading;
+  reading.threads = options.threads;
+  const Dataset dataset =
+      read_dataset_for_model(model, {settings.data}, reading, LabelUse::if_present, &console);
+  console.clear();
+  for (const std::string& remark : remarks(dataset.notes)) notice(remark);
+  output.write(to_svg(model_figure(model, named_rows(dataset), options)));
+  output.commit();
+}
+
+}  // namespace
 
 Command plot_command() {
-  return {.name = "plot", .summary = "Not written yet", .examples = {"rosenblatt plot"}, .run = [] {
-            throw Error("plot is not written yet");
-          }};
+  auto settings = std::make_shared<Settings>();
+  Command command{
+      .name = "plot",
+      .summary = "Draw a model's boundary and mistakes over data, as SVG",
+      .description =
+          "Draws the rows, the boundary or the regions, and the mistakes. More than two features "
+          "are projected so that every row stays on its true side of the boundary, unless "
+          "--columns picks two. The picture says which view it is.",
+      .examples = {"rosenblatt plot model.json data.csv -o picture.svg",
+                   "rosenblatt plot model.json data.csv --columns length,width -o picture.svg"},
+      .run = [settings] { run(*settings); }};
+  command.positional("MODEL", settings->model, "A model that 'rosenblatt train' saved");
+  command.positional("DATA", settings->data, "A table or LIBSVM file, with or without labels");
+  command.output(settings->output, "Write the SVG here, not to standard output");
+  command.option("columns", settings->columns, "The two features to draw, by name or number")
+      .shown_as("A,B");
+  command.option("title", settings->plot.title, "Title of the picture");
+  command.option("threads", settings->plot.threads,
+                 "Most threads to use; 0 means one for each core");
+  add_model_reading_flags(command, settings->reading);
+  return command;
 }
 
 }  // namespace rosenblatt::cli

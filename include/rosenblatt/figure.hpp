@@ -65,16 +65,16 @@ struct Axis {
 /// A picture that belongs to no device. All geometry is settled here, and SVG and matplotlib only
 /// draw it: the layers in order, clipped to the axes. `plot.hpp` makes figures.
 struct Figure {
-  /// The size in pixels that the area inside the axes is laid out for.
-  static constexpr double width = 560;
-  static constexpr double height = 420;
-
   std::string title;
   /// Lines under the title, which say what view this is and what it leaves out.
   std::vector<std::string> notes;
   Axis x;
   Axis y;
   std::vector<Layer> layers;
+  /// The size in pixels that the area inside the axes is laid out for. Keep its proportions, and
+  /// right angles stay right.
+  double width = 560;
+  double height = 420;
 };
 
 /// A whole SVG document.

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,8 +26,8 @@ struct NamedRows {
   std::vector<std::string> classes;
   /// One for each feature, or none for x1, x2 and so on.
   std::vector<std::string> features;
-  /// The number that the first row is shown with: the command counts from 1.
-  std::size_t first_row = 0;
+  /// The number that users know a row by; it rises with the row. The command counts from 1.
+  std::function<std::uint64_t(std::size_t)> row_number = [](std::size_t row) { return row; };
 };
 
 struct PlotOptions {
@@ -36,6 +38,11 @@ struct PlotOptions {
   std::string title;
   unsigned threads = 0;
 };
+
+/// Where two features stand in `names`. Each is given by its name, or else by its number, counted
+/// from 1. Anything else is an OptionError that lists the names.
+[[nodiscard]] std::array<std::size_t, 2> find_features(std::span<const std::string> names,
+                                                       std::span<const std::string> wanted);
 
 /// The rows, the model's boundary or regions, its mistakes, and a `max-margin` model's band and
 /// support rows. `rows.classes` begins with the model's classes. With no labels, the rows are

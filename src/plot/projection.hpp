@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "rosenblatt/data.hpp"
+
+namespace rosenblatt::plot {
+
+[[nodiscard]] std::vector<double> feature_means(const DataView& data);
+
+/// Each row's place along the direction in which the standardised features vary most, among those
+/// uncorrelated with `across` (one value for each row, or none). It is affine in the row if
+/// `across` is, so hulls that meet in the data meet in the picture.
+[[nodiscard]] std::vector<double> principal_component(const DataView& data,
+                                                      std::span<const double> across);
+
+}  // namespace rosenblatt::plot

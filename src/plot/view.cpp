@@ -1,0 +1,130 @@
+#include "plot/view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/rows.hpp"
+#include "plot/style.hpp"
+#include "report/text_table.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace plot {
+namespace {
+
+constexpr double ticks_across = 7;
+constexpr double ticks_up = 6;
+
+void include_if_near(Range& range, double value) {
+  if (value > range.low - range.span() && value < range.high + range.span()) range.include(value);
+}
+
+Axis class_strips(const NamedRows& rows) {
+  const std::size_t classes = rows.classes.size();
+  Axis axis{.label = "class", .low = -0.75, .high = static_cast<double>(classes) - 0.25};
+  for (std::size_t k = 0; k < classes; k += 1 + (classes / 25)) {
+    axis.ticks.push_back({static_cast<double>(k), caption(rows.classes[k])});
+  }
+  return axis;
+}
+
+}  // namespace
+
+void check_rows(const NamedRows& rows) {
+  const std::size_t count = row_count(rows.data);
+  const std::size_t width = column_count(rows.data);
+  if (count == 0 || width == 0) throw DataError("the data has no rows or no features");
+  if (rows.labels.size() != count) {
+    throw DataError(fmt::format("there are {} rows but {} labels", count, rows.labels.size()));
+  }
+  if (!rows.features.empty() && rows.features.size() != width) {
+    throw DataError(fmt::format("there are {} features but {} names", width, rows.features.size()));
+  }
+  const auto [lowest, highest] = std::ranges::minmax(rows.labels);
+  if (lowest < 0 || static_cast<std::size_t>(highest) >= rows.classes.size()) {
+    throw DataError("a label is not among the classes");
+  }
+  check_values(rows.data);
+}
+
+std::string feature_name(const NamedRows& rows, std::size_t feature) {
+  return rows.features.empty() ? fmt::format("x{}", feature + 1) : rows.features[feature];
+}
+
+std::optional<FeatureAxes> feature_axes(const NamedRows& rows, const PlotOptions& options) {
+  const std::size_t width = column_count(rows.data);
+  if (options.features) {
+    const auto [across, up] = *options.features;
+    if (across == up || std::max(across, up) >= width) {
+      throw OptionError(fmt::format("choose two different features of the {} there are", width));
+    }
+    return FeatureAxes{across, up};
+  }
+  if (width > 2) return std::nullopt;
+  return width == 2 ? FeatureAxes{0, 1} : FeatureAxes{};
+}
+
+View feature_view(const NamedRows& rows, FeatureAxes axes, std::optional<Point> also) {
+  View view{.points = Path(row_count(rows.data))};
+  for (std::size_t row = 0; row < view.points.size(); ++row) {
+    Point& point = view.points[row];
+    if (!axes.up) point.y = rows.labels[row];
+    for_each_value(rows.data, row, [&](std::size_t feature, double value) {
+      if (feature == axes.across) point.x = value;
+      if (feature == axes.up) point.y = value;
+    });
+  }
+  Box box = box_around(view.points);
+  if (also) {
+    include_if_near(box.x, also->x);
+    include_if_near(box.y, also->y);
+  }
+  box = {padded(box.x), padded(box.y)};
+  if (axes.up) box = with_equal_units(box, view.figure);
+  view.figure.x = make_axis(caption(feature_name(rows, axes.across)), box.x, ticks_across);
+  view.figure.y = axes.up ? make_axis(caption(feature_name(rows, *axes.up)), box.y, ticks_up)
+                          : class_strips(rows);
+  return view;
+}
+
+View projected_view(std::span<const double> across, std::span<const double> up,
+                    std::string across_label, std::string up_label, Box also) {
+  View view{.points = Path(across.size())};
+  for (std::size_t row = 0; row < across.size(); ++row) {
+    view.points[row] = {across[row], up[row]};
+    also.include(view.points[row]);
+  }
+  view.figure.x = make_axis(std::move(across_label), padded(also.x), ticks_across);
+  view.figure.y = make_axis(std::move(up_label), padded(also.y), ticks_up);
+  return view;
+}
+
+Slope slice(std::span<const double> weights, double bias, FeatureAxes axes,
+            std::span<const double> held) {
+  Slope slope{weights[axes.across], axes.up ? weights[*axes.up] : 0, bias};
+  for (std::size_t j = 0; j < held.size(); ++j) {
+    if (j != axes.across && j != axes.up) slope.offset += weights[j] * held[j];
+  }
+  return slope;
+}
+
+}  // namespace plot
+
+std::array<std::size_t, 2> find_features(std::span<const std::string> names,
+                                         std::span<const std::string> wanted) {
+  if (wanted.size() != 2) {
+    throw OptionError(fmt::format("a picture needs two features, not {}", wanted.size()));
+  }
+  const auto find = [&](const std::string& name) {
+    const auto named = std::ranges::find(names, name);
+    if (named != names.end()) return static_cast<std::size_t>(named - names.begin());
+    for (std::size_t feature = 0; feature < names.size(); ++feature) {
+      if (name == std::to_string(feature + 1)) return feature;
+    }
+    throw OptionError(fmt::format("there is no feature '{}'; there are {}", name, listed(names)));
+  };
+  return {find(wanted[0]), find(wanted[1])};
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,158 @@
+#include "rosenblatt/generate.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "core/buffer.hpp"
+#include "core/parallel.hpp"
+#include "rosenblatt/error.hpp"
+#include "synthetic/sampler.hpp"
+
+namespace rosenblatt {
+namespace {
+
+constexpr std::size_t values_per_block = 1U << 17U;
+/// Drawing and printing one value, in the units of `threads_for`.
+constexpr std::size_t work_per_value = 100;
+/// Room for any number, with its index and separators.
+constexpr std::size_t widest_cell = 32;
+
+std::size_t rows_per_block(const Sampler& sampler) {
+  return divide_up(values_per_block, sampler.features());
+}
+
+unsigned threads_for_recipe(const Recipe& recipe, const Sampler& sampler) {
+  const std::uint64_t rows = std::min<std::uint64_t>(recipe.rows, max_rows);
+  return threads_for(rows * sampler.features() * work_per_value, recipe.threads);
+}
+
+/// Prints a whole number with a point before its last `decimals` digits, and no trailing zeros.
+char* print_scaled(char* out, double scaled, unsigned decimals) {
+  *out = '-';
+  out += scaled < 0 ? 1 : 0;
+  auto rest = static_cast<std::uint64_t>(std::abs(scaled));
+  std::array<char, 16> fraction{};
+  for (unsigned place = decimals; place-- > 0; rest /= 10) {
+    fraction[place] = static_cast<char>('0' + (rest % 10));
+  }
+  out = std::to_chars(out, out + fraction.size(), rest).ptr;
+  while (decimals > 0 && fraction[decimals - 1] == '0') --decimals;
+  if (decimals == 0) return out;
+  *out++ = '.';
+  std::ranges::copy(fraction, out);
+  return out + decimals;
+}
+
+/// The text of consecutive rows.
+class Block {
+ public:
+  Block(const Sampler& sampler, SyntheticFormat format, unsigned decimals)
+      : sampler_(sampler),
+        classes_(sampler.classes()),
+        format_(format),
+        decimals_(decimals),
+        values_(sampler.features()) {}
+
+  void print(std::uint64_t first, std::size_t rows) {
+    text_.resize(rows * (values_.size() + 1) * widest_cell);
+    char* out = text_.data();
+    for (std::uint64_t row = first; row < first + rows; ++row) {
+      const std::string& label = classes_[static_cast<std::size_t>(sampler_.draw(row, values_))];
+      out = format_ == SyntheticFormat::csv ? print_csv(out, label) : print_libsvm(out, label);
+      *out++ = '\n';
+    }
+    text_.resize(static_cast<std::size_t>(out - text_.data()));
+  }
+
+  [[nodiscard]] std::string_view text() const { return {text_.data(), text_.size()}; }
+
+ private:
+  char* print_csv(char* out, const std::string& label) const {
+    for (const double value : values_) {
+      out = print_scaled(out, value, decimals_);
+      *out++ = ',';
+    }
+    return std::ranges::copy(label, out).out;
+  }
+
+  char* print_libsvm(char* out, const std::string& label) const {
+    out = std::ranges::copy(label, out).out;
+    for (std::size_t j = 0; j < values_.size(); ++j) {
+      if (values_[j] == 0) continue;
+      *out++ = ' ';
+      out = std::to_chars(out, out + widest_cell, j + 1).ptr;
+      *out++ = ':';
+      out = print_scaled(out, values_[j], decimals_);
+    }
+    return out;
+  }
+
+  const Sampler& sampler_;
+  std::vector<std::string> classes_;
+  SyntheticFormat format_;
+  unsigned decimals_;
+  std::vector<double> values_;
+  Buffer<char> text_;
+};
+
+std::string csv_header(std::size_t features) {
+  std::string header;
+  for (std::size_t j = 1; j <= features; ++j) header += "x" + std::to_string(j) + ",";
+  return header + "label\n";
+}
+
+}  // namespace
+
+std::span<const std::string_view> names(SyntheticFormat /*type*/) {
+  static constexpr std::array<std::string_view, 2> all{"csv", "libsvm"};
+  return all;
+}
+
+Synthetic generate(const Recipe& recipe) {
+  const Sampler sampler(recipe);
+  if (recipe.rows > max_rows) throw OptionError("too many rows to hold; write them as text");
+  const std::size_t width = sampler.features();
+  const std::size_t block_rows = rows_per_block(sampler);
+  std::vector<double> values(recipe.rows * width);
+  Labels labels{std::vector<ClassId>(recipe.rows), sampler.classes()};
+
+  parallel_for(divide_up(recipe.rows, block_rows), threads_for_recipe(recipe, sampler),
+               [&](std::size_t block, unsigned /*worker*/) {
+                 const std::size_t end = std::min(labels.ids.size(), (block + 1) * block_rows);
+                 for (std::size_t row = block * block_rows; row < end; ++row) {
+                   const auto out = std::span(values).subspan(row * width, width);
+                   labels.ids[row] = sampler.draw(row, out);
+                   for (double& value : out) value /= sampler.resolution();
+                 }
+               });
+  return {Matrix::dense(std::move(values), recipe.rows, width), std::move(labels)};
+}
+
+void generate(const Recipe& recipe, SyntheticFormat format,
+              const std::function<void(std::string_view)>& write, Observer* observer) {
+  const Sampler sampler(recipe);
+  if (format == SyntheticFormat::csv) write(csv_header(sampler.features()));
+
+  const unsigned threads = threads_for_recipe(recipe, sampler);
+  const std::size_t block_rows = rows_per_block(sampler);
+  std::vector<Block> blocks(4 * std::size_t{threads}, Block(sampler, format, recipe.decimals));
+  for (std::uint64_t done = 0; done < recipe.rows;) {
+    const std::size_t rows =
+        std::min<std::uint64_t>(recipe.rows - done, blocks.size() * block_rows);
+    const std::size_t count = divide_up(rows, block_rows);
+    parallel_for(count, threads, [&](std::size_t block, unsigned /*worker*/) {
+      const std::size_t skipped = block * block_rows;
+      blocks[block].print(done + skipped, std::min(block_rows, rows - skipped));
+    });
+    for (std::size_t block = 0; block < count; ++block) write(blocks[block].text());
+    done += rows;
+    if (observer == nullptr) continue;
+    if (observer->cancelled()) throw Interrupted();
+    observer->on_progress("generating", done, recipe.rows);
+  }
+}
+
+}  // namespace rosenblatt

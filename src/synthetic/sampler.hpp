@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rosenblatt/generate.hpp"
+
+namespace rosenblatt {
+
+/// A checked recipe, with its defaults filled in, that can draw any row on any thread.
+class Sampler {
+ public:
+  explicit Sampler(Recipe recipe);
+
+  [[nodiscard]] std::size_t features() const { return features_; }
+  [[nodiscard]] std::vector<std::string> classes() const;
+  /// Ten to the number of decimals.
+  [[nodiscard]] double resolution() const { return resolution_; }
+
+  /// Fills `values` with whole numbers, the row times `resolution()`, and returns its class.
+  ClassId draw(std::uint64_t row, std::span<double> values) const;
+
+ private:
+  void settle_centers();
+  void settle_spreads();
+  void hide_hyperplane();
+  void check_range() const;
+  void push_off_hyperplane(double side, std::span<double> values) const;
+
+  Recipe recipe_;
+  std::size_t features_ = 2;
+  std::size_t classes_ = 2;
+  double resolution_ = 1;
+  std::vector<double> normal_;
+  double offset_ = 0;
+  double clearance_ = 0;
+};
+
+}  // namespace rosenblatt

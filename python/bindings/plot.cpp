@@ -1,7 +1,88 @@
-#include "bindings.hpp"
+#include "rosenblatt/plot.hpp"
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.hpp"
+#include "named_rows.hpp"
+#include "rosenblatt/separability.hpp"
+#include "signals.hpp"
 
 namespace rosenblatt::python {
+namespace {
 
-void bind_plot(nb::module_& /*module*/) {}
+using Axes = std::optional<std::array<std::size_t, 2>>;
+
+Array<double> coordinates(const Path& path) {
+  std::vector<double> values;
+  for (const Point point : path) values.insert(values.end(), {point.x, point.y});
+  return to_array(std::move(values), {path.size(), 2});
+}
+
+void bind_figure(nb::module_& module) {
+  nb::class_<Paint>(module, "Paint")
+      .def_ro("fill", &Paint::fill)
+      .def_ro("fill_opacity", &Paint::fill_opacity)
+      .def_ro("stroke", &Paint::stroke)
+      .def_ro("stroke_width", &Paint::stroke_width)
+      .def_ro("dashed", &Paint::dashed);
+
+  nb::enum_<Layer::Kind>(module, "LayerKind")
+      .value("areas", Layer::Kind::areas)
+      .value("lines", Layer::Kind::lines)
+      .value("markers", Layer::Kind::markers)
+      .value("texts", Layer::Kind::texts);
+  nb::class_<Layer>(module, "Layer")
+      .def_ro("kind", &Layer::kind)
+      .def_ro("role", &Layer::role)
+      .def_ro("label", &Layer::label)
+      .def_ro("paint", &Layer::paint)
+      .def_ro("texts", &Layer::texts)
+      .def("marker", [](const Layer& layer) { return coordinates(layer.marker); })
+      .def("paths", [](const Layer& layer) {
+        std::vector<Array<double>> paths;
+        paths.reserve(layer.paths.size());
+        for (const Path& path : layer.paths) paths.push_back(coordinates(path));
+        return paths;
+      });
+
+  nb::class_<Tick>(module, "Tick").def_ro("value", &Tick::value).def_ro("text", &Tick::text);
+  nb::class_<Axis>(module, "Axis")
+      .def_ro("label", &Axis::label)
+      .def_ro("low", &Axis::low)
+      .def_ro("high", &Axis::high)
+      .def_ro("ticks", &Axis::ticks);
+  nb::class_<Figure>(module, "Figure")
+      .def_ro("title", &Figure::title)
+      .def_ro("notes", &Figure::notes)
+      .def_ro("x", &Figure::x)
+      .def_ro("y", &Figure::y)
+      .def_ro("layers", &Figure::layers)
+      .def_ro("width", &Figure::width)
+      .def_ro("height", &Figure::height);
+}
+
+}  // namespace
+
+void bind_plot(nb::module_& module) {
+  bind_figure(module);
+  module.def("model_features",
+             [](const Model& model) { return feature_names(model.schema, model.features); });
+  module.def("model_figure", [](const Model& model, const OwnedRows& rows, Axes features) {
+    const nb::gil_scoped_release released;
+    return model_figure(model, rows.named(), {.features = features});
+  });
+  module.def("verdict_figure", [](const OwnedRows& rows, Axes features) {
+    const NamedRows named = rows.named();
+    return interruptibly([&](Observer* observer) {
+      const Separability verdict = separability({named.data, named.labels}, 1, {}, observer);
+      return verdict_figure(verdict, named, {.features = features});
+    });
+  });
+  module.def("learning_curve",
+             [](const std::vector<Pass>& history) { return learning_curve(history); });
+}
 
 }  // namespace rosenblatt::python

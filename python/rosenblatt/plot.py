@@ -1,1 +1,107 @@
-"""Pictures on matplotlib axes."""
+"""The command's pictures, on matplotlib axes. Each function returns the axes that it drew on."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rosenblatt import _core
+from rosenblatt._drawing import draw
+from rosenblatt._labels import class_ids, class_names, encode_labels, positions_of
+from rosenblatt._named_rows import feature_names, two_class_rows
+from rosenblatt._rows import Features
+from rosenblatt._trace import Trace, whole_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["learning_curve", "model", "separability", "trace"]
+
+Columns: TypeAlias = Sequence[int | str] | None
+
+
+def model(
+    estimator: Any,
+    X: Features,
+    y: ArrayLike | None = None,
+    *,
+    columns: Columns = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw the rows, a fitted estimator's boundary or regions, and its mistakes.
+
+    Parameters
+    ----------
+    estimator
+        Any fitted estimator of this package.
+    X, y
+        The rows. Without ``y`` they are marked by their predictions.
+    columns : pair of int or str, optional
+        The features on the two axes, by name or counted from 0. By default, more than two
+        features are projected so that every row stays on its true side of the boundary.
+    ax : matplotlib axes, optional
+        By default, those of a new figure.
+
+    Examples
+    --------
+    >>> from rosenblatt import Perceptron
+    >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+    >>> model(Perceptron().fit(X, y), X, y).get_title("left")
+    'The plain perceptron: no mistakes in 3 rows'
+    """
+    fitted = estimator._model()
+    classes = class_names(estimator.classes_)
+    ids = np.empty(0, np.int32)
+    if y is not None:
+        positions = positions_of(estimator.classes_)
+        present = encode_labels(y)[0]
+        for label, name in zip(present.tolist(), class_names(present), strict=True):
+            if positions.setdefault(label, len(classes)) == len(classes):
+                classes.append(name)
+        ids = class_ids(y, positions)
+    names = _core.model_features(fitted)
+    rows = _core.NamedRows(estimator._matrix(X), ids, classes, names)
+    return draw(_core.model_figure(fitted, rows, _positions(columns, names)), ax)
+
+
+def learning_curve(estimator: Any, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw the updates in each pass of a fitted estimator, and any validation errors."""
+    estimator._model()  # Raises NotFittedError, where reading the history would not.
+    return draw(_core.learning_curve(getattr(estimator, "history_", [])), ax)
+
+
+def trace(run: Trace, update: int | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw one update of a trace: the row that was corrected, and the line before and after.
+
+    Updates count from 1, and 0 is the start. By default it is the last.
+    """
+    chosen = None if update is None else whole_number("update", update)
+    return draw(_core.trace_figure(run._rows, run._options, chosen), ax)
+
+
+def separability(
+    X: Features,
+    y: ArrayLike,
+    *,
+    positive: Any = None,
+    columns: Columns = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Judge two classes, and draw the evidence: the widest margin, or the witness.
+
+    ``positive`` sets one class against the rest. ``columns`` is as in `model`.
+    """
+    rows, _ = two_class_rows(X, y, positive)
+    return draw(_core.verdict_figure(rows, _positions(columns, feature_names(X))), ax)
+
+
+def _positions(columns: Columns, names: list[str]) -> list[int] | None:
+    if columns is None:
+        return None
+    if isinstance(columns, str) or len(columns) != 2:
+        raise ValueError(f"columns must be a pair of features, not {columns!r}")
+    for column in columns:
+        if isinstance(column, str) and column not in names:
+            raise ValueError(f"there is no feature {column!r} among {names}")
+    return [names.index(c) if isinstance(c, str) else whole_number("a column", c) for c in columns]

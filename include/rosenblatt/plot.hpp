@@ -28,6 +28,9 @@ struct NamedRows {
   std::vector<std::string> features;
   /// The number that users know a row by; it rises with the row. The command counts from 1.
   std::function<std::uint64_t(std::size_t)> row_number = [](std::size_t row) { return row; };
+
+  [[nodiscard]] std::string feature_name(std::size_t feature) const;
+  [[nodiscard]] std::vector<std::string> feature_names() const;
 };
 
 struct PlotOptions {

@@ -44,6 +44,10 @@ struct TraceOptions {
   /// Works out Novikoff's bound, and follows its proof. It needs a zero start.
   bool bound = false;
   unsigned threads = 0;
+
+  [[nodiscard]] std::string_view order_name() const {
+    return sequence.empty() ? name_of(order) : "sequence";
+  }
 };
 
 /// The proof's two inequalities after update k, where ŵ = (w, b).

@@ -39,13 +39,18 @@ class Recorder final : public TraceSink {
 
   void end(const TraceResult& /*result*/) override {}
 
-  nb::dict take(const TraceResult& result) {
+  nb::dict take(const OwnedRows& rows, const TraceOptions& options, const TraceResult& result) {
     const std::size_t states = result.last.update + 1;
     const auto table = [&](auto& values) {
       const std::size_t width = values.size() / states;
       return to_array(std::move(values), {states, width});
     };
     nb::dict out;
+    out["form"] = name_of(options.form);
+    out["order"] = options.order_name();
+    out["rows"] = rows.labels.size();
+    out["classes"] = rows.classes;
+    out["features"] = rows.named().feature_names();
     if (separability_) out["verdict"] = name_of(separability_->verdict);
     if (result.last.proof) {
       out["radius"] = separability_->radius;
@@ -135,7 +140,7 @@ void bind_trace(nb::module_& module) {
   bind_inputs(module);
   module.def("record_trace", [](const OwnedRows& rows, const TraceOptions& options) {
     Recorder recorder;
-    return recorder.take(trace_into(recorder, rows, options));
+    return recorder.take(rows, options, trace_into(recorder, rows, options));
   });
   module.def("trace_text",
              [](const OwnedRows& rows, const TraceOptions& options, std::string_view format) {

@@ -15,8 +15,8 @@ def feature_names(X: Features) -> list[str]:
     return [] if names is None else list(names)
 
 
-def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> tuple[_core.NamedRows, list[str]]:
-    """The rows and their classes. With `positive`, all other classes become the negative one."""
+def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> _core.NamedRows:
+    """With `positive`, all other classes become the negative one."""
     classes, ids = encode_labels(y)
     names = class_names(classes)
     if positive is not None:
@@ -30,4 +30,4 @@ def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> tuple[_core.Name
     if len(names) != 2:
         remedy = "; set one against the rest with positive=" if len(names) > 2 else ""
         raise ValueError(f"two classes are needed, but y holds {len(names)}{remedy}")
-    return _core.NamedRows(as_matrix(X), ids, names, feature_names(X)), names
+    return _core.NamedRows(as_matrix(X), ids, names, feature_names(X))

@@ -79,16 +79,23 @@ class Trace:
         After a cycle, the last this many updates led back to where they began.
     classes : list of str
         The negative class, then the positive one.
+    form, order, seed, eta, rows, features
+        The settings, the number of rows, and the features' names.
     verdict, radius, gamma, novikoff_bound
         With ``bound``; the last three only on separable data. Otherwise None.
     """
 
-    def __init__(self, rows: _core.NamedRows, classes: list[str], options: _core.TraceOptions):
+    def __init__(self, rows: _core.NamedRows, options: _core.TraceOptions):
         # A run is reproducible, so tables and pictures come from running it again on this copy.
         self._rows = rows.copy()
         self._options = options
         self._record: dict[str, Any] = _core.record_trace(self._rows, options)
-        self.classes = classes
+        self.form: str = self._record["form"]
+        self.order: str = self._record["order"]
+        self.seed, self.eta = options.seed, options.eta
+        self.rows: int = self._record["rows"]
+        self.classes: list[str] = self._record["classes"]
+        self.features: list[str] = self._record["features"]
         self.updates = len(self._record["counts"]) - 1
         self.visits: int = self._record["visits"]
         self.stop_reason: str = self._record["stop_reason"]
@@ -259,7 +266,7 @@ def trace(  # type: ignore[misc]  # The overloads leave the options to this sign
     options.seed = whole_number("seed", seed)
     options.threads = thread_limit(n_jobs)
 
-    rows, classes = two_class_rows(X, y, positive)
+    rows = two_class_rows(X, y, positive)
     if runs is None:
-        return Trace(rows, classes, options)
+        return Trace(rows, options)
     return Runs(rows, options, whole_number("runs", runs))

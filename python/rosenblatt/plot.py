@@ -92,7 +92,7 @@ def separability(
 
     ``positive`` sets one class against the rest. ``columns`` is as in `model`.
     """
-    rows, _ = two_class_rows(X, y, positive)
+    rows = two_class_rows(X, y, positive)
     return draw(_core.verdict_figure(rows, _positions(columns, feature_names(X))), ax)
 
 

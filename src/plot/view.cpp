@@ -48,10 +48,6 @@ void check_rows(const NamedRows& rows) {
   check_values(rows.data);
 }
 
-std::string feature_name(const NamedRows& rows, std::size_t feature) {
-  return rows.features.empty() ? fmt::format("x{}", feature + 1) : rows.features[feature];
-}
-
 std::optional<FeatureAxes> feature_axes(const NamedRows& rows, const PlotOptions& options) {
   const std::size_t width = column_count(rows.data);
   if (options.features) {
@@ -82,8 +78,8 @@ View feature_view(const NamedRows& rows, FeatureAxes axes, std::optional<Point> 
   }
   box = {padded(box.x), padded(box.y)};
   if (axes.up) box = with_equal_units(box, view.figure);
-  view.figure.x = make_axis(caption(feature_name(rows, axes.across)), box.x, ticks_across);
-  view.figure.y = axes.up ? make_axis(caption(feature_name(rows, *axes.up)), box.y, ticks_up)
+  view.figure.x = make_axis(caption(rows.feature_name(axes.across)), box.x, ticks_across);
+  view.figure.y = axes.up ? make_axis(caption(rows.feature_name(*axes.up)), box.y, ticks_up)
                           : class_strips(rows);
   return view;
 }
@@ -110,6 +106,17 @@ Slope slice(std::span<const double> weights, double bias, FeatureAxes axes,
 }
 
 }  // namespace plot
+
+std::string NamedRows::feature_name(std::size_t feature) const {
+  return features.empty() ? fmt::format("x{}", feature + 1) : features[feature];
+}
+
+std::vector<std::string> NamedRows::feature_names() const {
+  std::vector<std::string> all(column_count(data));
+  for (std::size_t feature = 0; feature < all.size(); ++feature)
+    all[feature] = feature_name(feature);
+  return all;
+}
 
 std::array<std::size_t, 2> find_features(std::span<const std::string> names,
                                          std::span<const std::string> wanted) {

@@ -28,8 +28,6 @@ struct FeatureAxes {
 /// Throws DataError unless there are rows, with one label each, within the classes.
 void check_rows(const NamedRows& rows);
 
-[[nodiscard]] std::string feature_name(const NamedRows& rows, std::size_t feature);
-
 /// Those that were asked for, or all if there are at most two. Otherwise the rows need projecting.
 [[nodiscard]] std::optional<FeatureAxes> feature_axes(const NamedRows& rows,
                                                       const PlotOptions& options);

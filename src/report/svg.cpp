@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 #include <set>
+#include <utility>
 
 #include "plot/style.hpp"
 #include "report/markup.hpp"

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "plot/view.hpp"
 #include "report/text.hpp"
 #include "report/trace_data.hpp"
 
@@ -12,7 +11,7 @@ namespace {
 std::string weight_headings(const NamedRows& rows) {
   std::string text;
   for (std::size_t j = 0; j < column_count(rows.data); ++j) {
-    text += "," + csv_cell("w_" + plot::feature_name(rows, j));
+    text.append(",").append(csv_cell(fmt::format("w_{}", rows.feature_name(j))));
   }
   return text + ",b";
 }

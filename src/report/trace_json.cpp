@@ -1,5 +1,4 @@
 #include "io/json_writer.hpp"
-#include "plot/view.hpp"
 #include "report/trace_data.hpp"
 
 namespace rosenblatt {
@@ -10,15 +9,13 @@ constexpr std::size_t line_depth = 2;
 
 void write_settings(JsonWriter& json, const NamedRows& rows, const TraceOptions& options,
                     const std::optional<Separability>& verdict) {
-  std::vector<std::string> features(column_count(rows.data));
-  for (std::size_t j = 0; j < features.size(); ++j) features[j] = plot::feature_name(rows, j);
   json.member("form", name_of(options.form))
-      .member("order", options.sequence.empty() ? name_of(options.order) : "sequence")
+      .member("order", options.order_name())
       .member("seed", options.seed)
       .member("eta", options.eta)
       .member("rows", rows.labels.size())
       .member("classes", rows.classes)
-      .member("features", features);
+      .member("features", rows.feature_names());
   if (!verdict) return;
   json.member("verdict", name_of(verdict->verdict));
   if (verdict->verdict != Verdict::separable) return;

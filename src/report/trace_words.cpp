@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plot/view.hpp"
 #include "report/text.hpp"
 #include "report/text_table.hpp"
 #include "trace/tracer.hpp"
@@ -71,8 +70,8 @@ std::string state_text(const TraceStep& step) {
 }
 
 std::string weights_heading(const NamedRows& rows) {
-  return "w " + tuple_text(column_count(rows.data),
-                           [&](std::size_t j) { return plot::feature_name(rows, j); });
+  return "w " +
+         tuple_text(column_count(rows.data), [&](std::size_t j) { return rows.feature_name(j); });
 }
 
 bool has_short_line(const NamedRows& rows) {
@@ -89,7 +88,7 @@ std::string line_text(const NamedRows& rows, std::span<const double> weights, do
     add_sign(weights[j]);
     if (std::abs(weights[j]) != 1) text.append(short_number(std::abs(weights[j]))).append("·");
     // A name that begins with a digit, such as a LIBSVM index, would read as a number.
-    const std::string name = plot::feature_name(rows, j);
+    const std::string name = rows.feature_name(j);
     const bool plain = !name.empty() && (name[0] < '0' || name[0] > '9');
     text += plain ? name : "x[" + name + "]";
   }

@@ -106,8 +106,7 @@ double add_scatter(Figure& figure, const Scatter& scatter) {
 void add_row_numbers(Figure& figure, std::span<const Point> points,
                      std::span<const std::size_t> rows, const NamedRows& names) {
   if (rows.size() > most_numbered_rows) return;
-  Layer layer{.kind = Layer::Kind::texts, .role = "row-numbers", .paths = {pick(points, rows)}};
-  layer.paint.fill = ink;
+  Layer layer = texts("row-numbers", pick(points, rows));
   for (const std::size_t row : rows) layer.texts.push_back(std::to_string(names.row_number(row)));
   figure.layers.push_back(std::move(layer));
 }

@@ -107,6 +107,12 @@ Layer stars(std::string role, std::string label, Path points) {
                  std::move(points), outline(10, 9, 0, 0.45));
 }
 
+Layer texts(std::string role, Path points) {
+  Layer layer = markers(std::move(role), "", {.fill = ink}, std::move(points), {});
+  layer.kind = Layer::Kind::texts;
+  return layer;
+}
+
 Layer curve(std::size_t id, std::string role, std::string label, Path points) {
   return lines(std::move(role), std::move(label), {.stroke = class_color(id), .stroke_width = 2},
                {std::move(points)});

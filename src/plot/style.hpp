@@ -23,6 +23,7 @@ inline constexpr const char* faint_ink = "#7b8494";
 [[nodiscard]] Layer crosses(std::string label, Path points, double radius);
 [[nodiscard]] Layer rings(std::string role, std::string label, Path points, double radius);
 [[nodiscard]] Layer stars(std::string role, std::string label, Path points);
+[[nodiscard]] Layer texts(std::string role, Path points);
 [[nodiscard]] Layer curve(std::size_t id, std::string role, std::string label, Path points);
 
 /// A user's name for a class or a feature, on one line and of a length that fits a legend.

@@ -92,7 +92,7 @@ class Player final : public TraceSink {
     const TraceSetup& setup = columns_->setup;
     std::string outcome =
         xml_text(outcome_text(setup.rows, setup.options, result, output_.separability_call));
-    if (setup.separability) outcome += "\n" + xml_text(bound_text(*setup.separability));
+    if (setup.separability) outcome.append("\n").append(xml_text(bound_text(*setup.separability)));
     const std::size_t charted = frames_.size() - 1;
     if (charted < result.last.update) {
       add_frame();

@@ -1,5 +1,7 @@
 #include "rosenblatt/generate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -100,7 +102,7 @@ class Block {
 
 std::string csv_header(std::size_t features) {
   std::string header;
-  for (std::size_t j = 1; j <= features; ++j) header += "x" + std::to_string(j) + ",";
+  for (std::size_t j = 1; j <= features; ++j) header += fmt::format("x{},", j);
   return header + "label\n";
 }
 

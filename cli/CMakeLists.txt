@@ -15,3 +15,18 @@ if(SKBUILD)
 else()
   install(TARGETS rosenblatt_command)
 endif()
+
+# The command prints its own man page and completion scripts.
+function(rosenblatt_install_printed file folder)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:rosenblatt_command>\" ${ARGN}
+    OUTPUT_FILE \"${CMAKE_CURRENT_BINARY_DIR}/${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION ${folder})
+endfunction()
+
+if(NOT SKBUILD AND NOT CMAKE_CROSSCOMPILING)
+  set(data ${CMAKE_INSTALL_DATADIR})
+  rosenblatt_install_printed(rosenblatt.1 ${CMAKE_INSTALL_MANDIR}/man1 man)
+  rosenblatt_install_printed(rosenblatt.bash ${data}/bash-completion/completions "completion bash")
+  rosenblatt_install_printed(_rosenblatt ${data}/zsh/site-functions "completion zsh")
+  rosenblatt_install_printed(rosenblatt.fish ${data}/fish/vendor_completions.d "completion fish")
+endif()

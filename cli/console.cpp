@@ -30,14 +30,14 @@ void draw_line(const std::string& text) {
   std::fprintf(stderr, "\r\x1b[K%s", shorten(terminal_safe(text), width).c_str());
 }
 
-void set_timer(suseconds_t microseconds) {
-  const itimerval timer{.it_value = {.tv_usec = microseconds}};
+void set_timer(timeval delay) {
+  const itimerval timer{.it_value = delay};
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
 void on_signal(int number) {
   int none = 0;
-  constexpr suseconds_t grace = 600'000;
+  constexpr timeval grace{.tv_usec = 600'000};
   if (number != SIGALRM && received_signal.compare_exchange_strong(none, number)) {
     set_timer(grace);
   } else {
@@ -65,7 +65,7 @@ void end_if_signalled() {
   std::raise(number);
 }
 
-void extend_grace() { set_timer(0); }
+void extend_grace() { set_timer({.tv_sec = 60}); }
 
 void notice(std::string_view text) {
   erase_line();

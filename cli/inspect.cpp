@@ -1,13 +1,145 @@
-#include "command.hpp"
-#include "rosenblatt/error.hpp"
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "applying.hpp"
+#include "io/json_writer.hpp"
+#include "model_words.hpp"
+#include "predict/linear_form.hpp"
+#include "report/text.hpp"
+#include "report/text_table.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {
+namespace {
+
+struct Settings {
+  std::string model;
+  std::uint64_t top = 10;
+  bool json = false;
+};
+
+/// The positions of the `most` values of largest magnitude, largest first, zeros left out.
+std::vector<std::size_t> heaviest(std::span<const double> values, std::size_t most) {
+  std::vector<std::size_t> order;
+  for (std::size_t j = 0; j < values.size(); ++j) {
+    if (values[j] != 0) order.push_back(j);
+  }
+  const std::size_t kept = std::min(most, order.size());
+  std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(kept), {},
+                            [&](std::size_t j) { return std::pair(-std::abs(values[j]), j); });
+  order.resize(kept);
+  return order;
+}
+
+/// For each hyperplane, its heaviest `values` by name.
+std::string heaviest_tables(const Model& model, std::span<const double> values,
+                            std::span<const double> bias, const std::vector<std::string>& names,
+                            const std::vector<std::string>& header, std::size_t most) {
+  std::string text;
+  for (std::size_t k = 0; k < bias.size(); ++k) {
+    const auto row = values.subspan(k * names.size(), names.size());
+    const std::string& favoured = model.classes[bias.size() == 1 ? 1 : k];
+    text += "\nFor " + terminal_safe(favoured) + " (b = " + short_number(bias[k]);
+    if (!model.margins.empty()) text += ", margin " + short_number(model.margins[k].margin);
+    text += "), heaviest first:\n";
+    TextTable table("lr", 2);
+    table.add(header);
+    for (const std::size_t j : heaviest(row, most))
+      table.add({shorten(names[j], 60), short_number(row[j])});
+    text += table.take_text();
+  }
+  return text;
+}
+
+std::vector<std::uint64_t> counted_from_one(std::span<const RowIndex> rows) {
+  std::vector<std::uint64_t> numbers(rows.begin(), rows.end());
+  for (std::uint64_t& number : numbers) ++number;
+  return numbers;
+}
+
+std::string as_text(const Model& model, const std::optional<LinearRule>& linear, std::size_t most) {
+  TextTable table;
+  table.add({"Algorithm", describe_algorithm(model)});
+  table.add({"Classes", listed(model.classes, 20)});
+  if (!model.schema.label.empty()) table.add({"Label", model.schema.label});
+  const std::size_t columns = model.schema.columns.size();
+  table.add({"Features", grouped(model.features) +
+                             (columns == 0 ? "" : " from " + counted(columns, "column"))});
+  table.add({"Model", describe_rule(model)});
+  std::string text = table.take_text();
+  if (linear) {
+    text += heaviest_tables(model, linear->weights, linear->bias,
+                            feature_names(model.schema, model.features),
+                            {"feature", "weight per unit"}, most);
+  } else if (const auto* dual = std::get_if<KernelRule>(&model.rule)) {
+    std::vector<std::string> rows;
+    for (const std::uint64_t number : counted_from_one(dual->support_rows))
+      rows.push_back(std::to_string(number));
+    text += heaviest_tables(model, dual->coefficients, dual->bias, rows,
+                            {"training row", "alpha * y"}, most);
+  }
+  return text;
+}
+
+void write_json(const Model& model, const std::optional<LinearRule>& linear, Output& output) {
+  JsonWriter json(&output);
+  json.begin_object().member("algorithm", name_of(model.options.algorithm));
+  json.member("classes", model.classes).member("label", model.schema.label);
+  json.member("features", feature_names(model.schema, model.features));
+  const auto* dual = std::get_if<KernelRule>(&model.rule);
+  if (linear) {
+    json.key("weights").matrix(linear->weights, linear->bias.size()).member("bias", linear->bias);
+  } else {
+    json.key("weights").null().key("bias");
+    dual != nullptr ? json.value(dual->bias) : json.null();
+  }
+  if (dual != nullptr) {
+    json.member("kernel", name_of(dual->kernel))
+        .member("support_rows", counted_from_one(dual->support_rows));
+    json.key("coefficients").matrix(dual->coefficients, dual->bias.size());
+  }
+  if (!model.margins.empty()) {
+    json.key("margins").begin_array();
+    for (const WidestMargin& widest : model.margins) {
+      json.begin_object().member("margin", widest.margin);
+      json.member("support_rows", counted_from_one(widest.support_rows)).end_object();
+    }
+    json.end_array();
+  }
+  json.end_object().finish();
+}
+
+void run(const Settings& settings) {
+  check_paths({"-"}, {settings.model});
+  const Model model = load_model(settings.model);
+  const std::optional<LinearRule> linear = linear_form(model);
+  Output output;
+  if (settings.json) {
+    write_json(model, linear, output);
+  } else {
+    output.write(as_text(model, linear, settings.top));
+  }
+  output.commit();
+}
+
+}  // namespace
 
 Command inspect_command() {
-  return {.name = "inspect",
-          .summary = "Not written yet",
-          .examples = {"rosenblatt inspect"},
-          .run = [] { throw Error("inspect is not written yet"); }};
+  auto settings = std::make_shared<Settings>();
+  Command command{
+      .name = "inspect",
+      .summary = "Show what a model has learnt",
+      .description =
+          "Lists the heaviest features by name. Weights are in the input's own units, so a feature "
+          "of small spread needs a larger weight for the same effect.",
+      .examples = {"rosenblatt inspect model.json --top 5"},
+      .run = [settings] { run(*settings); }};
+  command.positional("MODEL", settings->model, "A file that 'train' wrote");
+  command.option("top", settings->top, "Features to list for each class; 10 by default");
+  command.json(settings->json);
+  return command;
 }
 
 }  // namespace rosenblatt::cli

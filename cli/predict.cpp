@@ -1,13 +1,122 @@
-#include "command.hpp"
-#include "rosenblatt/error.hpp"
+#include "rosenblatt/predict.hpp"
+
+#include <memory>
+
+#include "applying.hpp"
+#include "console.hpp"
+#include "io/json_writer.hpp"
+#include "report/text.hpp"
+#include "rosenblatt/output.hpp"
+#include "stream/scratch_file.hpp"
 
 namespace rosenblatt::cli {
+namespace {
+
+struct Settings : Applying {
+  std::string output = "-";
+  bool scores = false;
+};
+
+/// Calls `take(classes, scores)` for each batch. The scores are empty unless they were asked for.
+template <class Take>
+Notes for_each_prediction(const Settings& settings, const Model& model, Take take) {
+  Console console;
+  std::vector<ClassId> classes;
+  std::vector<double> scores;
+  const auto apply_to = [&](const Encoded& batch) {
+    classes.resize(row_count(batch.features.view()));
+    scores.resize(settings.scores ? classes.size() * hyperplane_count(model.classes.size()) : 0);
+    apply(model, batch.features.view(), {scores, classes}, settings.reading.threads);
+    if (settings.output == "-") console.clear();
+    take(classes, scores);
+  };
+  return read_for_model(model, settings.data, settings.reading, LabelUse::ignore, apply_to,
+                        &console)
+      .notes;
+}
+
+Notes write_csv(const Settings& settings, const Model& model, Output& output) {
+  std::vector<std::string> cells;
+  for (const std::string& name : model.classes) cells.push_back(csv_cell(name));
+  std::string text = "prediction";
+  if (settings.scores && cells.size() == 2) text += ",score";
+  if (settings.scores && cells.size() > 2) {
+    for (const std::string& name : model.classes) text += ',' + csv_cell("score_" + name);
+  }
+  output.write(text + '\n');
+  return for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
+    text.clear();
+    const std::size_t per_row = settings.scores ? hyperplane_count(cells.size()) : 0;
+    for (std::size_t row = 0; row < classes.size(); ++row) {
+      text += cells[classes[row]];
+      for (std::size_t k = 0; k < per_row; ++k)
+        append_exact(text += ',', scores[row * per_row + k]);
+      text += '\n';
+    }
+    output.write(text);
+    output.flush();
+  });
+}
+
+Notes write_json(const Settings& settings, const Model& model, Output& output) {
+  std::vector<std::string> quoted(model.classes.size());
+  for (std::size_t k = 0; k < quoted.size(); ++k) append_json_string(quoted[k], model.classes[k]);
+  JsonWriter json(&output);
+  json.begin_object().member("classes", model.classes).key("predictions").begin_array();
+  // The scores wait on disk until the predictions are out.
+  ScratchFile waiting;
+  Notes notes = for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
+    for (const ClassId id : classes) json.raw(quoted[id]);
+    waiting.append(std::as_bytes(std::span(scores)));
+  });
+  json.end_array();
+  if (settings.scores) {
+    constexpr std::size_t block_bytes = std::size_t{1} << 16U;
+    const std::size_t per_row = hyperplane_count(model.classes.size());
+    const std::size_t row_bytes = per_row * sizeof(double);
+    json.key("scores").begin_array();
+    std::vector<double> block;
+    for (std::uint64_t at = 0; at < waiting.size(); at += block.size() * sizeof(double)) {
+      const std::size_t rows =
+          std::min((block_bytes / row_bytes) + 1, (waiting.size() - at) / row_bytes);
+      block.resize(rows * per_row);
+      waiting.read(at, std::as_writable_bytes(std::span(block)));
+      for (std::size_t row = 0; row < rows; ++row) {
+        json.value(std::span(block).subspan(row * per_row, per_row));
+      }
+    }
+    json.end_array();
+  }
+  json.member("rows", notes.rows).member("notes", remarks(notes)).end_object().finish();
+  return notes;
+}
+
+void run(const Settings& settings) {
+  const Model model = settings.load(settings.output);
+  Output output(settings.output);
+  const Notes notes = naming_the_file(settings.data, [&] {
+    return (settings.json ? write_json : write_csv)(settings, model, output);
+  });
+  output.commit();
+  for (const std::string& remark : remarks(notes)) notice(remark);
+}
+
+}  // namespace
 
 Command predict_command() {
-  return {.name = "predict",
-          .summary = "Not written yet",
-          .examples = {"rosenblatt predict"},
-          .run = [] { throw Error("predict is not written yet"); }};
+  auto settings = std::make_shared<Settings>();
+  Command command{
+      .name = "predict",
+      .summary = "Predict the class of each row",
+      .description =
+          "Writes CSV with the header 'prediction' and one row for each data row. Columns are "
+          "matched by name; the label and any others may be there or not.",
+      .examples = {"rosenblatt predict model.json examples/plants.csv -o predictions.csv"},
+      .run = [settings] { run(*settings); }};
+  command.output(settings->output, "Write here instead of to standard output");
+  command.option("scores", settings->scores, "Add the score, or one for each of several classes");
+  settings->add_to(command);
+  return command;
 }
 
 }  // namespace rosenblatt::cli

@@ -64,7 +64,7 @@ bool is_signed_number(std::string_view text) {
 bool looks_like_formula(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
   constexpr std::array<std::string_view, 8> openers{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
-  return !is_signed_number(text) &&
+  return text.size() > 1 && !is_signed_number(text) &&
          std::ranges::any_of(openers, [&](auto opener) { return text.starts_with(opener); });
 }
 

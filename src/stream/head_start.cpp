@@ -27,7 +27,7 @@ void HeadStart::take(const Batch& batch) {
 
 bool HeadStart::learn(Provisional rows) {
   // Indices this large may turn out to be few, and then they are renumbered.
-  constexpr std::size_t most_weights = std::size_t{1} << 24U;
+  constexpr std::size_t most_weights = std::size_t{1} << 26U;
   const std::size_t classes = rows.spellings.size();
   const std::size_t width = std::max(features_, column_count(rows.view));
   if (classes < 2 || width == 0 || width * hyperplane_count(classes) > most_weights) return false;

@@ -1,0 +1,41 @@
+#include "applying.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "io/files.hpp"
+#include "reading_flags.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "rosenblatt/output.hpp"
+
+namespace rosenblatt::cli {
+
+void Applying::add_to(Command& command) {
+  command.positional("MODEL", model, "A file that 'train' wrote");
+  command.positional("DATA", data, "Tables or LIBSVM files, which act as one; - is standard input");
+  command.json(json);
+  command.option("threads", reading.threads, "Most threads to use; 0 means one for each core");
+  add_model_reading_flags(command, reading);
+}
+
+Model Applying::load(const std::string& output) const {
+  Files inputs = data;
+  inputs.push_back(model);
+  check_paths({output}, inputs);
+  return load_model(model);
+}
+
+void check_paths(const Files& outputs, const Files& inputs) {
+  if (std::ranges::count(inputs, "-") > 1) {
+    throw OptionError("standard input (-) can serve for only one of the inputs");
+  }
+  check_outputs(outputs, inputs);
+}
+
+void check_readable(const std::string& path) {
+  if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error("cannot open", path);
+}
+
+}  // namespace rosenblatt::cli

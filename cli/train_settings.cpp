@@ -1,0 +1,123 @@
+#include "train_settings.hpp"
+
+#include "applying.hpp"
+#include "reading_flags.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt::cli {
+namespace {
+
+void require(bool holds, const std::string& message) {
+  if (!holds) throw OptionError(message);
+}
+
+/// How a model was trained, less what told that one run when to stop.
+Options continued(Options options) {
+  options.epochs = options.max_epochs = options.max_updates = options.max_steps = std::nullopt;
+  options.tol.reset();
+  options.validation = 0;
+  return options;
+}
+
+}  // namespace
+
+void TrainSettings::add_to(Command& command) {
+  command.positional("DATA", data, "Tables or LIBSVM files, which act as one; - is standard input");
+  command.output(output, "Save the model; without this, there is only the report")
+      .shown_as("MODEL");
+  command.option("algorithm", algorithm, "What to train; averaged by default");
+  command.option("plot", plot, "Draw the learning curve as SVG").shown_as("FILE");
+  command.json(json);
+
+  command.group = "Held-out accuracy (one of these)";
+  command.option("test", test, "Measure on another file").shown_as("FILE");
+  command
+      .option("holdout", holdout,
+              "Keep this share of each class out of training, and measure on it")
+      .shown_as("FRACTION");
+  command.option("cv", folds, "Cross-validate in this many folds, and then train on all rows")
+      .shown_as("K");
+
+  add_reading_flags(command, reading);
+
+  command.group = "Training";
+  training.add_to(command, {"order", "seed", "eta", "intercept", "margin", "average", "scale",
+                            "multiclass", "balanced", "penalty", "alpha", "l1_ratio", "threads"});
+  command
+      .option("class_weight", class_weights, "Weigh the updates on these classes; others weigh 1")
+      .shown_as("CLASS=X,...");
+  command.option("init_w", initial_weights,
+                 "Initial weights; for several classes, one class after another");
+  command.option("init_b", initial_bias, "Initial bias, or one for each of several classes");
+  command.option("from", from, "Go on from this model, with its columns, classes and options")
+      .shown_as("MODEL");
+  command.group = "Stopping";
+  training.add_to(command, {"epochs", "max_epochs", "max_updates", "max_steps", "tol", "patience",
+                            "validation"});
+  command.group = "Kernel perceptron";
+  training.add_to(command, {"kernel", "gamma", "degree", "coef0", "cache_mb"});
+
+  command.group = "Streaming";
+  command.option("stream", stream, "Train in memory that does not grow with the rows");
+  command
+      .option("checkpoint", streaming.checkpoint,
+              "Stream, and keep the whole state here, at intervals and on Ctrl-C")
+      .shown_as("FILE");
+  command.option("resume", streaming.resume,
+                 "Go on from the checkpoint, with the same data and options");
+}
+
+void TrainSettings::check() const {
+  require(int{!test.empty()} + int{holdout.has_value()} + int{folds.has_value()} <= 1,
+          "choose one of --test, --holdout and --cv");
+  require(!holdout || (*holdout > 0 && *holdout < 1),
+          "--holdout takes a share between 0 and 1, such as 0.2");
+  require(!folds || *folds >= 2, "--cv takes 2 or more folds");
+  require(!(holdout || folds) || !(must_stream() || !from.empty()),
+          "--holdout and --cv do not go with --stream, --checkpoint or --from; use --test FILE");
+  require(!streaming.resume || !streaming.checkpoint.empty(), "--resume needs --checkpoint FILE");
+  require(int{output == "-"} + int{plot == "-"} + int{json} <= 1,
+          "only one of -o -, --plot - and --json can have standard output");
+  require(from.empty() || (!reading.positive && reading.ignore.empty() &&
+                           reading.categorical.empty() && reading.numeric.empty()),
+          "with --from the model settles what the columns are for, so leave out --positive, "
+          "--ignore, --categorical and --numeric");
+  require(
+      plot.empty() || algorithm != Algorithm::max_margin,
+      "max-margin makes no passes, so it has no learning curve; 'rosenblatt plot' draws its model");
+  for (const char* name : {"kernel", "gamma", "degree", "coef0"}) {
+    require(!training.given(name) || algorithm == Algorithm::kernel,
+            std::string("--") + name + " needs --algorithm kernel");
+  }
+  Files inputs = data;
+  inputs.insert(inputs.end(), {test, from});
+  check_paths({output, plot, streaming.checkpoint, output == "-" || plot == "-" ? "" : "-"},
+              inputs);
+}
+
+Recipe TrainSettings::recipe(const Model* earlier) const {
+  const bool inherits = earlier != nullptr && algorithm.value_or(earlier->options.algorithm) ==
+                                                  earlier->options.algorithm;
+  Recipe made{.options = training.over(
+                  inherits ? continued(earlier->options)
+                           : Options::defaults(algorithm.value_or(Algorithm::averaged))),
+              .from = earlier};
+  if (training.given("balanced")) made.options.class_weights.clear();
+  for (const std::string& item : class_weights) {
+    const std::size_t sign = item.rfind('=');
+    require(
+        sign != std::string::npos,
+        "--class-weight takes CLASS=WEIGHT, such as spam=2; for balanced classes, use --balanced");
+    auto& [name, weight] = made.class_weights.emplace_back(item.substr(0, sign), 1);
+    parse("--class-weight " + name, item.substr(sign + 1), weight);
+  }
+  if (!initial_weights.empty() || !initial_bias.empty())
+    made.start = {initial_weights, initial_bias};
+  made.check();
+  require(made.options.penalty != Penalty::none ||
+              !(training.given("alpha") || training.given("l1_ratio")),
+          "--alpha and --l1-ratio have no effect without --penalty");
+  return made;
+}
+
+}  // namespace rosenblatt::cli

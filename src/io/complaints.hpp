@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/block.hpp"
+#include "io/sample.hpp"
+
+// The cause and the remedy for rows of a table that cannot be used.
+
+namespace rosenblatt {
+
+[[nodiscard]] std::string ragged_row(std::size_t cells, const Sample& sample);
+[[nodiscard]] std::string totals_row(std::string_view heading);
+/// For a cell of `row` that should be a number and is not.
+[[nodiscard]] std::string not_a_number(std::span<const std::string_view> row, std::size_t column,
+                                       const Sample& sample, const Plan& plan);
+
+}  // namespace rosenblatt

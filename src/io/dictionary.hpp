@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rosenblatt {
+
+/// Numbers the distinct pairs of a column and a word, in the order in which they first come.
+class Dictionary {
+ public:
+  /// A new pair gets the code `size()`.
+  std::uint32_t code(std::uint32_t column, std::string_view word) {
+    const std::uint64_t key = key_of(word);
+    for (std::size_t at = home(column, key);; at = (at + 1) & (places_.size() - 1)) {
+      const std::uint32_t found = places_[at];
+      if (found == vacant) return add(column, word, key, at);
+      const Entry& entry = entries_[found];
+      if (entry.key == key && entry.column == column && entry.size == word.size() &&
+          (word.size() <= sizeof key || this->word(found) == word)) {
+        return found;
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] std::uint32_t column(std::size_t code) const { return entries_[code].column; }
+  [[nodiscard]] std::string_view word(std::size_t code) const {
+    return {text_.data() + entries_[code].start, entries_[code].size};
+  }
+  void clear();
+
+ private:
+  struct Entry {
+    std::uint64_t key;
+    std::size_t start;
+    std::uint32_t size;
+    std::uint32_t column;
+  };
+  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
+
+  /// A short word is its own key, so that it is never compared as text.
+  static std::uint64_t key_of(std::string_view word) {
+    if (word.size() > sizeof(std::uint64_t)) return std::hash<std::string_view>{}(word);
+    std::uint64_t key = 0;
+    for (const char c : word) key = (key << 8U) | static_cast<unsigned char>(c);
+    return key;
+  }
+  [[nodiscard]] std::size_t home(std::uint32_t column, std::uint64_t key) const {
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
+    const std::uint64_t mixed = (key + (column * golden)) * golden;
+    return (((mixed ^ (mixed >> 32U)) * golden) >> 32U) & (places_.size() - 1);
+  }
+  std::uint32_t add(std::uint32_t column, std::string_view word, std::uint64_t key, std::size_t at);
+
+  std::vector<Entry> entries_;
+  std::vector<std::uint32_t> places_ = std::vector<std::uint32_t>(64, vacant);
+  std::string text_;
+};
+
+}  // namespace rosenblatt

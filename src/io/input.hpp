@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "io/block.hpp"
+#include "io/sample.hpp"
+#include "io/source.hpp"
+#include "io/tokens.hpp"
+#include "rosenblatt/observer.hpp"
+
+namespace rosenblatt {
+
+/// One file on its way from bytes to blocks. The options must outlive it.
+class Input {
+ public:
+  /// Opens the file and takes its sample.
+  Input(const std::string& path, const ReadOptions& options, const Hints& hints,
+        Observer* observer);
+
+  [[nodiscard]] const std::string& name() const { return file_.name(); }
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+
+  /// Parses the data rows on several threads. `take` gets the blocks in order, on this one.
+  void parse(const Plan& plan, const std::function<void(Block&)>& take);
+
+ private:
+  struct Piece;
+
+  void check_cancelled() const;
+  void read_head();
+  bool read_piece(Piece& piece);
+  void parse_piece(Piece& piece, const Plan& plan, Tokens& tokens) const;
+
+  const ReadOptions& options_;
+  Observer* observer_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<bool> stopped_{false};
+  FileSource file_;
+  std::unique_ptr<Source> text_;
+  /// Text that was read and is in no piece yet, and how much of its start has gone since.
+  std::string pending_;
+  std::size_t pending_start_ = 0;
+  bool ended_ = false;
+  Sample sample_;
+};
+
+}  // namespace rosenblatt

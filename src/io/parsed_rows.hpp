@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "io/growing.hpp"
+
+namespace rosenblatt {
+
+// A cell of a table is a double: a number, or a NaN whose low bits are 0 for a blank and otherwise
+// one more than a word's code. A table of numbers is thus its own matrix.
+
+inline constexpr double blank_cell = std::numeric_limits<double>::quiet_NaN();
+inline constexpr std::uint32_t no_word = ~std::uint32_t{0};
+
+[[nodiscard]] inline double word_cell(std::uint32_t code) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(blank_cell) | (code + 1));
+}
+
+/// Of a cell that is no number: its word's code, or `no_word` for a blank.
+[[nodiscard]] inline std::uint32_t word_of(double cell) {
+  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cell)) - 1;
+}
+
+struct RowShape {
+  std::size_t count = 0;
+  /// Cells in each row of a table. For sparse rows, one more than the largest of `indices`.
+  std::size_t width = 0;
+  bool sparse = false;
+  /// Whether every cell is a number, and no index has wrapped round.
+  bool plain = true;
+};
+
+/// The number as a row start. Throws DataError if it is too large for one.
+std::int32_t entry_count(std::size_t entries);
+
+/// Rows between text and features.
+struct ParsedRows : RowShape {
+  Growing<double> values;
+  /// The LIBSVM index less the first one expected, so an unexpected 0 wraps round.
+  Growing<std::uint32_t> indices;
+  Growing<std::int32_t> starts;
+  /// Codes of words. Empty if labels are not read.
+  Growing<std::int32_t> labels;
+  Growing<double> weights;
+
+  void append(const ParsedRows& more);
+};
+
+}  // namespace rosenblatt

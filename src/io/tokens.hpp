@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "io/growing.hpp"
+
+namespace rosenblatt {
+
+/// A piece of text, cut at marks and line ends with no regard for quotes, and with each plain
+/// decimal already read. The parsers take regular lines from here, and others from the text.
+class Tokens {
+ public:
+  /// `text` ends with a line end, and has `simd::token_padding` readable bytes on either side.
+  void cut(std::string_view text, std::array<char, 3> marks, char point);
+  /// Makes each token of this value count as not read.
+  void unread(double value);
+
+  [[nodiscard]] std::size_t size() const { return numbers_.size(); }
+  /// The tokens that a CR or an LF follows.
+  [[nodiscard]] std::span<const std::uint32_t> line_ends() const { return line_ends_.span(); }
+  /// NaN for a token that is not a plain decimal, and for a few that are.
+  [[nodiscard]] const double* numbers() const { return numbers_.data(); }
+  [[nodiscard]] std::uint32_t start(std::size_t token) const { return cuts_[token] + 1; }
+  [[nodiscard]] std::string_view text(std::size_t token) const {
+    return {text_ + start(token), cuts_[token + 1] - start(token)};
+  }
+  [[nodiscard]] char mark_after(std::size_t token) const { return text_[cuts_[token + 1]]; }
+  /// Whether this is the empty token in the middle of a CRLF.
+  [[nodiscard]] bool splits_line_end(std::size_t token) const {
+    return text_[start(token)] == '\n' && token != 0 && mark_after(token - 1) == '\r';
+  }
+
+ private:
+  const char* text_ = nullptr;
+  /// Starts with the position before the text.
+  Growing<std::uint32_t> cuts_;
+  Growing<std::uint32_t> line_ends_;
+  Growing<double> numbers_;
+};
+
+}  // namespace rosenblatt

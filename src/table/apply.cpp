@@ -1,0 +1,187 @@
+// Reading new data for a model.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/words.hpp"
+#include "report/text.hpp"
+#include "rosenblatt/table.hpp"
+#include "table/model_columns.hpp"
+#include "table/reading.hpp"
+
+namespace rosenblatt {
+namespace {
+
+class Applier {
+ public:
+  Applier(const Model& model, const ReadOptions& options, LabelUse use)
+      : model_(model), options_(options), use_(use), columns_(model), applied_{{}, model.classes} {
+    applied_.notes.features = model.features;
+  }
+
+  /// `take` gets each block, with categories and classes in place of its own codes.
+  void read(const Files& files, Observer* observer, const std::function<void(const Block&)>& take) {
+    std::string first_file;
+    for_each_input(files, options_, columns_.hints(), observer, [&](Input& input) {
+      const Plan plan = in_file(input.name(), [&] { return plan_for(input.sample()); });
+      if (first_file.empty()) {
+        first_file = input.name();
+        note_form(applied_.notes, input.sample(), plan);
+        if (use_ == LabelUse::if_present)
+          use_ = plan.reads_labels ? LabelUse::require : LabelUse::ignore;
+      } else if (input.sample().format != applied_.notes.format) {
+        throw DataError("tables and LIBSVM files cannot be read as one; give files of one kind",
+                        {input.name()});
+      }
+      input.parse(plan, [&](Block& block) {
+        applied_.notes.rows += block.rows.count;
+        applied_.notes.unlabelled_rows += block.skipped.size();
+        if (!block.rows.sparse && !block.rows.plain) recode_words(block);
+        recode_labels(block);
+        take(block);
+      });
+    });
+    if (use_ == LabelUse::require) require_rows(applied_.notes, first_file);
+  }
+
+  [[nodiscard]] Encoded encode(std::shared_ptr<ParsedRows> rows) {
+    const std::span<const ClassId> labels = rows->labels.span();
+    Encoded encoded{{}, {labels.begin(), labels.end()}};
+    const std::size_t entries = rows->indices.size();
+    rows->sparse = applied_.notes.format == Format::libsvm;
+    encoded.features = columns_.encoder.encode(std::move(rows));
+    if (entries > 0)
+      applied_.notes.unseen_indices += entries - value_count(encoded.features.view());
+    return encoded;
+  }
+
+  [[nodiscard]] Applied finish() && {
+    Notes& notes = applied_.notes;
+    for (std::size_t slot = 0; slot < counts_.size(); ++slot) {
+      const std::string& name = columns_.encoder.schema.columns[slot].name;
+      ++(columns_.categories[slot] ? notes.categorical_columns : notes.numeric_columns);
+      note(notes.blanks, name, counts_[slot].blanks);
+      note(notes.respelt, name, counts_[slot].respelt);
+      note(notes.unseen_categories, name, counts_[slot].unseen);
+    }
+    return std::move(applied_);
+  }
+
+ private:
+  Plan plan_for(const Sample& sample) {
+    if (sample.format == Format::table) {
+      columns_.expect_table();
+      counts_.resize(columns_.categories.size());
+      return columns_.plan(sample, options_.label, use_);
+    }
+    const Schema& schema = model_.schema;
+    if (std::ranges::count(schema.columns, Column::Kind::category, &Column::kind) > 0) {
+      throw DataError("the model has categorical columns, and this is a LIBSVM file; give a table");
+    }
+    const std::uint32_t usual = schema.first_index.value_or(sample.has_index_zero ? 0 : 1);
+    return {.reads_labels =
+                use_ == LabelUse::require || (use_ != LabelUse::ignore && sample.has_labels),
+            .first_index = static_cast<std::uint32_t>(options_.first_index.value_or(usual)),
+            .first_index_is_known = options_.first_index || !schema.first_index};
+  }
+
+  void recode_words(Block& block) {
+    matches_.clear();
+    for (std::size_t code = 0; code < block.words.size(); ++code) {
+      matches_.push_back(
+          columns_.categories[block.words.column(code)]->find(block.words.word(code)));
+    }
+    double* cell = block.rows.values.data();
+    for (std::size_t row = 0; row < block.rows.count; ++row) {
+      for (Counts& counts : counts_) {
+        if (std::isnan(*cell)) recode_word(*cell, counts);
+        ++cell;
+      }
+    }
+  }
+
+  struct Counts {
+    std::uint64_t blanks = 0;
+    std::uint64_t respelt = 0;
+    std::uint64_t unseen = 0;
+  };
+
+  void recode_word(double& cell, Counts& counts) const {
+    if (word_of(cell) == no_word) {
+      ++counts.blanks;
+      return;
+    }
+    const Vocabulary::Match match = matches_[word_of(cell)];
+    counts.respelt += static_cast<std::uint64_t>(match.respelt);
+    counts.unseen += static_cast<std::uint64_t>(match.position == Vocabulary::absent);
+    cell = word_cell(static_cast<std::uint32_t>(match.position));
+  }
+
+  void recode_labels(Block& block) {
+    std::vector<ClassId> ids(block.labels.size(), Vocabulary::absent);
+    for (std::size_t row = 0; row < block.rows.labels.size(); ++row) {
+      const auto code = static_cast<std::size_t>(block.rows.labels[row]);
+      if (ids[code] == Vocabulary::absent)
+        ids[code] = class_of(block.labels.word(code), block, row);
+      block.rows.labels[row] = ids[code];
+    }
+  }
+
+  ClassId class_of(std::string_view label, const Block& block, std::size_t row) {
+    const ClassId known = columns_.classes.find(label).position;
+    if (known != Vocabulary::absent) return known;
+    if (model_.schema.positive) return 0;
+    std::vector<std::string>& classes = applied_.classes;
+    if (classes.size() >= model_.classes.size() + most_new_classes) {
+      throw DataError(fmt::format("more than {} labels are none of the model's classes ({}); name "
+                                  "the right column with --label",
+                                  grouped(most_new_classes), quoted_list(model_.classes)),
+                      block.place(row, applied_.notes.label_column));
+    }
+    columns_.classes.add(classes.emplace_back(composed(label)));
+    return static_cast<ClassId>(classes.size() - 1);
+  }
+
+  static constexpr std::size_t most_new_classes = 1000;
+
+  const Model& model_;
+  const ReadOptions& options_;
+  LabelUse use_;
+  ModelColumns columns_;
+  Applied applied_;
+  std::vector<Counts> counts_;
+  std::vector<Vocabulary::Match> matches_;
+};
+
+}  // namespace
+
+Applied read_for_model(const Model& model, const Files& files, const ReadOptions& options,
+                       LabelUse labels, const std::function<void(const Encoded&)>& take,
+                       Observer* observer) {
+  Applier applier(model, options, labels);
+  applier.read(files, observer, [&](const Block& block) {
+    if (block.rows.count == 0) return;
+    auto rows = std::make_shared<ParsedRows>();
+    rows->append(block.rows);
+    take(applier.encode(std::move(rows)));
+  });
+  return std::move(applier).finish();
+}
+
+Dataset read_dataset_for_model(const Model& model, const Files& files, const ReadOptions& options,
+                               LabelUse labels, Observer* observer) {
+  Applier applier(model, options, labels);
+  Gathered all;
+  applier.read(files, observer, [&all](const Block& block) { all.add(block); });
+  Encoded encoded = applier.encode(std::move(all.rows));
+  Applied applied = std::move(applier).finish();
+  return {std::move(encoded.features),
+          {std::move(encoded.labels), std::move(applied.classes)},
+          {},
+          model.schema,
+          std::move(applied.notes),
+          std::move(all.skipped)};
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,182 @@
+#include "table/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "io/words.hpp"
+#include "report/text.hpp"
+#include "table/reading.hpp"
+#include "table/vocabulary.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using Codes = std::vector<std::uint32_t>;
+
+class TableFitter {
+ public:
+  TableFitter(const Survey& survey, const Tally& training, Fitted& fitted)
+      : survey_(survey),
+        training_(training),
+        encoder_(fitted.encoder),
+        notes_(fitted.notes),
+        codes_(survey.candidates.size()) {
+    for (std::uint32_t code = 0; code < survey.words.size(); ++code) {
+      codes_[survey.words.column(code)].push_back(code);
+    }
+    encoder_.category_of_code.assign(survey.words.size(), Vocabulary::absent);
+  }
+
+  void fit() {
+    Schema& schema = encoder_.schema;
+    schema.named = survey_.layout.header;
+    schema.layout.assign(survey_.layout.names.size(), '-');
+    schema.layout[survey_.layout.label_column] = 'l';
+    for (std::uint32_t slot = 0; slot < survey_.candidates.size(); ++slot) {
+      const Candidate& candidate = survey_.candidates[slot];
+      const std::string& name = survey_.layout.names[candidate.column];
+      const std::uint64_t blanks = survey_.tally.blanks[slot];
+      const std::uint64_t rows = survey_.tally.rows;
+      if (candidate.abandoned || (candidate.all_distinct && 2 * blanks < rows)) {
+        notes_.identifiers.push_back(name);
+      } else if (blanks == rows) {
+        notes_.empty_columns.push_back(name);
+      } else {
+        schema.columns.push_back(codes_[slot].empty() ? numbers(slot, name)
+                                                      : categories(slot, name));
+        schema.layout[candidate.column] = 'f';
+        encoder_.slots.push_back(slot);
+        note(notes_.blanks, name, blanks);
+      }
+    }
+    encoder_.features = feature_count(schema);
+  }
+
+ private:
+  Column numbers(std::size_t slot, const std::string& name) {
+    ++notes_.numeric_columns;
+    const double mean =
+        training_.sums[slot] / static_cast<double>(training_.rows - training_.blanks[slot]);
+    return {name, Column::Kind::number, std::isfinite(mean) ? mean : 0};
+  }
+
+  Column categories(std::size_t slot, const std::string& name) {
+    ++notes_.categorical_columns;
+    const Candidate& candidate = survey_.candidates[slot];
+    if (!survey_.layout.forced[candidate.column]) refuse_other_than_categories(slot);
+    std::map<std::string, Codes> groups;
+    for (const std::uint32_t code : codes_[slot]) {
+      groups[likeness_key(survey_.words.word(code), survey_.verbatim)].push_back(code);
+    }
+    Column column{name, Column::Kind::category};
+    std::uint64_t unseen = 0;
+    std::uint64_t respelt = 0;
+    for (const auto& [key, codes] : groups) {
+      const std::uint32_t usual = *std::ranges::max_element(
+          codes, {}, [this](std::uint32_t code) { return training_.word_rows[code]; });
+      const bool seen = training_.word_rows[usual] > 0;
+      for (const std::uint32_t code : codes) {
+        const std::uint64_t rows = survey_.tally.word_rows[code];
+        if (code != usual && differ(code, usual, candidate)) respelt += rows;
+        if (!seen) unseen += rows;
+        if (seen) encoder_.category_of_code[code] = static_cast<int>(column.categories.size());
+      }
+      if (seen) column.categories.push_back(composed(survey_.words.word(usual)));
+    }
+    note(notes_.respelt, name, respelt);
+    note(notes_.unseen_categories, name, unseen);
+    return column;
+  }
+
+  /// Whether two like words are more than two ways to write one value.
+  [[nodiscard]] bool differ(std::uint32_t code, std::uint32_t other, const Candidate& where) const {
+    const std::string_view a = survey_.words.word(code);
+    const std::string_view b = survey_.words.word(other);
+    if (value_key(a, survey_.verbatim) == value_key(b, survey_.verbatim)) return false;
+    // `Male` and `male` are one thing, but short codes such as `Aa` and `AA` may well be two.
+    if (a.size() > 2 || a.size() != b.size()) return true;
+    throw DataError(
+        fmt::format("the categories {} and {} of column {} differ only in case; spell "
+                    "them alike, or pass --verbatim if they are different",
+                    in_quotes(a), in_quotes(b), in_quotes(survey_.layout.names[where.column])),
+        {where.first_word.file, 0, where.first_word.column});
+  }
+
+  void refuse_other_than_categories(std::size_t slot) const {
+    const Candidate& candidate = survey_.candidates[slot];
+    const Codes& codes = codes_[slot];
+    std::size_t numbers = 0;
+    std::size_t spaces = 0;
+    for (const std::uint32_t code : codes) {
+      numbers += static_cast<std::size_t>(read_number(survey_.words.word(code)).finite());
+      spaces += static_cast<std::size_t>(std::ranges::count(survey_.words.word(code), ' '));
+    }
+    const std::uint64_t cells = survey_.tally.rows - survey_.tally.blanks[slot];
+    // Text in a script that has no spaces shows by its length alone.
+    const bool wordy = spaces >= 3 * codes.size() || candidate.word_bytes > 45 * codes.size();
+    const bool free_text = wordy && codes.size() > 5 && 3 * codes.size() > cells;
+    if (!free_text && 2 * numbers <= codes.size()) return;
+    throw DataError(
+        fmt::format("column {0} holds {1}, such as {2}; {3}, or read it as categories with "
+                    "--categorical {4}",
+                    in_quotes(survey_.layout.names[candidate.column]),
+                    free_text ? "free text" : "words among its numbers",
+                    in_quotes(survey_.words.word(codes[0])),
+                    free_text ? fmt::format("leave it out with --ignore {}", candidate.column + 1)
+                              : "correct them, name them as blanks with --missing",
+                    candidate.column + 1),
+        candidate.first_word);
+  }
+
+  const Survey& survey_;
+  const Tally& training_;
+  Encoder& encoder_;
+  Notes& notes_;
+  /// The words of each slot.
+  std::vector<Codes> codes_;
+};
+
+void fit_indices(const Survey& survey, Encoder& encoder) {
+  const std::uint32_t stored_first = encoder.stored_first_index = survey.layout.plan.first_index;
+  encoder.schema.first_index = survey.has_wrapped_index ? 0 : stored_first;
+  encoder.features = survey.index_bound + static_cast<std::size_t>(survey.has_wrapped_index);
+  constexpr std::size_t cheap_weights = std::size_t{1} << 18U;
+  constexpr std::size_t most_idle_per_used = 16;
+  if (encoder.features * hyperplane_count(survey.classes.names.size()) <= cheap_weights ||
+      encoder.features <= most_idle_per_used * survey.indices.size()) {
+    return;
+  }
+  std::vector<std::uint32_t>& indices = encoder.schema.indices = survey.indices.list();
+  for (std::uint32_t& index : indices) index += stored_first;
+  if (survey.has_wrapped_index) std::rotate(indices.begin(), indices.end() - 1, indices.end());
+  encoder.features = indices.size();
+}
+
+}  // namespace
+
+Fitted fit_schema(const Survey& survey, const Tally& training) {
+  Fitted fitted{{}, survey.notes};
+  Schema& schema = fitted.encoder.schema;
+  schema.label = survey.notes.label_name;
+  schema.label_type = survey.classes.type;
+  schema.positive = survey.classes.positive;
+  schema.verbatim = survey.verbatim;
+  if (survey.layout.format == Format::libsvm) {
+    fit_indices(survey, fitted.encoder);
+  } else {
+    TableFitter(survey, training, fitted).fit();
+  }
+  fitted.notes.features = fitted.encoder.features;
+  if (fitted.encoder.features > 0) return fitted;
+  const std::vector<std::string>& identifiers = fitted.notes.identifiers;
+  throw DataError(identifiers.empty()
+                      ? "there is no feature to learn from, only labels; add or keep one"
+                      : fmt::format("no feature is left once the identifiers ({}) are left out; "
+                                    "keep one with --categorical or --numeric",
+                                    quoted_list(identifiers)),
+                  {survey.first_file});
+}
+
+}  // namespace rosenblatt

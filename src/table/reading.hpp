@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "io/input.hpp"
+#include "rosenblatt/table.hpp"
+
+// What reading for training and reading for a model have in common.
+
+namespace rosenblatt {
+
+/// Opens each file in turn.
+void for_each_input(const Files& files, const ReadOptions& options, const Hints& hints,
+                    Observer* observer, const std::function<void(Input&)>& visit);
+
+/// Runs `step`, and adds the file's name to a DataError from it.
+template <class Step>
+auto in_file(const std::string& name, Step step) {
+  try {
+    return step();
+  } catch (const DataError& error) {
+    throw DataError(error.cause(), {name, error.place().line, error.place().column});
+  }
+}
+
+void note_form(Notes& notes, const Sample& sample, const Plan& plan);
+/// Lists a column, unless `cells` is 0.
+void note(std::vector<Notes::Count>& counts, const std::string& column, std::uint64_t cells);
+
+/// Throws DataError if no row was read.
+void require_rows(const Notes& notes, const std::string& file);
+
+/// All rows of an input, in memory.
+struct Gathered {
+  std::shared_ptr<ParsedRows> rows = std::make_shared<ParsedRows>();
+  std::vector<std::uint64_t> skipped;
+
+  void add(const Block& block);
+};
+
+}  // namespace rosenblatt

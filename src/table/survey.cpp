@@ -1,0 +1,189 @@
+#include "table/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/input.hpp"
+#include "io/words.hpp"
+#include "report/text.hpp"
+#include "table/reading.hpp"
+#include "table/typing.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using Role = Field::Role;
+
+/// Takes the blocks of one file into a survey.
+class Absorber {
+ public:
+  Absorber(Survey& survey, const Plan& plan) : survey_(survey), columns_(plan.slots) {
+    for (std::size_t c = 0; c < plan.fields.size(); ++c) {
+      const Field& field = plan.fields[c];
+      if (field.role == Role::label) label_column_ = c + 1;
+      if (field.role == Role::word || field.role == Role::undecided) worded_.push_back(field.slot);
+      if (!field.has_slot()) continue;
+      columns_[field.slot] = c + 1;
+      if (field.role == Role::number && survey.candidates[field.slot].all_distinct) {
+        numbered_.push_back(field.slot);
+      }
+    }
+  }
+
+  void absorb(Block& block) {
+    ParsedRows& rows = block.rows;
+    survey_.notes.rows += rows.count;
+    survey_.notes.unlabelled_rows += block.skipped.size();
+    survey_.labels.absorb(block, label_column_);
+    if (rows.sparse) {
+      survey_.indices.add(rows.indices.span(), rows.width);
+      survey_.index_bound = std::max(survey_.index_bound, rows.width);
+      survey_.has_wrapped_index = survey_.has_wrapped_index || !rows.plain;
+      return;
+    }
+    codes_.assign(block.words.size(), no_word);
+    for (std::size_t row = 0; row < rows.count && !worded_.empty(); ++row) {
+      for (const std::size_t slot : worded_) recode(block, row, slot);
+    }
+    for (const std::size_t slot : numbered_) {
+      std::vector<double>& numbers = survey_.candidates[slot].numbers;
+      for (std::size_t row = 0; row < rows.count && numbers.size() < limits::categories; ++row) {
+        const double cell = rows.values[(row * rows.width) + slot];
+        if (!std::isnan(cell)) numbers.push_back(cell);
+      }
+    }
+    survey_.tally.word_rows.resize(survey_.words.size());
+    survey_.tally.add(rows, 0, rows.count);
+  }
+
+  /// Row numbers start afresh in each file, so they are judged a file at a time.
+  void end_file() {
+    for (const std::size_t slot : numbered_) {
+      Candidate& candidate = survey_.candidates[slot];
+      std::vector<double> numbers = std::move(candidate.numbers);
+      if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
+      candidate.all_distinct = std::ranges::adjacent_find(numbers) == numbers.end();
+    }
+  }
+
+ private:
+  void recode(Block& block, std::size_t row, std::size_t slot) {
+    double& cell = block.rows.values[(row * block.rows.width) + slot];
+    Candidate& candidate = survey_.candidates[slot];
+    if (!std::isnan(cell)) {
+      candidate.has_numbers = true;
+      candidate.all_distinct = false;
+    } else if (candidate.abandoned) {
+      cell = blank_cell;
+    } else if (const std::uint32_t local = word_of(cell); local != no_word) {
+      const std::size_t known = survey_.words.size();
+      std::uint32_t& code = codes_[local];
+      if (code == no_word) {
+        code = survey_.words.code(static_cast<std::uint32_t>(slot), block.words.word(local));
+      }
+      cell = word_cell(code);
+      if (code == known) {
+        count_word(candidate, block.words.word(local), block, row, slot);
+      } else {
+        candidate.all_distinct = false;
+      }
+    }
+    if (candidate.has_numbers && candidate.distinct_words > 0) {
+      throw DataError(
+          fmt::format("column {} holds both numbers and words, of which this is the "
+                      "first; correct them, name them as blanks with --missing, or read "
+                      "the column as categories with --categorical {}",
+                      name_of(candidate), candidate.column + 1),
+          candidate.first_word);
+    }
+  }
+
+  void count_word(Candidate& candidate, std::string_view word, const Block& block, std::size_t row,
+                  std::size_t slot) {
+    constexpr std::size_t identifier_bytes = std::size_t{8} << 20U;
+    if (candidate.distinct_words++ == 0) candidate.first_word = block.place(row, columns_[slot]);
+    candidate.word_bytes += word.size();
+    const bool too_many = candidate.distinct_words > limits::categories;
+    if (candidate.all_distinct) {
+      candidate.abandoned = too_many || candidate.word_bytes > identifier_bytes;
+    } else if (too_many) {
+      throw DataError(
+          fmt::format("column {} has more than {} categories, which is the limit; group "
+                      "them, or leave the column out with --ignore {}",
+                      name_of(candidate), grouped(limits::categories), candidate.column + 1),
+          block.place(row, columns_[slot]));
+    }
+  }
+
+  [[nodiscard]] std::string name_of(const Candidate& candidate) const {
+    return in_quotes(survey_.layout.names[candidate.column]);
+  }
+
+  Survey& survey_;
+  /// Of each slot in this file, from 1.
+  std::vector<std::size_t> columns_;
+  std::size_t label_column_ = 0;
+  std::vector<std::size_t> worded_;
+  std::vector<std::size_t> numbered_;
+  /// The survey's code for each of a block's.
+  std::vector<std::uint32_t> codes_;
+};
+
+void begin(Survey& survey, const Input& input, const ReadOptions& options) {
+  const TrainingPlan& layout = survey.layout = TrainingPlan(input.sample(), options);
+  survey.first_file = input.name();
+  note_form(survey.notes, input.sample(), layout.plan);
+  for (std::size_t c = 0; c < layout.names.size(); ++c) {
+    const Field& field = layout.plan.fields[c];
+    if (!field.has_slot()) continue;
+    const bool may_identify =
+        field.role != Role::number || (layout.header && names_an_identifier(layout.names[c]));
+    survey.candidates.push_back({.column = c, .all_distinct = may_identify && !layout.forced[c]});
+  }
+}
+
+}  // namespace
+
+void Tally::add(const ParsedRows& from, std::size_t first, std::size_t count) {
+  const std::size_t width = from.width;
+  sums.resize(width);
+  blanks.resize(width);
+  rows += count;
+  double* __restrict totals = sums.data();
+  for (std::size_t row = first; row < first + count; ++row) {
+    const double* __restrict cells = from.values.data() + (row * width);
+    if (from.plain) {
+      for (std::size_t slot = 0; slot < width; ++slot) totals[slot] += cells[slot];
+      continue;
+    }
+    for (std::size_t slot = 0; slot < width; ++slot) {
+      if (!std::isnan(cells[slot])) {
+        totals[slot] += cells[slot];
+      } else {
+        ++(word_of(cells[slot]) == no_word ? blanks[slot] : word_rows[word_of(cells[slot])]);
+      }
+    }
+  }
+}
+
+void Survey::read(const Files& files, const ReadOptions& options, Observer* observer,
+                  const std::function<void(const Block&)>& take) {
+  verbatim = options.verbatim;
+  for_each_input(files, options, {}, observer, [&](Input& input) {
+    const Plan plan = in_file(input.name(), [&] {
+      if (first_file.empty()) begin(*this, input, options);
+      return layout.for_file(input.sample());
+    });
+    Absorber absorber(*this, plan);
+    input.parse(plan, [&](Block& block) {
+      absorber.absorb(block);
+      take(block);
+    });
+    absorber.end_file();
+  });
+  require_rows(notes, first_file);
+  classes = labels.classes(options);
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,94 @@
+#include "table/vocabulary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "io/number.hpp"
+#include "io/words.hpp"
+#include "report/text.hpp"
+#include "report/text_table.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace {
+
+std::optional<std::string> number_key(std::string_view word) {
+  const Number number = read_number(word);
+  // Whole numbers this large may differ and yet round to one double.
+  if (!number.finite() || std::abs(number.value) >= 0x1p53) return std::nullopt;
+  // No word holds a NUL.
+  return '\0' + exact_number(number.value + 0.0);
+}
+
+}  // namespace
+
+std::string value_key(std::string_view word, bool verbatim) {
+  if (verbatim) return composed(word);
+  if (auto key = number_key(word)) return *std::move(key);
+  if (word.size() <= std::string_view("false").size() && std::ranges::all_of(word, is_letter)) {
+    std::string lower = folded(word);
+    if (lower == "true" || lower == "false") return lower;
+  }
+  return composed(word);
+}
+
+std::string likeness_key(std::string_view word, bool verbatim) {
+  if (verbatim) return composed(word);
+  if (auto key = number_key(word)) return *std::move(key);
+  std::string plain = folded(word);
+  return number_key(plain).value_or(std::move(plain));
+}
+
+Vocabulary::Vocabulary(std::span<const std::string> words, bool verbatim) : verbatim_(verbatim) {
+  for (const std::string& word : words) add(word);
+}
+
+void Vocabulary::add(std::string_view word) {
+  // A model made elsewhere may have both `1` and `1.0`, so the spelling itself comes first.
+  by_value_[std::string(word)] = size_;
+  by_value_.try_emplace(value_key(word, verbatim_), size_);
+  const auto [like, is_new] = by_likeness_.try_emplace(likeness_key(word, verbatim_), size_);
+  if (!is_new) like->second = absent;
+  ++size_;
+}
+
+Vocabulary::Match Vocabulary::find(std::string_view word) const {
+  auto same = by_value_.find(std::string(word));
+  if (same == by_value_.end()) same = by_value_.find(value_key(word, verbatim_));
+  if (same != by_value_.end()) return {same->second, false};
+  const auto like = by_likeness_.find(likeness_key(word, verbatim_));
+  if (like == by_likeness_.end()) return {};
+  return {like->second, like->second != absent};
+}
+
+std::size_t find_column(std::span<const std::string> names, std::string_view wanted,
+                        std::string_view option) {
+  wanted = trim(wanted);
+  const auto exact = std::ranges::find(names, wanted);
+  if (exact != names.end()) return static_cast<std::size_t>(exact - names.begin());
+  std::size_t number = 0;
+  const char* end = wanted.data() + wanted.size();
+  if (std::from_chars(wanted.data(), end, number).ptr == end) {
+    if (number >= 1 && number <= names.size()) return number - 1;
+    throw DataError(fmt::format("{} {}: there is no such column; they are numbered from 1 to {}",
+                                option, in_quotes(wanted), names.size()));
+  }
+  const std::int32_t like = Vocabulary(names, false).find(wanted).position;
+  if (like != Vocabulary::absent) return static_cast<std::size_t>(like);
+  throw DataError(fmt::format("{} {}: there is no such column; give a number from 1, or one of {}",
+                              option, in_quotes(wanted), quoted_list(names)));
+}
+
+std::string quoted_list(std::span<const std::string> words) {
+  constexpr std::size_t most = 8;
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words.first(std::min(most + 1, words.size())), quoted.begin(), in_quotes);
+  return listed(quoted, most);
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,219 @@
+#include "geometry/evidence.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/rows.hpp"
+
+namespace rosenblatt::geometry {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Leads that differ by no more than this share are taken to be equal.
+constexpr double tie = 1e-8;
+
+/// The most by which a decimal number differs from the double that it was read as. The factor
+/// covers the rounding of sums of such bounds, and of arithmetic on `Wide`.
+double reading_error(double value) {
+  return (std::abs(value) * (1.001 * roundoff<double>)) + std::numeric_limits<double>::denorm_min();
+}
+
+struct ExactLead {
+  Wide value;
+  double reading_error = 0;
+  double bias_size = 0;
+};
+
+ExactLead exact_lead(const Problem& problem, const LinearRule& rule, Constraint constraint) {
+  ExactLead lead{.reading_error = std::numeric_limits<double>::min()};
+  problem.for_each_score(constraint, [&](std::size_t plane, double sign) {
+    const double* const weights = rule.weights.data() + (plane * problem.sample.columns());
+    lead.value += sign * rule.bias[plane];
+    lead.bias_size += std::abs(rule.bias[plane]);
+    for_each_value(problem.sample.data(), constraint.row, [&](std::size_t j, double value) {
+      if (value == 0) return;
+      lead.value += Wide(sign * weights[j]) * value;
+      lead.reading_error += std::abs(weights[j]) * reading_error(value);
+    });
+  });
+  return lead;
+}
+
+/// Every lead that may be the least, or may not be positive; none if one is plainly not positive.
+std::vector<Lead> least_leads(const Problem& problem, const LinearRule& rule, double error,
+                              const Budget& budget) {
+  std::vector<Lead> leads;
+  // A rule from a search has a lead of 1 somewhere, so the least is no greater.
+  double least = 1 + error;
+  const auto cutoff = [&] { return (least * (1 + (2 * tie))) + (3 * error); };
+  for (std::size_t slice = 0; slice < problem.sample.slices(); ++slice) {
+    const std::size_t known = leads.size();
+    problem.leads_below(cutoff(), rule, slice, budget, leads);
+    for (const Lead& lead : std::span(leads).subspan(known)) least = std::min(least, lead.value);
+    if (least <= 0) return {};
+  }
+  std::erase_if(leads, [limit = cutoff()](const Lead& lead) { return lead.value >= limit; });
+  return leads;
+}
+
+/// One side of a balance.
+struct Side {
+  Combination terms;
+  Wide total;
+};
+
+/// The sums that a balance needs in one column.
+struct Tally {
+  std::array<Wide, 2> means;
+  /// The weight on rows that are not zero here, and the weighted sum of |x - mean| over them.
+  double weight = 0;
+  double spread = 0;
+  double reading_error = 0;
+  bool whole_numbers = true;
+};
+
+/// Calls `visit(side, share, column, value)` for the values that are not zero.
+template <class Visit>
+void for_each_share(const Sample& sample, const std::array<Side, 2>& sides, Visit visit) {
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    for (const Term& term : sides[side].terms) {
+      const Wide share = term.weight / sides[side].total;
+      const auto rounded = static_cast<double>(share);
+      for_each_value(sample.data(), term.constraint.row, [&](std::size_t j, double value) {
+        if (value != 0) visit(side, share, rounded, j, value);
+      });
+    }
+  }
+}
+
+void compare_means(const Sample& sample, const std::array<Side, 2>& sides, Balance& balance) {
+  // Only the columns in use get a tally: the others may be millions.
+  std::vector<std::uint32_t> slots(sample.columns());
+  std::vector<Tally> tallies(1);
+  for_each_share(sample, sides, [&](auto side, const Wide& share, auto, auto j, double value) {
+    if (slots[j] == 0) {
+      slots[j] = static_cast<std::uint32_t>(tallies.size());
+      tallies.emplace_back();
+    }
+    tallies[slots[j]].means[side] += share * value;
+  });
+  balance.midpoint.assign(sample.columns(), 0);
+  for (std::size_t j = 0; j < slots.size(); ++j) {
+    const auto& means = tallies[slots[j]].means;
+    if (slots[j] != 0) balance.midpoint[j] = static_cast<double>((means[0] + means[1]) * 0.5);
+  }
+  for_each_share(sample, sides, [&](auto, const Wide&, double share, auto j, double value) {
+    Tally& tally = tallies[slots[j]];
+    tally.weight += share;
+    tally.spread += share * std::abs((value / 2) - (balance.midpoint[j] / 2));
+    tally.reading_error += share * reading_error(value);
+    tally.whole_numbers = tally.whole_numbers && value == std::trunc(value);
+  });
+
+  Wide square_gap;
+  Wide square_error;
+  bool whole_numbers = true;
+  for (std::size_t j = 0; j < slots.size(); ++j) {
+    if (slots[j] == 0) continue;
+    const Tally& tally = tallies[slots[j]];
+    const Wide gap = abs(tally.means[0] - tally.means[1]);
+    const double on_zeros = std::max(2 - tally.weight, 0.0) * std::abs(balance.midpoint[j] / 2);
+    const Wide weight_error = Wide(tally.spread + on_zeros) * (8 * roundoff<double>);
+    const double wide_error = tally.reading_error * 0x1p-300;
+    balance.exact = balance.exact && gap <= weight_error + wide_error;
+    balance.within_rounding = balance.within_rounding && gap <= 8 * tally.reading_error;
+    whole_numbers = whole_numbers && tally.whole_numbers;
+    square_gap += gap * gap;
+    square_error += Wide(tally.reading_error) * tally.reading_error;
+  }
+  // Whole numbers were not rounded, and two different rows never meet.
+  if (whole_numbers || sides[0].terms.size() + sides[1].terms.size() == 2) {
+    balance.within_rounding = balance.within_rounding && balance.exact;
+  }
+  balance.half_gap = (sqrt(square_gap) * 0.5).rounded_up();
+  balance.reading_error = (sqrt(square_error) * 0.5).rounded_up();
+}
+
+}  // namespace
+
+std::optional<Clearance> check_rule(const Problem& problem, const LinearRule& rule,
+                                    const Budget& budget) {
+  if (rule.bias.empty()) return std::nullopt;
+  const double error = problem.lead_error(rule);
+  if (!std::isfinite(error)) return std::nullopt;
+  std::vector<Lead> leads = least_leads(problem, rule, error, budget);
+  if (leads.empty()) return std::nullopt;
+
+  Clearance clearance{.least = std::ranges::min(leads).value - error};
+  if (error > clearance.least * 1e-13 * static_cast<double>(leads.size())) {
+    // The bound for all rows at once is too coarse, so the nearest are worked out exactly.
+    clearance.least = infinity;
+    for (Lead& lead : leads) {
+      budget.poll();
+      const ExactLead exact = exact_lead(problem, rule, lead.constraint);
+      lead.value = exact.value.rounded_down();
+      const double bias_error = exact.bias_size * roundoff<double>;
+      if (lead.value <= exact.reading_error + (bias_error * 0x1p-250)) return std::nullopt;
+      clearance.least = std::min(clearance.least, lead.value);
+      clearance.rounding = std::max(clearance.rounding, exact.reading_error + bias_error);
+    }
+  }
+  const double farthest = (std::ranges::min(leads).value * (1 + tie)) + (2 * clearance.rounding);
+  for (const Lead& lead : leads) {
+    if (lead.value <= farthest) clearance.nearest.push_back(lead.constraint.row);
+  }
+  std::ranges::sort(clearance.nearest);
+  return clearance;
+}
+
+Balance check_balance(const Problem& problem, const Combination& combination) {
+  const Balance failed{.exact = false, .within_rounding = false, .half_gap = infinity};
+  if (combination.empty()) return failed;
+  std::vector<std::array<Side, 2>> planes(problem.hyperplanes);
+  for (const Term& term : combination) {
+    if (!(term.weight > 0.0 && term.weight < infinity)) return failed;
+    problem.for_each_score(term.constraint, [&](std::size_t plane, double sign) {
+      Side& side = planes[plane][sign > 0 ? 0 : 1];
+      side.terms.push_back(term);
+      side.total += term.weight;
+    });
+  }
+  Balance balance;
+  for (const auto& sides : planes) {
+    const Wide& own = sides[0].total;
+    const Wide& rival = sides[1].total;
+    if (own == 0.0 && rival == 0.0) continue;
+    if (own == 0.0 || rival == 0.0) return failed;
+    if (problem.joint() && abs(own - rival) > (own + rival) * (4 * roundoff<double>)) return failed;
+    compare_means(problem.sample, sides, balance);
+  }
+  if (problem.joint()) balance.midpoint.clear();
+  return balance;
+}
+
+double gamma_upper_bound(const Problem& problem, const Combination& combination) {
+  std::vector<std::uint32_t> slots(problem.sample.columns());
+  // The first sum is that of the constant 1.
+  std::vector<Wide> sums(1);
+  Wide total;
+  for (const Term& term : combination) {
+    const Wide weight = problem.is_positive(term.constraint.row) ? term.weight : -term.weight;
+    total += term.weight;
+    sums[0] += weight;
+    for_each_value(problem.sample.data(), term.constraint.row, [&](std::size_t j, double value) {
+      if (value == 0) return;
+      if (slots[j] == 0) {
+        slots[j] = static_cast<std::uint32_t>(sums.size());
+        sums.emplace_back();
+      }
+      sums[slots[j]] += weight * value;
+    });
+  }
+  Wide square;
+  for (const Wide& sum : sums) square += sum * sum;
+  return total > 0.0 ? (sqrt(square) / total).rounded_up() : infinity;
+}
+
+}  // namespace rosenblatt::geometry

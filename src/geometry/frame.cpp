@@ -1,0 +1,110 @@
+#include "geometry/frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/rows.hpp"
+
+namespace rosenblatt::geometry {
+namespace {
+
+/// The power of two that brings `size` to between a half and 1.
+double normaliser(double size) {
+  return size > 0 ? std::ldexp(1.0, -std::clamp(std::ilogb(size) + 1, -1020, 1020)) : 1;
+}
+
+/// The middle of a range whose ends are within a factor of two, where subtraction is exact
+/// (Sterbenz's lemma). Any other range is already about as wide as it is far from 0.
+double exact_centre(double low, double high) {
+  const bool narrow = (low > 0 && high / 2 <= low) || (high < 0 && low / 2 >= high);
+  return narrow ? low + ((high - low) / 2) : 0;
+}
+
+}  // namespace
+
+Frame::Frame(const Problem& problem, Metric metric)
+    : problem_(problem),
+      groups_(problem.joint() || metric == Metric::novikoff ? 1 : 2),
+      axis_of_column_(problem.sample.columns(), unused) {
+  const Sample& sample = problem.sample;
+  const bool novikoff = metric == Metric::novikoff;
+  double widest = novikoff ? 1 : 0;
+  double narrowest = std::numeric_limits<double>::infinity();
+  for (std::size_t j = 0; j < sample.columns(); ++j) {
+    const double shift = novikoff ? 0 : exact_centre(sample.lowest(j), sample.highest(j));
+    const double range = std::max(shift - sample.lowest(j), sample.highest(j) - shift);
+    if (range == 0) continue;
+    axis_of_column_[j] = static_cast<std::uint32_t>(axes_.size());
+    axes_.push_back({j, shift, normaliser(metric == Metric::range ? range : sample.magnitude(j))});
+    widest = std::max(widest, range);
+    narrowest = std::min(narrowest, range);
+  }
+  if (novikoff || metric == Metric::margin) {
+    bias_scale_ = normaliser(widest);
+    for (Axis& axis : axes_) axis.scale = bias_scale_;
+  }
+  width_ = axes_.size() + (groups_ == 1 ? 1 : 0);
+  range_ratio_ = widest / narrowest;
+}
+
+Vertex Frame::vertex(Constraint constraint) const {
+  const Sample& sample = problem_.sample;
+  const bool second_hull = groups_ == 2 && !problem_.is_positive(constraint.row);
+  Vertex vertex{constraint, static_cast<std::uint8_t>(second_hull)};
+
+  // A shifted column has no zeros, so the stored values are all that need visiting.
+  const auto for_each_coordinate = [&](auto visit) {
+    problem_.for_each_score(constraint, [&](std::size_t plane, double sign) {
+      const std::size_t first = plane * width_;
+      for_each_value(sample.data(), constraint.row, [&](std::size_t j, double value) {
+        const std::uint32_t at = axis_of_column_[j];
+        if (value == 0 || at == unused) return;
+        visit(first + at, sign * (value - axes_[at].shift) * axes_[at].scale);
+      });
+      if (groups_ == 1) visit(first + axes_.size(), sign * bias_scale_);
+    });
+  };
+  std::size_t count = 0;
+  for_each_coordinate([&](std::size_t /*at*/, double /*value*/) { ++count; });
+
+  auto& [values, indices] = vertex.coordinates;
+  if (count * 3 >= dimension()) {
+    values.resize(dimension());
+    for_each_coordinate([&](std::size_t at, double value) { values[at] = value; });
+    return vertex;
+  }
+  values.reserve(count);
+  indices.reserve(count);
+  for_each_coordinate([&](std::size_t at, double value) {
+    indices.push_back(static_cast<std::uint32_t>(at));
+    values.push_back(value);
+  });
+  return vertex;
+}
+
+template <class Real>
+LinearRule Frame::rule(const std::vector<Real>& direction,
+                       const std::array<Real, 2>& levels) const {
+  const std::size_t columns = problem_.sample.columns();
+  const Real half_gap = groups_ == 1 ? levels[0] : (levels[0] + levels[1]) * 0.5;
+  LinearRule rule{std::vector<double>(columns * problem_.hyperplanes), {}};
+  for (std::size_t plane = 0; plane < problem_.hyperplanes; ++plane) {
+    const Real* const x = direction.data() + (plane * width_);
+    Wide bias = groups_ == 1 ? x[axes_.size()] / half_gap * bias_scale_
+                             : (levels[1] - levels[0]) * 0.5 / half_gap;
+    for (std::size_t at = 0; at < axes_.size(); ++at) {
+      const auto weight = static_cast<double>(x[at] / half_gap * axes_[at].scale);
+      rule.weights[(plane * columns) + axes_[at].column] = weight;
+      // Taking the weight as rounded keeps its rounding from being multiplied by the offset.
+      if (axes_[at].shift != 0) bias -= Wide(weight) * axes_[at].shift;
+    }
+    rule.bias.push_back(static_cast<double>(bias));
+  }
+  return rule;
+}
+
+template LinearRule Frame::rule(const std::vector<double>&, const std::array<double, 2>&) const;
+template LinearRule Frame::rule(const std::vector<Wide>&, const std::array<Wide, 2>&) const;
+
+}  // namespace rosenblatt::geometry

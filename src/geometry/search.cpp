@@ -1,0 +1,185 @@
+#include "geometry/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "geometry/corral.hpp"
+
+namespace rosenblatt::geometry {
+namespace {
+
+using End = Finding::End;
+
+/// A lead this far below 1 counts as a violation.
+constexpr double tolerance = 1e-10;
+/// Steps in a row that make no clear progress, after which the precision is taken to have run out.
+constexpr int patience = 30;
+
+/// Wolfe's method on a small pool of vertices, which scans of the rows refill with those that the
+/// present rule serves worst. So most rows are only ever read, and only a few times.
+template <class Real>
+class Search {
+ public:
+  Search(const Frame& frame, const Combination& start, const Budget& budget)
+      : frame_(frame), budget_(budget), corral_(frame, start, budget) {}
+
+  Finding run() {
+    End end = solve_pool();
+    while (end == End::nearest) {
+      const std::size_t admitted_before = admitted_;
+      if (!refill_pool()) break;
+      end = solve_pool();
+      if (admitted_ == admitted_before) break;
+    }
+    if (end == End::nearest && noise() > square_ * 1e-8) end = End::stalled;
+    if (end == End::origin) {
+      corral_.polish();
+      corral_.polish();
+    }
+    Finding finding{end};
+    for (const auto& member : corral_.members()) {
+      if (member.weight > 0.0)
+        finding.combination.push_back({member.vertex.constraint, member.weight});
+    }
+    if (end != End::origin) finding.rule = frame_.rule(corral_.point(), corral_.levels());
+    return finding;
+  }
+
+ private:
+  /// The rounding in a . x.
+  [[nodiscard]] Real noise() const {
+    return sqrt(square_) * (8 * roundoff<Real> * corral_.reach());
+  }
+
+  End solve_pool() {
+    const double origin = 64 * roundoff<Real> * corral_.reach();
+    while (++idle_ < patience) {
+      const std::size_t size = corral_.members().size();
+      budget_.progress("Searching, rows tried", admitted_);
+      square_ = inner_product(corral_.point(), corral_.point());
+      if (square_ <= origin * origin) return End::origin;
+      if (budget_.out_of_time()) return End::out_of_time;
+      if (!budget_.allows_bytes(size * size / 2 * sizeof(Real))) return End::out_of_memory;
+      if (square_ < least_square_ && corral_.last_entry_was_clear()) {
+        least_square_ = square_;
+        idle_ = 0;
+      }
+
+      const Real threshold = std::max(square_ * (tolerance / 100), noise());
+      std::vector<Vertex> entering = take_best(std::max(threshold, corral_.drift() * 4.0));
+      if (entering.empty() && corral_.drift() <= threshold) return End::nearest;
+      admitted_ += entering.size();
+      for (Vertex& vertex : corral_.advance(std::move(entering)))
+        pool_.push_back(std::move(vertex));
+    }
+    return End::stalled;
+  }
+
+  /// Takes from the pool the few vertices of greatest shortfall above `threshold`, best first.
+  std::vector<Vertex> take_best(const Real& threshold) {
+    std::vector<std::pair<double, std::size_t>> ranking;
+    for (std::size_t at = 0; at < pool_.size(); ++at) {
+      const Real shortfall = corral_.shortfall(pool_[at]);
+      if (shortfall > threshold) ranking.emplace_back(-static_cast<double>(shortfall), at);
+    }
+    const std::size_t size = corral_.members().size();
+    const std::size_t most = frame_.dimension() + frame_.groups();
+    const std::size_t room = most > size ? most - size : 1;
+    const std::size_t count = std::min({ranking.size(), room, 1 + (size / 8), std::size_t{32}});
+    const auto chosen = std::span(ranking).first(count);
+    std::ranges::partial_sort(ranking, ranking.begin() + static_cast<std::ptrdiff_t>(count));
+
+    std::vector<Vertex> best;
+    for (const auto& [rank, at] : chosen) best.push_back(std::move(pool_[at]));
+    std::ranges::sort(chosen, std::greater{}, [](const auto& item) { return item.second; });
+    for (const auto& [rank, at] : chosen) {
+      std::swap(pool_[at], pool_.back());
+      pool_.pop_back();
+    }
+    return best;
+  }
+
+  /// Fills the pool with the constraints of least lead. Returns whether any is violated.
+  bool refill_pool() {
+    const Problem& problem = frame_.problem();
+    const LinearRule rule = frame_.rule(corral_.point(), corral_.levels());
+    const double error = problem.lead_error(rule);
+    if (!std::isfinite(error)) return false;
+
+    const std::size_t size = corral_.members().size();
+    const std::size_t wanted =
+        64 + (2 * std::min<std::size_t>(frame_.dimension(), 128)) + (3 * size);
+    const Real half_gap = square_ / static_cast<double>(frame_.groups());
+    std::vector<Lead> leads;
+    double cutoff = std::numeric_limits<double>::infinity();
+    std::size_t violated = 0;
+    // Enough violations end a scan early; the next goes on from there.
+    for (std::size_t left = problem.sample.slices(); left > 0 && violated < wanted; --left) {
+      const std::size_t known = leads.size();
+      problem.leads_below(cutoff + error, rule, next_slice_, budget_, leads);
+      next_slice_ = (next_slice_ + 1) % problem.sample.slices();
+      for (Lead& lead : std::span(leads).subspan(known)) {
+        if (std::abs(lead.value - (1 - tolerance)) < error) {
+          budget_.poll();
+          const Real shortfall = corral_.shortfall(frame_.vertex(lead.constraint));
+          lead.value = static_cast<double>(1.0 - (shortfall / half_gap));
+        }
+        violated += lead.value < 1 - tolerance ? 1 : 0;
+      }
+      if (leads.size() > wanted) {
+        std::ranges::nth_element(leads, leads.begin() + static_cast<std::ptrdiff_t>(wanted));
+        cutoff = leads[wanted].value;
+        leads.resize(wanted);
+      }
+    }
+    if (violated > 0) fill_pool(std::move(leads));
+    return violated > 0;
+  }
+
+  void fill_pool(std::vector<Lead> leads) {
+    std::vector<Constraint> held;
+    for (const auto& member : corral_.members()) held.push_back(member.vertex.constraint);
+    std::ranges::sort(held);
+    std::ranges::sort(leads, {}, &Lead::constraint);
+    pool_.clear();
+    for (const Lead& lead : leads) {
+      if (!std::ranges::binary_search(held, lead.constraint)) {
+        pool_.push_back(frame_.vertex(lead.constraint));
+      }
+    }
+  }
+
+  const Frame& frame_;
+  const Budget& budget_;
+  Corral<Real> corral_;
+  std::vector<Vertex> pool_;
+  /// x . x
+  Real square_{};
+  Real least_square_ = std::numeric_limits<double>::infinity();
+  int idle_ = 0;
+  std::size_t admitted_ = 0;
+  std::size_t next_slice_ = 0;
+};
+
+/// The first row, and the first on the other side.
+Combination first_rows(const Problem& problem) {
+  const Sample& sample = problem.sample;
+  const RowIndex first = sample.row(0);
+  if (problem.joint()) return {{{first, sample.label(first) == 0 ? 1 : 0}, 1}};
+  std::size_t other = 1;
+  while (problem.is_positive(sample.row(other)) == problem.is_positive(first)) ++other;
+  return {{{first}, 1}, {{sample.row(other)}, 1}};
+}
+
+}  // namespace
+
+Finding search(const Frame& frame, Precision precision, const Combination& start,
+               const Budget& budget) {
+  const Combination terms = start.empty() ? first_rows(frame.problem()) : start;
+  if (precision == Precision::wide) return Search<Wide>(frame, terms, budget).run();
+  return Search<double>(frame, terms, budget).run();
+}
+
+}  // namespace rosenblatt::geometry

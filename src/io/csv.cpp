@@ -293,7 +293,7 @@ class Parser {
 void parse_csv(std::string_view text, const Sample& sample, const Plan& plan,
                std::span<const std::string> missing, Tokens& tokens, Block& block) {
   const char mark = sample.separator;
-  tokens.cut(text, {mark, mark, mark == any_space ? '\t' : mark}, sample.style.point);
+  tokens.cut(text, {mark, mark, mark == any_space ? '\t' : mark}, sample.style.point, true);
   for (const std::string& word : missing) {
     // A code such as -999 must be looked at as text.
     const Number code = read_number(word, sample.style);

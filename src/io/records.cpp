@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/words.hpp"
+#include "simd/tokens.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -98,6 +99,8 @@ std::size_t whole_lines(std::string_view text) {
 
 std::size_t whole_records(std::string_view text, char separator) {
   text = text.substr(0, whole_lines(text));
+  if (text.find('"') == nowhere) return text.size();
+  if (const auto paired = simd::paired_records(text, separator)) return *paired;
   std::size_t whole = 0;
   std::size_t outside = 0;
   for (std::size_t at = text.find('"'); at != nowhere; at = next_quote(text, at + 1)) {

@@ -38,7 +38,7 @@ class RecordReader {
 };
 
 /// The length of the whole records that `text` starts with, as RecordReader sees them. A CR at the
-/// very end may be half a line end, and so ends no record.
+/// very end may be half a line end, and so ends no record. The text is padded as for Tokens.
 [[nodiscard]] std::size_t whole_records(std::string_view text, char separator);
 /// The same where quotes mean nothing.
 [[nodiscard]] std::size_t whole_lines(std::string_view text);

@@ -15,7 +15,8 @@ namespace rosenblatt {
 class Tokens {
  public:
   /// `text` ends with a line end, and has `simd::token_padding` readable bytes on either side.
-  void cut(std::string_view text, std::array<char, 3> marks, char point);
+  /// With `quotable`, a number may stand in quotes.
+  void cut(std::string_view text, std::array<char, 3> marks, char point, bool quotable);
   /// Makes each token of this value count as not read.
   void unread(double value);
 
@@ -35,11 +36,21 @@ class Tokens {
   }
 
  private:
+  void read_plain(std::size_t first, std::size_t count);
+  /// Slower, but also takes an exponent, a space before the number and quotes round it.
+  void read_dressed(std::size_t first, std::size_t count);
+
+  char point_ = '.';
+  bool quotable_ = false;
   const char* text_ = nullptr;
   /// Starts with the position before the text.
   Growing<std::uint32_t> cuts_;
   Growing<std::uint32_t> line_ends_;
   Growing<double> numbers_;
+  // The digits of dressed numbers.
+  Growing<std::uint32_t> before_;
+  Growing<std::uint32_t> after_;
+  Growing<double> scales_;
 };
 
 }  // namespace rosenblatt

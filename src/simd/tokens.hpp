@@ -3,11 +3,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 namespace rosenblatt::simd {
 
-/// The kernels below read this many bytes on either side of a text, and write this many entries
-/// past the end of a list.
+/// The kernels below read this many bytes on either side of a text, and use this many entries
+/// past the end of a list of results or scales.
 inline constexpr std::size_t token_padding = 64;
 
 struct TokenCounts {
@@ -21,10 +23,22 @@ struct TokenCounts {
 void find_tokens(const char* text, std::size_t from, std::size_t to, std::array<char, 3> marks,
                  std::uint32_t* ends, std::uint32_t* line_ends, TokenCounts& counts);
 
-/// Token i lies between the positions `ends[i - 1]` and `ends[i]`, so `ends[-1]` must be valid.
-/// Where it is a sign, digits and at most one `point`, `numbers[i]` is the nearest double. Other
-/// tokens give NaN, and so do the few that cannot be rounded with certainty here.
-void read_decimals(const char* text, const std::uint32_t* ends, std::size_t count, char point,
-                   double* numbers);
+/// The length of the whole records at the start of `text`, counting quotes in pairs. Nothing if a
+/// quote opens anywhere but right after a separator or a line end, since it may then be no quote.
+std::optional<std::size_t> paired_records(std::string_view text, char separator);
+
+struct TokenList {
+  /// Token i lies between the positions `before[i]` and `after[i]`.
+  const std::uint32_t* before = nullptr;
+  const std::uint32_t* after = nullptr;
+  std::size_t count = 0;
+  /// If not null: token i is to be divided by this power of ten, or if that is negative,
+  /// multiplied by its magnitude.
+  const double* scales = nullptr;
+};
+
+/// Where token i is a sign, digits and at most one `point`, `numbers[i]` is the nearest double.
+/// Other tokens give NaN, and so do the few that cannot be rounded with certainty here.
+void read_decimals(const char* text, const TokenList& tokens, char point, double* numbers);
 
 }  // namespace rosenblatt::simd

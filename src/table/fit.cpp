@@ -83,7 +83,7 @@ class TableFitter {
         if (!seen) unseen += rows;
         if (seen) encoder_.category_of_code[code] = static_cast<int>(column.categories.size());
       }
-      if (seen) column.categories.push_back(composed(survey_.words.word(usual)));
+      if (seen) column.categories.emplace_back(survey_.words.word(usual));
     }
     note(notes_.respelt, name, respelt);
     note(notes_.unseen_categories, name, unseen);

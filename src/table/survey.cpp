@@ -80,7 +80,8 @@ class Absorber {
       const std::size_t known = survey_.words.size();
       std::uint32_t& code = codes_[local];
       if (code == no_word) {
-        code = survey_.words.code(static_cast<std::uint32_t>(slot), block.words.word(local));
+        code =
+            survey_.words.code(static_cast<std::uint32_t>(slot), composed(block.words.word(local)));
       }
       cell = word_cell(code);
       if (code == known) {

@@ -1,0 +1,98 @@
+"""The reader through the command, against Python's own readers and writers."""
+
+import csv
+import gzip
+import os
+import random
+import resource
+import signal
+
+import numpy as np
+import pytest
+from sklearn.datasets import dump_svmlight_file
+from sklearn.linear_model import Perceptron
+
+PLAIN = ("--algorithm", "plain", "--order", "cyclic", "--epochs", 3)
+
+
+def trained(rosenblatt, *arguments, **options):
+    rosenblatt("train", *arguments, "-o", "model.json", **options)
+    return rosenblatt.json("inspect", "model.json")
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_cells_are_those_of_pythons_csv(rosenblatt, tmp_path, delimiter, quoting):
+    rng = random.Random(ord(delimiter) + quoting)
+    words = ["<" + "".join(rng.choices('ab ,;\t"\né字', k=6)) + ">" for _ in range(200)]
+    with open(tmp_path / "data.csv", "w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
+        writer.writerow(["x", "label"])
+        writer.writerows(enumerate(words))
+    report = rosenblatt.json("train", "data.csv", "--verbatim", "--epochs", 1)
+    assert (report["rows"], report["classes"]) == (len(words), sorted(set(words)))
+
+
+@pytest.mark.parametrize("form", ["%.18e", "%.17g", "%24.17g", "libsvm"])
+def test_numbers_keep_every_bit(rosenblatt, tmp_path, form):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((3000, 7)) * 10.0 ** rng.integers(-6, 6, 7)
+    y = rng.integers(0, 2, len(X))
+    if form == "libsvm":
+        X = X.round(4)
+        dump_svmlight_file(X, y, str(tmp_path / "data"))
+    else:
+        np.savetxt(tmp_path / "data", np.c_[X, y], fmt=form)
+    peer = Perceptron(shuffle=False, tol=None, max_iter=3).fit(X, y)
+    assert trained(rosenblatt, "data", *PLAIN)["weights"] == peer.coef_.tolist()
+
+
+def test_pipes_paths_and_locales_make_no_difference(rosenblatt, tmp_path):
+    text = "größe,label\n1.5,是\n-2.5,否\n3,是\n"
+    (tmp_path / "数据 (2).CSV").write_text(text, encoding="utf-8")
+    expected = trained(rosenblatt, "数据 (2).CSV")
+    assert expected["features"] == ["größe"]
+    assert trained(rosenblatt, "-", stdin=gzip.compress(text.encode())) == expected
+    for locale in ("C", "de_DE.UTF-8"):
+        assert trained(rosenblatt, "数据 (2).CSV", env=os.environ | {"LC_ALL": locale}) == expected
+
+
+def test_a_silent_pipe_can_be_interrupted(rosenblatt):
+    reading, writing = os.pipe()
+    with rosenblatt.start("train", "-", stdin=reading) as process, open(writing, "wb") as pipe:
+        os.close(reading)
+        # More than a pipe holds, so the command is reading by the time this returns.
+        pipe.write(b"1,a\n2,b\n" * 400_000)
+        pipe.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) != 0
+
+
+def test_huge_indices_fit_a_small_memory(rosenblatt, tmp_path):
+    if (
+        b"__asan_init" in rosenblatt.path.read_bytes()
+        or b"__tsan_init" in rosenblatt.path.read_bytes()
+    ):
+        pytest.skip("sanitizers reserve more address space than the cap")
+    (tmp_path / "data").write_text("1 5:1 4000000000:1\n-1 2000000000:1\n")
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
+
+    assert trained(rosenblatt, "data", preexec_fn=cap)["features"] == [
+        "5",
+        "2000000000",
+        "4000000000",
+    ]
+    assert rosenblatt.json("evaluate", "model.json", "data", preexec_fn=cap)["accuracy"] == 1
+
+
+def test_every_shared_data_set_is_read_whole(rosenblatt, shared_data):
+    with open(shared_data / "SOURCES.tsv", encoding="utf-8") as file:
+        sources = [row for row in csv.DictReader(file, delimiter="\t") if "/" not in row["file"]]
+    assert sources
+    for source in sources:
+        options = ["--label", 1] if source["label_column"].startswith("first (") else []
+        options += ["--encoding", "gbk"] if "GBK" in source["quirks"] else []
+        report = rosenblatt.json("train", shared_data / source["file"], "--epochs", 1, *options)
+        assert report["rows"] == int(source["rows"]), source["file"]

@@ -1,0 +1,11 @@
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  message(FATAL_ERROR "The fuzzers need Clang. Configure with -DCMAKE_CXX_COMPILER=clang++-19")
+endif()
+
+target_compile_options(rosenblatt PRIVATE -fsanitize=fuzzer-no-link)
+foreach(parser IN ITEMS csv libsvm model)
+  add_executable(fuzz_${parser} ${parser}.cpp harness.cpp)
+  target_compile_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${parser} PRIVATE rosenblatt)
+endforeach()

@@ -1,0 +1,88 @@
+#include "harness.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt::fuzz {
+namespace {
+
+struct Outcome {
+  std::optional<Dataset> data;
+  std::string fault;
+};
+
+template <class Read>
+Outcome attempt(Read read) {
+  try {
+    Dataset data = read();
+    return {std::move(data), {}};
+  } catch (const Error& error) {
+    const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
+    require(std::ranges::none_of(error.cause(), is_control), "a message holds a control character");
+    return {std::nullopt, error.what()};
+  }
+}
+
+bool same_rows(const DataView& a, const DataView& b) {
+  if (row_count(a) != row_count(b) || column_count(a) != column_count(b)) return false;
+  std::vector<double> left(column_count(a));
+  std::vector<double> right(left.size());
+  // Wide rows are slow to compare, so the last few stand for all.
+  const std::size_t rows = std::min(row_count(a), 1 + (20'000 / left.size()));
+  for (std::size_t row = row_count(a) - rows; row < row_count(a); ++row) {
+    copy_row(a, row, left);
+    copy_row(b, row, right);
+    if (left != right) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void require(bool holds, const char* what) {
+  if (holds) return;
+  std::fprintf(stderr, "%s\n", what);
+  std::abort();
+}
+
+const std::string& file_of(std::string_view bytes) {
+  static const int descriptor = memfd_create("input", 0);
+  static const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
+  require(ftruncate(descriptor, 0) == 0 &&
+              pwrite(descriptor, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
+          "cannot write the input");
+  return path;
+}
+
+void check_reading(std::string_view text, ReadOptions options) {
+  const Files files{file_of(text)};
+  options.threads = 1;
+  const Outcome whole = attempt([&] { return read_dataset(files, options); });
+  options.chunk_bytes = 1 + (text.size() % 97);
+  const Outcome pieces = attempt([&] { return read_dataset(files, options); });
+  require(whole.fault == pieces.fault, "the size of the pieces changes the error");
+  if (!whole.data) return;
+
+  const Dataset& data = *whole.data;
+  check_values(data.features.view());
+  check_schema(data.schema, data.notes.features);
+  require(data.schema == pieces.data->schema && data.labels.ids == pieces.data->labels.ids &&
+              same_rows(data.features.view(), pieces.data->features.view()),
+          "the size of the pieces changes the data");
+
+  const Model model{
+      .classes = data.labels.classes, .features = data.notes.features, .schema = data.schema};
+  const Outcome applied =
+      attempt([&] { return read_dataset_for_model(model, files, options, LabelUse::require); });
+  if (applied.data) check_values(applied.data->features.view());
+}
+
+}  // namespace rosenblatt::fuzz

@@ -30,6 +30,10 @@ std::string totals_row(std::string_view heading) {
                      in_quotes(heading));
 }
 
+std::string repeated_header() {
+  return "the header is repeated here; remove this row, or give the parts as separate files";
+}
+
 std::string not_a_number(std::span<const std::string_view> row, std::size_t column,
                          const Sample& sample, const Plan& plan) {
   const std::string_view cell = row[column];
@@ -47,9 +51,7 @@ std::string not_a_number(std::span<const std::string_view> row, std::size_t colu
         in_quotes(cell), where, sample.style.point == '.' ? "point" : "comma");
   }
   if (means_total(row[0])) return totals_row(row[0]);
-  if (sample.header && cell == sample.names[column]) {
-    return "the header is repeated here; remove this row, or give the parts as separate files";
-  }
+  if (sample.header && cell == sample.names[column]) return repeated_header();
   const auto numeric_columns = std::ranges::count(plan.fields, Field::Role::number, &Field::role);
   if (numeric_columns > 1 && std::ranges::none_of(row, looks_numeric)) {
     return fmt::format(

@@ -14,6 +14,7 @@ namespace rosenblatt {
 
 [[nodiscard]] std::string ragged_row(std::size_t cells, const Sample& sample);
 [[nodiscard]] std::string totals_row(std::string_view heading);
+[[nodiscard]] std::string repeated_header();
 /// For a cell of `row` that should be a number and is not.
 [[nodiscard]] std::string not_a_number(std::span<const std::string_view> row, std::size_t column,
                                        const Sample& sample, const Plan& plan);

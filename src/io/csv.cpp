@@ -115,8 +115,9 @@ class Parser {
   }
 
   [[nodiscard]] bool is_regular(std::size_t first, std::size_t last) const {
-    if (last - first == width_ && tokens_.text(last).empty()) --last;
-    if (last - first + 1 != width_) return false;
+    const bool ends_blank = std::ranges::all_of(tokens_.text(last), is_space);
+    if (ends_blank && (last - first == width_ || sample_.separator == any_space)) --last;
+    if (last + 1 - first != width_) return false;
     const double* numbers = tokens_.numbers();
     if (std::isnan(numbers[first])) {
       // It may be a comment, or a row of bare separators.
@@ -127,14 +128,13 @@ class Parser {
         return false;
       }
     }
-    const bool spaced = sample_.separator == any_space;
-    if (!has_quotes_ && !spaced) return true;
+    if (!has_quotes_) return true;
     for (std::size_t token = first; token <= last; ++token) {
       if (!std::isnan(numbers[token])) continue;
       const std::string_view cell = tokens_.text(token);
       const auto quotes = std::ranges::count(cell, '"');
       const bool enclosed = quotes == 2 && cell.front() == '"' && cell.back() == '"';
-      if ((quotes != 0 && !enclosed) || (spaced && cell.empty())) return false;
+      if (quotes != 0 && !enclosed) return false;
     }
     return true;
   }
@@ -180,7 +180,9 @@ class Parser {
       }
     }
     last_row_ = {line_start_, block_.lines};
+    const std::size_t known_labels = labels_.size();
     const std::uint32_t label = label_ ? code_of(block_.labels, 0, row.text(column_ = *label_)) : 0;
+    if (labels_.size() != known_labels) refuse_repeated_header(row);
     if (label == no_word) {
       block_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + block_.skipped.size()));
       return;
@@ -200,6 +202,14 @@ class Parser {
     if (label_) rows_.labels.push_back(static_cast<std::int32_t>(label));
     block_.row_lines.push_back(static_cast<std::uint32_t>(block_.lines));
     ++rows_.count;
+  }
+
+  template <class Row>
+  void refuse_repeated_header(const Row& row) const {
+    for (std::size_t c = 0; c < width_; ++c) {
+      if (row.text(c) != sample_.names[c]) return;
+    }
+    throw DataError(repeated_header());
   }
 
   template <class Row>
@@ -293,7 +303,8 @@ class Parser {
 void parse_csv(std::string_view text, const Sample& sample, const Plan& plan,
                std::span<const std::string> missing, Tokens& tokens, Block& block) {
   const char mark = sample.separator;
-  tokens.cut(text, {mark, mark, mark == any_space ? '\t' : mark}, sample.style.point, true);
+  const bool spaced = mark == any_space;
+  tokens.cut(text, {{mark, mark, spaced ? '\t' : mark}, spaced}, sample.style.point, true);
   for (const std::string& word : missing) {
     // A code such as -999 must be looked at as text.
     const Number code = read_number(word, sample.style);

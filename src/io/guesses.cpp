@@ -238,7 +238,11 @@ bool guess_header(std::span<const std::string> first, std::span<const Record> ro
       !rows.empty() && seen.words_above_numbers + seen.new_words > 0 &&
       std::ranges::find(label_names, folded(first.back())) != label_names.end() &&
       first.back().size() + seen.words_above_numbers > 1;
-  return names_label || (seen.words_above_numbers > 0 && numbers.size() >= 3 && counts_up(numbers));
+  if (names_label || numbers.size() < 2 || !counts_up(numbers)) return names_label;
+  const bool years = numbers.front() >= 1900 && numbers.back() <= 2100;
+  // In a short file, any label may well come only once.
+  const bool lone_label = !looks_numeric(first.back()) && (years || rows.size() >= 20);
+  return (years || numbers.size() >= 3) && (seen.words_above_numbers > 0 || lone_label);
 }
 
 }  // namespace rosenblatt

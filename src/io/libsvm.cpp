@@ -239,7 +239,7 @@ LibsvmSigns look_for_libsvm(std::string_view text) {
 }
 
 void parse_libsvm(std::string_view text, const Plan& plan, Tokens& tokens, Block& block) {
-  tokens.cut(text, {' ', '\t', ':'}, '.', false);
+  tokens.cut(text, {{' ', '\t', ':'}}, '.', false);
   block.rows.sparse = true;
   Parser(text, plan, tokens, block).run();
 }

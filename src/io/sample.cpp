@@ -102,6 +102,9 @@ class TableStart {
   TableStart(std::vector<Record> records, const ReadOptions& options, const Hints& hints)
       : records_(std::move(records)), options_(options), hints_(hints) {
     width_ = usual_width(records_);
+    for (const Record& record : records_) {
+      if (!opens_comment(record.cells[0])) fullest_ = std::max(fullest_, filled_width(record));
+    }
     if (!options.skip_lines) skip_preamble();
     if (first_ == records_.size()) return;
     header_ = is_header(first_);
@@ -149,7 +152,7 @@ class TableStart {
   [[nodiscard]] bool is_title(const Record& record) const {
     const std::string& first = record.cells[0];
     return opens_comment(first) ||
-           (width_ > 1 && filled_width(record) == 1 && !looks_numeric(first));
+           (width_ > 1 && fullest_ > 1 && filled_width(record) == 1 && !looks_numeric(first));
   }
 
   /// Titles and comments always go. Other lines of an odd width go only if a header follows them,
@@ -190,6 +193,8 @@ class TableStart {
   const ReadOptions& options_;
   const Hints& hints_;
   std::size_t width_ = 0;
+  /// The most cells that a record fills.
+  std::size_t fullest_ = 0;
   std::size_t first_ = 0;
   bool header_ = false;
 };

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "io/words.hpp"
-#include "simd/tokens.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -42,7 +41,7 @@ std::pair<std::uint32_t, double> exponent_before(const char* end) {
 
 }  // namespace
 
-void Tokens::cut(std::string_view text, std::array<char, 3> marks, char point, bool quotable) {
+void Tokens::cut(std::string_view text, simd::Marks marks, char point, bool quotable) {
   // In steps, since room for the worst case would be many times the text.
   constexpr std::size_t step = std::size_t{8} << 10U;
   text_ = text.data();
@@ -94,8 +93,8 @@ void Tokens::read_dressed(std::size_t first, std::size_t count) {
       if (quotable_ && text[begin] == '"' && text[end - 1] == '"') {
         ++begin;
         --end;
-      } else if (text[begin] == ' ') {
-        ++begin;
+      } else {
+        while (begin < end && is_space(text[begin])) ++begin;
       }
       if (const auto exponent = exponent_before(text + end); exponent.first < end - begin) {
         end -= exponent.first;

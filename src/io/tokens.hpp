@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
 
 #include "io/growing.hpp"
+#include "simd/tokens.hpp"
 
 namespace rosenblatt {
 
@@ -16,7 +16,7 @@ class Tokens {
  public:
   /// `text` ends with a line end, and has `simd::token_padding` readable bytes on either side.
   /// With `quotable`, a number may stand in quotes.
-  void cut(std::string_view text, std::array<char, 3> marks, char point, bool quotable);
+  void cut(std::string_view text, simd::Marks marks, char point, bool quotable);
   /// Makes each token of this value count as not read.
   void unread(double value);
 
@@ -37,7 +37,7 @@ class Tokens {
 
  private:
   void read_plain(std::size_t first, std::size_t count);
-  /// Slower, but also takes an exponent, a space before the number and quotes round it.
+  /// Slower, but also takes an exponent, spaces before the number and quotes round it.
   void read_dressed(std::size_t first, std::size_t count);
 
   char point_ = '.';

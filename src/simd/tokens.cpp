@@ -48,13 +48,17 @@ HWY_INLINE void list_bits(std::uint64_t bits, std::uint32_t base, std::uint32_t*
   while (bits != 0) write(6);
 }
 
-void find_tokens(const char* text, std::size_t from, std::size_t to, std::array<char, 3> marks,
+void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks,
                  std::uint32_t* ends, std::uint32_t* line_ends, TokenCounts& counts) {
+  const auto [first, second, third] = marks.bytes;
   auto [tokens, lines] = counts;
   for (std::size_t at = from; at < to; at += stretch) {
     std::uint64_t breaks = find(text + at, '\n', '\r');
-    const std::uint64_t cuts =
-        (breaks | find(text + at, marks[0], marks[1], marks[2])) & first_bits(to - at);
+    std::uint64_t cuts = find(text + at, first, second, third);
+    if (marks.squeezed) {
+      cuts &= ~(find(text + at - 1, first, second, third, '\n', '\r') | std::uint64_t{at == 0});
+    }
+    cuts = (cuts | breaks) & first_bits(to - at);
     list_bits(cuts, static_cast<std::uint32_t>(at), ends + tokens);
     for (breaks &= cuts; breaks != 0; breaks &= breaks - 1) {
       const std::uint64_t earlier = cuts & (breaks - 1) & ~breaks;
@@ -96,7 +100,7 @@ namespace rosenblatt::simd {
 HWY_EXPORT(find_tokens);
 HWY_EXPORT(paired_records);
 
-void find_tokens(const char* text, std::size_t from, std::size_t to, std::array<char, 3> marks,
+void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks,
                  std::uint32_t* ends, std::uint32_t* line_ends, TokenCounts& counts) {
   HWY_DYNAMIC_DISPATCH(find_tokens)(text, from, to, marks, ends, line_ends, counts);
 }

@@ -12,15 +12,21 @@ namespace rosenblatt::simd {
 /// past the end of a list of results or scales.
 inline constexpr std::size_t token_padding = 64;
 
+/// Where text is cut, besides at CR and LF.
+struct Marks {
+  std::array<char, 3> bytes{};
+  /// A mark does not cut at the start of a line, or right after another mark.
+  bool squeezed = false;
+};
+
 struct TokenCounts {
   std::size_t tokens = 0;
   std::size_t lines = 0;
 };
 
-/// Cuts text at each of three marks and at CR and LF. Appends the position of each cut to `ends`,
-/// and for each CR or LF its place in `ends` to `line_ends`; `counts` says how long they are.
-/// Takes `text[from, to)`.
-void find_tokens(const char* text, std::size_t from, std::size_t to, std::array<char, 3> marks,
+/// Appends the position of each cut in `text[from, to)` to `ends`, and for each CR or LF its place
+/// in `ends` to `line_ends`. `counts` says how long the two are.
+void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks,
                  std::uint32_t* ends, std::uint32_t* line_ends, TokenCounts& counts);
 
 /// The length of the whole records at the start of `text`, counting quotes in pairs. Nothing if a

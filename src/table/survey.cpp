@@ -63,7 +63,11 @@ class Absorber {
       Candidate& candidate = survey_.candidates[slot];
       std::vector<double> numbers = std::move(candidate.numbers);
       if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
-      candidate.all_distinct = std::ranges::adjacent_find(numbers) == numbers.end();
+      // With fractions, `index` or `NO` is a measurement.
+      const bool may_count =
+          survey_.layout.names[candidate.column].starts_with(unnamed_prefix) ||
+          std::ranges::all_of(numbers, [](double x) { return x == std::floor(x); });
+      candidate.all_distinct = may_count && std::ranges::adjacent_find(numbers) == numbers.end();
     }
   }
 

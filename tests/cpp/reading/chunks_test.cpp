@@ -57,14 +57,15 @@ class Writer {
   explicit Writer(std::uint64_t seed) : random_(seed) {}
 
   std::string table() {
-    const std::string separator = pick({",", ";", "\t"});
+    const std::string separator = pick({",", ";", "\t", " "});
+    const std::string blank = separator == " " ? "?" : "";
     std::string text = "a" + separator + "b" + separator + "c" + separator + "y\n";
     for (int row = 0; row < 40; ++row) {
       text += number() + separator;
       text += pick({"red", "\"dark\nred\"", "\"say \"\"hi\"\"\"", "5'10\"", " \"x,;\ty\" ",
-                    "\"\r\n1,2,3,p\r\n\"", ""});
-      text +=
-          separator + number() + separator + pick({"p", "q", "\"q\"", "p", "q", ""}) + line_end();
+                    "\"\r\n1,2,3,p\r\n\"", blank});
+      text += separator + number() + separator + pick({"p", "q", "\"q\"", "p", "q", blank}) +
+              line_end();
     }
     return text;
   }

@@ -85,6 +85,7 @@ TEST(Forms, WhatSurroundsTheTable) {
     expect_clean(above + clean);
   }
   expect_clean("# " + clean);
+  expect_clean(" " + replaced(replaced(clean, ",", "   "), "\n", " \t\n  "));
   expect_clean("Tea report\n" + clean.substr(clean.find("1.5")), {}, false);
   expect_clean(clean + ",,,\n , ,,\n   \n# the end\n");
   expect_clean(replaced(clean, "\n", ",\n"));
@@ -126,7 +127,7 @@ TEST(Forms, Compression) {
 }
 
 TEST(Forms, Headers) {
-  for (const char* text : {"0,1,2\n.5,.25,0\n.1,.2,1\n", "2019,2020,2021,class\n5,6,7,a\n7,8,9,b\n",
+  for (const char* text : {"0,1,2\n.5,.25,0\n.1,.2,1\n", "2019,2020,group\n5,6,a\n7,8,b\n",
                            "colour,label\nred,a\nred,b\n", "0,1,label\n5,6,0\n7,8,1\n"}) {
     EXPECT_TRUE(read_text(text).notes.header) << text;
   }

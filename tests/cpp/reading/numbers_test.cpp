@@ -35,7 +35,7 @@ void expect_agreement(const Words& words, double least_share) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Tokens tokens;
-    tokens.cut({text.data() + padding.size(), size}, {',', ',', ','}, '.', true);
+    tokens.cut({text.data() + padding.size(), size}, {{',', ',', ','}}, '.', true);
     ASSERT_EQ(tokens.size(), words.size());
     std::size_t read = 0;
     for (std::size_t i = 0; i < words.size(); ++i) {

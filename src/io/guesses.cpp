@@ -50,7 +50,9 @@ Fit try_separator(std::string_view text, char separator) {
   if (width < 2) return fit;
   for (const Record& record : records) {
     const double share = 1 / static_cast<double>(records.size());
-    if (record.cells.size() == width) fit.regular += share;
+    // A mark that only starts or ends the lines is a poor separator.
+    const bool divides = width - static_cast<std::size_t>(std::ranges::count(record.cells, "")) > 1;
+    if (record.cells.size() == width) fit.regular += divides ? share : share / 2;
     const std::size_t seen = std::min(record.cells.size(), telling_cells);
     std::size_t leftovers = 0;
     for (std::size_t i = 0; i < seen; ++i) leftovers += leftover_separators(record.cells[i]);
@@ -108,6 +110,7 @@ bool is_default_header(std::span<const std::string> first, std::span<const Recor
 
 /// How the first row compares with those below it.
 struct HeaderEvidence {
+  std::size_t repeats_allowed = 0;
   std::size_t words_above_numbers = 0;
   std::vector<double> numbers_above_numbers;
   std::size_t new_words = 0;
@@ -118,11 +121,11 @@ struct HeaderEvidence {
     if (is_blank_number(cell, missing)) return;
     std::size_t numbers = 0;
     std::size_t words = 0;
-    bool recurs = false;
+    std::size_t repeats = 0;
     for (const Record& row : rows) {
       if (column >= row.cells.size()) continue;
       const std::string& below = row.cells[column];
-      recurs = recurs || below == cell;
+      repeats += static_cast<std::size_t>(below == cell);
       if (numbers + words < telling_rows / 4 && !is_blank_number(below, missing)) {
         ++(looks_numeric(below) ? numbers : words);
       }
@@ -132,7 +135,7 @@ struct HeaderEvidence {
     } else if (numbers > 0 && numbers >= words) {
       ++words_above_numbers;
     } else {
-      ++(recurs ? recurring_words : new_words);
+      ++(repeats > repeats_allowed ? recurring_words : new_words);
     }
   }
 };
@@ -225,7 +228,10 @@ char guess_decimal_mark(std::span<const Record> rows, char separator) {
 bool guess_header(std::span<const std::string> first, std::span<const Record> rows,
                   std::span<const std::string> missing) {
   if (is_default_header(first, rows)) return true;
-  HeaderEvidence seen;
+  // Where files were joined, the header comes again now and then.
+  const auto copies = static_cast<std::size_t>(std::ranges::count_if(
+      rows, [first](const Record& row) { return std::ranges::equal(row.cells, first); }));
+  HeaderEvidence seen{.repeats_allowed = 10 * copies <= rows.size() ? copies : 0};
   for (std::size_t c = 0; c < first.size(); ++c) seen.add(first[c], c, rows, missing);
   const std::vector<double>& numbers = seen.numbers_above_numbers;
   if (numbers.empty()) {

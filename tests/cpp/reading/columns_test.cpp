@@ -147,7 +147,7 @@ TEST(Refusals, NameThePlaceAndTheCause) {
       {words + "Total,12.5,2\n", "5:1", "totals row"},
       {"a,b,y\ncm,kg,\n" + start.substr(6), "2:1", "units row"},
       {start + start, "5:1", "header is repeated"},
-      {"k,y\nu,p\nu,q\nk,y\n", "4:2", "header is repeated"},
+      {"k,y\n" + repeated("u,p\nu,q\n", 5) + "k,y\n", "12:2", "header is repeated"},
       {"1 2 p\n3 4 q\n5 q \n", "3:3", "2 cells"},
       {start + "7,8,\"q\n9,9,p\n", "5:3", "never closes"},
       {start + "7,8,P.\n", "5:3", "'P.' and 'p' differ only"},

@@ -20,8 +20,8 @@ std::string ragged_row(std::size_t cells, const Sample& sample) {
         counted(cells, "cell"), expected);
   }
   return fmt::format(
-      "the row has {} or more, but {}; put quotes round a cell that holds the separator, or name "
-      "the right one with --separator",
+      "the row has {} or more, but {}; put quotes round a cell that holds the separator, name "
+      "the right one with --separator, or skip a title with --skip-lines",
       counted(cells, "cell"), expected);
 }
 

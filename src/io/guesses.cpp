@@ -55,7 +55,10 @@ Fit try_separator(std::string_view text, char separator) {
     if (record.cells.size() == width) fit.regular += divides ? share : share / 2;
     const std::size_t seen = std::min(record.cells.size(), telling_cells);
     std::size_t leftovers = 0;
-    for (std::size_t i = 0; i < seen; ++i) leftovers += leftover_separators(record.cells[i]);
+    for (std::size_t i = 0; i < seen; ++i) {
+      if (!std::ranges::binary_search(record.enclosed, i))
+        leftovers += leftover_separators(record.cells[i]);
+    }
     fit.leftovers +=
         share * static_cast<double>(leftovers * record.cells.size()) / static_cast<double>(seen);
   }
@@ -166,7 +169,10 @@ std::vector<Record> first_records(std::string_view text, char separator, std::si
     if (!reader.read(rest, limits::columns)) break;
     const auto found = reader.cells();
     if (std::ranges::all_of(found, &std::string_view::empty)) continue;
-    records.push_back({{found.begin(), found.end()}, line, offset});
+    records.push_back({{found.begin(), found.end()},
+                       line,
+                       offset,
+                       {reader.enclosed().begin(), reader.enclosed().end()}});
     cells += found.size();
     if (found.size() > limits::columns) break;
     if (cells > enough_cells && records.size() >= enough_records) break;

@@ -58,7 +58,6 @@ Number read_grouped(std::string_view text, NumberStyle style) {
 
 Number read_number(std::string_view text, NumberStyle style) {
   if (text.empty()) return {};
-  constexpr std::string_view typographic_minus = "\u2212";
   bool negative = text.front() == '-';
   text.remove_prefix(static_cast<std::size_t>(negative || text.front() == '+'));
   if (!negative && text.starts_with(typographic_minus)) {

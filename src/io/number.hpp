@@ -5,6 +5,8 @@
 
 namespace rosenblatt {
 
+inline constexpr std::string_view typographic_minus = "\u2212";
+
 struct NumberStyle {
   char point = '.';
   /// The user named the decimal mark, so the other mark in `1,234` can only group thousands.

@@ -54,6 +54,7 @@ bool RecordReader::ends_cell(char c) const {
 std::string_view RecordReader::unquote(std::string_view inside, std::string_view after) {
   const std::size_t line_ends = count_line_ends(inside);
   lines_ += line_ends;
+  if (trim(after).empty()) enclosed_.push_back(cells_.size());
   if (line_ends == 0 && trim(after).empty() && inside.find('"') == nowhere) return trim(inside);
   std::string& cell = rewritten_.emplace_back();
   for (std::size_t at = 0; at < inside.size(); ++at) {
@@ -66,6 +67,7 @@ std::string_view RecordReader::unquote(std::string_view inside, std::string_view
 
 bool RecordReader::read(std::string_view& text, std::size_t most_cells) {
   cells_.clear();
+  enclosed_.clear();
   if (!rewritten_.empty()) rewritten_.clear();
   lines_ = 1;
   const bool spaced = separator_ == any_space;

@@ -24,6 +24,8 @@ class RecordReader {
 
   /// Trimmed and unquoted. They last as long as the text, or until the next `read`.
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  /// The cells that stood wholly in quotes, rising.
+  [[nodiscard]] std::span<const std::size_t> enclosed() const { return enclosed_; }
   /// How many lines the record spans.
   [[nodiscard]] std::size_t lines() const { return lines_; }
 
@@ -33,6 +35,7 @@ class RecordReader {
 
   char separator_;
   std::vector<std::string_view> cells_;
+  std::vector<std::size_t> enclosed_;
   std::deque<std::string> rewritten_;
   std::size_t lines_ = 0;
 };

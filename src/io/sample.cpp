@@ -99,13 +99,14 @@ std::vector<std::string> distinct_names(std::span<const std::string> header) {
 /// Finds the header, if any, and the first data row among a file's first records.
 class TableStart {
  public:
-  TableStart(std::vector<Record> records, const ReadOptions& options, const Hints& hints)
+  TableStart(std::vector<Record> records, char separator, const ReadOptions& options,
+             const Hints& hints)
       : records_(std::move(records)), options_(options), hints_(hints) {
     width_ = usual_width(records_);
     for (const Record& record : records_) {
       if (!opens_comment(record.cells[0])) fullest_ = std::max(fullest_, filled_width(record));
     }
-    if (!options.skip_lines) skip_preamble();
+    if (!options.skip_lines) skip_preamble(separator);
     if (first_ == records_.size()) return;
     header_ = is_header(first_);
     if (!header_ && first_ > 0) adopt_comment_as_header();
@@ -157,7 +158,7 @@ class TableStart {
 
   /// Titles and comments always go. Other lines of an odd width go only if a header follows them,
   /// for otherwise they may be ragged data.
-  void skip_preamble() {
+  void skip_preamble(char separator) {
     while (first_ < records_.size() && is_title(records_[first_])) ++first_;
     std::size_t regular = first_;
     while (regular < records_.size() &&
@@ -165,7 +166,15 @@ class TableStart {
       ++regular;
     }
     if (regular == first_ || regular + 1 >= records_.size()) return;
-    if (!has_row_names(records_[first_], below(first_)) && is_header(regular)) first_ = regular;
+    if (has_row_names(records_[first_], below(first_))) return;
+    // Spaces cut a title into cells.
+    const auto starts_with_number = [](const Record& record) {
+      return looks_numeric(record.cells[0]);
+    };
+    const bool is_prose =
+        separator == any_space && starts_with_number(records_[regular]) &&
+        std::ranges::none_of(std::span(records_).first(regular), starts_with_number);
+    if (is_prose || is_header(regular)) first_ = regular;
   }
 
   /// NumPy writes its header as a comment, and a first name may start with a number sign.
@@ -224,7 +233,7 @@ void sample_table(std::string_view head, std::string_view text, std::size_t line
     reader.read(rest, limits::columns);
     end = {{}, records.back().line + reader.lines(), head.size() - rest.size()};
   }
-  TableStart(std::move(records), options, hints).fill(sample, end);
+  TableStart(std::move(records), sample.separator, options, hints).fill(sample, end);
   if (sample.names.empty()) {
     if (head.find('"', end.offset) == head.npos) {
       throw DataError("there are no data rows; check the step that made the file");

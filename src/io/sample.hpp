@@ -18,6 +18,8 @@ struct Record {
   /// Counted from 1.
   std::size_t line = 0;
   std::size_t offset = 0;
+  /// The cells that stood wholly in quotes, rising.
+  std::vector<std::size_t> enclosed{};
 };
 
 /// What a model can tell about the file that it is applied to.

@@ -143,7 +143,11 @@ Classes LabelTally::classes(const ReadOptions& options) const {
   std::vector<std::size_t> group_of;
   std::unordered_map<std::string, std::size_t> groups;
   for (std::size_t s = 0; s < spellings_.size(); ++s) {
-    const std::string name = composed(spellings_[s]);
+    std::string name = spellings_[s];
+    if (name.starts_with(typographic_minus) && read_number(name).finite()) {
+      name.replace(0, typographic_minus.size(), 1, '-');
+    }
+    name = composed(name);
     const auto [group, is_new] =
         groups.try_emplace(value_key(name, options.verbatim), found.size());
     if (is_new) found.push_back({name, read_number(name), counts_[s].first});

@@ -105,7 +105,7 @@ TEST(Columns, SeveralFilesActAsOne) {
 }
 
 TEST(Classes, SpellingsOfOneValueAreOneClass) {
-  const Dataset data = read_text("0,+1\n1,10\n2,1.0\n3,1\n4,9\n5,-1\n");
+  const Dataset data = read_text("0,+1\n1,10\n2,1.0\n3,1\n4,9\n5,\u22121\n");
   EXPECT_THAT(data.labels.classes, ElementsAre("-1", "1", "9", "10"));
   EXPECT_THAT(data.labels.ids, ElementsAre(1, 3, 1, 1, 2, 0));
   EXPECT_EQ(data.schema.label_type, LabelType::integer);

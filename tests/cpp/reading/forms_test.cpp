@@ -77,6 +77,7 @@ TEST(Forms, Quoting) {
   expect_clean(replaced(quoted, ",", ", "));
   expect_clean(replaced(quoted, ".", ","));
   expect_clean(replaced(quoted, ",", " "));
+  EXPECT_EQ(read_text("1,2,\"1 a, 2 b, 3 c, 4\"\n3,4,\"5 a, 6 b, 7 c, 8\"\n").notes.separator, ',');
 }
 
 TEST(Forms, WhatSurroundsTheTable) {
@@ -85,6 +86,7 @@ TEST(Forms, WhatSurroundsTheTable) {
     expect_clean(above + clean);
   }
   expect_clean("# " + clean);
+  expect_clean("Tea in 2024\n" + replaced(clean.substr(clean.find("1.5")), ",", " "), {}, false);
   expect_clean(" " + replaced(replaced(clean, ",", "   "), "\n", " \t\n  "));
   expect_clean("Tea report\n" + clean.substr(clean.find("1.5")), {}, false);
   expect_clean(clean + ",,,\n , ,,\n   \n# the end\n");

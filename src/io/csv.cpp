@@ -303,6 +303,16 @@ class Parser {
 void parse_csv(std::string_view text, const Sample& sample, const Plan& plan,
                std::span<const std::string> missing, Tokens& tokens, Block& block) {
   const char mark = sample.separator;
+  // Only its first record can make a piece this long. See that it is no sea of separators before
+  // making a token of each.
+  if (std::string_view first = text; text.size() > 4 * limits::columns) {
+    RecordReader reader(mark);
+    if (reader.read(first, limits::columns) && reader.cells().size() > limits::columns) {
+      block.fault.emplace(ragged_row(reader.cells().size(), sample),
+                          Place{"", 0, plan.fields.size() + 1});
+      return;
+    }
+  }
   const bool spaced = mark == any_space;
   tokens.cut(text, {{mark, mark, spaced ? '\t' : mark}, spaced}, sample.style.point, true);
   for (const std::string& word : missing) {

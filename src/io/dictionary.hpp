@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,15 +15,14 @@ class Dictionary {
   /// A new pair gets the code `size()`.
   std::uint32_t code(std::uint32_t column, std::string_view word) {
     const std::uint64_t key = key_of(word);
-    for (std::size_t at = home(column, key);; at = (at + 1) & (places_.size() - 1)) {
-      const std::uint32_t found = places_[at];
-      if (found == vacant) return add(column, word, key, at);
-      const Entry& entry = entries_[found];
-      if (entry.key == key && entry.column == column && entry.size == word.size() &&
-          (word.size() <= sizeof key || this->word(found) == word)) {
-        return found;
-      }
-    }
+    const std::size_t at = place_of(column, word, key);
+    return places_[at] == vacant ? add(column, word, key, at) : places_[at];
+  }
+
+  [[nodiscard]] std::optional<std::uint32_t> find(std::uint32_t column,
+                                                  std::string_view word) const {
+    const std::uint32_t found = places_[place_of(column, word, key_of(word))];
+    return found == vacant ? std::nullopt : std::optional(found);
   }
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
@@ -52,6 +52,18 @@ class Dictionary {
     constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
     const std::uint64_t mixed = (key + (column * golden)) * golden;
     return (((mixed ^ (mixed >> 32U)) * golden) >> 32U) & (places_.size() - 1);
+  }
+  /// Where the pair is, or would go.
+  [[nodiscard]] std::size_t place_of(std::uint32_t column, std::string_view word,
+                                     std::uint64_t key) const {
+    for (std::size_t at = home(column, key);; at = (at + 1) & (places_.size() - 1)) {
+      if (places_[at] == vacant) return at;
+      const Entry& entry = entries_[places_[at]];
+      if (entry.key == key && entry.column == column && entry.size == word.size() &&
+          (word.size() <= sizeof key || this->word(places_[at]) == word)) {
+        return at;
+      }
+    }
   }
   std::uint32_t add(std::uint32_t column, std::string_view word, std::uint64_t key, std::size_t at);
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
 #include <unordered_set>
 
+#include "io/dictionary.hpp"
 #include "io/guesses.hpp"
 #include "io/libsvm.hpp"
 #include "io/records.hpp"
@@ -84,13 +84,15 @@ bool has_row_names(const Record& header, std::span<const Record> rows) {
 
 std::vector<std::string> distinct_names(std::span<const std::string> header) {
   std::vector<std::string> names;
-  std::unordered_map<std::string, std::size_t> uses;
+  Dictionary taken;
+  std::vector<std::size_t> repeats(header.size());
   for (const std::string& cell : header) {
     const std::string stem =
         cell.empty() ? std::string(unnamed_prefix) + std::to_string(names.size()) : composed(cell);
     std::string name = stem;
-    while (uses.contains(name)) name = fmt::format("{}.{}", stem, ++uses[stem]);
-    uses[name] = 0;
+    while (taken.code(0, name) != names.size()) {
+      name = fmt::format("{}.{}", stem, ++repeats[*taken.find(0, stem)]);
+    }
     names.push_back(std::move(name));
   }
   return names;

@@ -80,7 +80,7 @@ Plan TrainingPlan::for_file(const Sample& sample) const {
     throw DataError(fmt::format("it has {}, but the first file has {}; give files that are alike",
                                 counted(sample.names.size(), "column"), grouped(names.size())));
   }
-  if (!header || !sample.header) return plan;
+  if (!header || !sample.header || sample.names == names) return plan;
   Plan reordered = plan;
   const Vocabulary here(sample.names, false);
   std::vector<bool> used(names.size());

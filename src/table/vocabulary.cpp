@@ -17,6 +17,9 @@
 namespace rosenblatt {
 namespace {
 
+constexpr std::uint32_t by_value = 0;
+constexpr std::uint32_t by_likeness = 1;
+
 std::optional<std::string> number_key(std::string_view word) {
   const Number number = read_number(word);
   // Whole numbers this large may differ and yet round to one double.
@@ -49,21 +52,26 @@ Vocabulary::Vocabulary(std::span<const std::string> words, bool verbatim) : verb
 }
 
 void Vocabulary::add(std::string_view word) {
+  const auto position = [this](std::uint32_t kind, std::string_view key) -> std::int32_t& {
+    const std::uint32_t code = keys_.code(kind, key);
+    position_of_key_.resize(keys_.size(), size_);
+    return position_of_key_[code];
+  };
   // A model made elsewhere may have both `1` and `1.0`, so the spelling itself comes first.
-  by_value_[std::string(word)] = size_;
-  by_value_.try_emplace(value_key(word, verbatim_), size_);
-  const auto [like, is_new] = by_likeness_.try_emplace(likeness_key(word, verbatim_), size_);
-  if (!is_new) like->second = absent;
+  position(by_value, word) = size_;
+  position(by_value, value_key(word, verbatim_));
+  if (std::int32_t& like = position(by_likeness, likeness_key(word, verbatim_)); like != size_)
+    like = absent;
   ++size_;
 }
 
 Vocabulary::Match Vocabulary::find(std::string_view word) const {
-  auto same = by_value_.find(std::string(word));
-  if (same == by_value_.end()) same = by_value_.find(value_key(word, verbatim_));
-  if (same != by_value_.end()) return {same->second, false};
-  const auto like = by_likeness_.find(likeness_key(word, verbatim_));
-  if (like == by_likeness_.end()) return {};
-  return {like->second, like->second != absent};
+  auto same = keys_.find(by_value, word);
+  if (!same) same = keys_.find(by_value, value_key(word, verbatim_));
+  if (same) return {position_of_key_[*same], false};
+  const auto like = keys_.find(by_likeness, likeness_key(word, verbatim_));
+  if (!like) return {};
+  return {position_of_key_[*like], position_of_key_[*like] != absent};
 }
 
 std::size_t find_column(std::span<const std::string> names, std::string_view wanted,

@@ -5,7 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <vector>
+
+#include "io/dictionary.hpp"
 
 namespace rosenblatt {
 
@@ -35,8 +37,9 @@ class Vocabulary {
  private:
   bool verbatim_;
   std::int32_t size_ = 0;
-  std::unordered_map<std::string, std::int32_t> by_value_;
-  std::unordered_map<std::string, std::int32_t> by_likeness_;
+  /// Value keys in one column, and likeness keys in another.
+  Dictionary keys_;
+  std::vector<std::int32_t> position_of_key_;
 };
 
 /// The position of the column that an option names, by name or by number from 1.

@@ -1,0 +1,98 @@
+"""Training on Dask: what a second worker gains, and what a round costs."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+from distributed import Client, LocalCluster, wait
+from numpy.testing import assert_array_equal
+from sklearn.exceptions import ConvergenceWarning
+
+from bench.harness import Case, Figure, Plan, Race
+from rosenblatt import AveragedPerceptron
+from rosenblatt.dask import fit
+
+COLUMNS = 100
+Connect = Callable[[int], Client]
+
+
+def training(plan: Plan, client: Client, partitions: int, rows: int) -> Callable[[int], Any]:
+    """Leaves synthetic rows on the workers, and returns a fit of so many rounds."""
+    rng = da.random.default_rng(plan.seed)
+    X = rng.standard_normal((partitions * rows, COLUMNS), chunks=(rows, COLUMNS))
+    y = (X[:, :10].sum(axis=1) > 0) ^ (rng.random(partitions * rows, chunks=rows) < 0.05)
+    with client.as_current():
+        X, y = client.persist([X, y])
+        wait([X, y])
+
+    def rounds(count: int) -> Any:
+        with dask.config.set(scheduler=client):
+            return fit(AveragedPerceptron(max_iter=count, tol=None), X, y).coef_
+
+    return rounds
+
+
+def second_worker(plan: Plan, connect: Connect) -> Race:
+    one, two = (partial(training(plan, connect(n), 2, 1_000_000), 20) for n in (1, 2))
+    return Race("Dask", "one worker", two, one, assert_array_equal, 1.6)
+
+
+def per_round(rounds: Callable[[int], Any], meter: Callable[[], float]) -> float:
+    """What a further round adds to the meter, apart from the work that a fit does once."""
+    rounds(1)
+    readings = [meter()]
+    for count in (1, 11):
+        rounds(count)
+        readings.append(meter())
+    short, long = np.diff(readings)
+    return float(long - short) / 10
+
+
+def loopback_bytes() -> int:
+    lines = (line.split() for line in Path("/proc/net/dev").read_text().splitlines())
+    return next(int(fields[1]) for fields in lines if fields[0] == "lo:")
+
+
+def bytes_per_round(plan: Plan, connect: Connect) -> Figure:
+    partitions, rows = 4, 50_000
+    moved = per_round(training(plan, connect(2), partitions, rows), loopback_bytes)
+    data = partitions * rows * COLUMNS * 8
+    value = f"{moved / 1e3:.0f} kB, for {data / 1e6:.0f} MB of rows in {partitions} partitions"
+    return Figure(value, "under 1% of the rows", moved < data / 100)
+
+
+def overhead_per_round(plan: Plan, connect: Connect) -> Figure:
+    few, many = (per_round(training(plan, connect(2), n, 10), time.perf_counter) for n in (2, 50))
+    each = (many - few) / 48
+    value = f"{(few - 2 * each) * 1e3:.0f} ms, plus {each * 1e3:.1f} ms for each partition"
+    return Figure(value, "none", True)
+
+
+def cases(plan: Plan) -> Iterator[Case]:
+    if plan.quick:
+        return  # To start a cluster takes longer than a quick suite may.
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    with ExitStack() as clusters:
+
+        @cache
+        def connect(workers: int) -> Client:
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                memory_limit=0,
+                host="127.0.0.1",
+                dashboard_address=None,
+            )
+            clusters.enter_context(cluster)
+            return clusters.enter_context(Client(cluster, set_as_default=False))
+
+        yield Case("Dask: traffic of a round", partial(bytes_per_round, plan, connect))
+        yield Case("Dask: fixed cost of a round", partial(overhead_per_round, plan, connect))
+        yield Case("Dask: two workers, 2,000,000 x 100", partial(second_worker, plan, connect))

@@ -1,0 +1,229 @@
+"""Calls from Python, other than the big training table, beside scikit-learn."""
+
+import pickle
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn import linear_model
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import rosenblatt
+from bench.harness import Case, Plan, Race
+
+PEER = "scikit-learn"
+CYCLIC = {"shuffle": False, "tol": None, "max_iter": 5}
+
+
+def synthetic(plan: Plan, rows: int, columns: int, classes: int = 2) -> tuple[Any, Any]:
+    """Gaussian rows that random hyperplanes label, with 5% of the labels changed."""
+    rng = np.random.default_rng(plan.seed)
+    X = rng.standard_normal((rows, columns))
+    y = (X @ rng.standard_normal((columns, classes))).argmax(axis=1)
+    return X, (y + (rng.random(rows) < 0.05)) % classes
+
+
+def blobs(plan: Plan) -> tuple[Any, Any]:
+    rng = np.random.default_rng(plan.seed)
+    X = np.concatenate([rng.normal(-1, 0.4, (50, 2)), rng.normal(1, 0.5, (50, 2))])
+    return X, np.repeat([-1, 1], 50)
+
+
+def same_weights(ours: Any, theirs: Any) -> None:
+    assert_array_equal(ours.coef_, theirs.coef_)
+
+
+def as_accurate(X: Any, y: Any, slack: float) -> Callable[[Any, Any], None]:
+    def check(ours: Any, theirs: Any) -> None:
+        assert ours.score(X, y) >= theirs.score(X, y) - slack
+
+    return check
+
+
+def race(
+    work: Callable[[Any], Any],
+    parameters: dict[str, Any],
+    check: Callable[[Any, Any], None],
+    target: float,
+    *,
+    fitted_on: tuple[Any, Any] | None = None,
+    calls: int = 1,
+) -> Race:
+    """The same call on our estimator and on scikit-learn's."""
+    pair = rosenblatt.Perceptron(**parameters), linear_model.Perceptron(**parameters)
+    if fitted_on:
+        same_weights(*(model.fit(*fitted_on) for model in pair))
+    ours, theirs = (partial(work, model) for model in pair)
+    return Race("Python", PEER, ours, theirs, check, target, calls=calls)
+
+
+def small_fit(plan: Plan) -> Race:
+    X, y = blobs(plan)
+    return race(lambda model: model.fit(X, y), {}, as_accurate(X, y, 0), 10, calls=100)
+
+
+def small_noisy_fit(plan: Plan) -> Race:
+    X, y = synthetic(plan, 100, 2)
+    parameters = {"shuffle": False, "tol": 1e-3}
+    return race(lambda model: model.fit(X, y), parameters, same_weights, 10, calls=100)
+
+
+def one_row_predict(plan: Plan) -> Race:
+    X, y = blobs(plan)
+    row = X[:1]
+    return race(
+        lambda model: model.predict(row),
+        CYCLIC,
+        assert_array_equal,
+        10,
+        fitted_on=(X, y),
+        calls=500,
+    )
+
+
+def one_row_partial_fit(plan: Plan) -> Race:
+    X, y = blobs(plan)
+    row, label = X[:1], y[:1]
+    return race(
+        lambda model: model.partial_fit(row, label),
+        CYCLIC,
+        same_weights,
+        10,
+        fitted_on=(X, y),
+        calls=200,
+    )
+
+
+def sparse_rows(plan: Plan, rows: int, columns: int) -> tuple[Any, Any]:
+    rng = np.random.default_rng(plan.seed)
+    indices = (rng.zipf(1.2, rows * 40) % columns).astype(np.int32)
+    starts = np.arange(rows + 1, dtype=np.int32) * 40
+    X = sparse.csr_array((rng.standard_normal(rows * 40), indices, starts), shape=(rows, columns))
+    X.sum_duplicates()
+    return X, (X @ rng.standard_normal(columns) > 0).astype(int)
+
+
+# Without an intercept, scikit-learn's sparse model is its dense one.
+SPARSE = CYCLIC | {"fit_intercept": False}
+
+
+def wide_partial_fit(plan: Plan) -> Race:
+    X, y = sparse_rows(plan, 100, 2**20)
+    row, label = X[:1], y[:1]
+    return race(
+        lambda model: model.partial_fit(row, label),
+        SPARSE,
+        same_weights,
+        10,
+        fitted_on=(X, y),
+        calls=50,
+    )
+
+
+def batch_predict(
+    plan: Plan, rows: int, columns: int, classes: int = 2, hold: Callable[[Any], Any] = np.asarray
+) -> Race:
+    X, y = synthetic(plan, rows, columns, classes)
+    sample, X = hold(X[:500]), hold(X)
+    return race(
+        lambda model: model.predict(X), CYCLIC, assert_array_equal, 2, fitted_on=(sample, y[:500])
+    )
+
+
+def sparse_predict(plan: Plan, rows: int) -> Race:
+    X, y = sparse_rows(plan, rows, 1_000_000)
+    return race(
+        lambda model: model.predict(X),
+        SPARSE,
+        assert_array_equal,
+        2,
+        fitted_on=(X[:9999], y[:9999]),
+    )
+
+
+def default_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
+    X, y = synthetic(plan, rows, columns, classes)
+    # On noisy data the last weights' accuracy swings by several points from pass to pass.
+    return race(lambda model: model.fit(X, y), {}, as_accurate(X, y, 0.15), 5)
+
+
+def averaged_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
+    X, y = synthetic(plan, rows, columns, classes)
+    ours = rosenblatt.AveragedPerceptron(max_iter=5, tol=None)
+    theirs = make_pipeline(
+        StandardScaler(), linear_model.SGDClassifier(average=True, max_iter=5, tol=None, n_jobs=2)
+    )
+    check = as_accurate(X, y, 0.01)
+    return Race("Python", PEER, lambda: ours.fit(X, y), lambda: theirs.fit(X, y), check, 5)
+
+
+def grid_search(plan: Plan, rows: int, against_one_thread: bool) -> Race:
+    X, y = synthetic(plan, rows, 50)
+
+    def search(model: Any) -> Any:
+        grid = GridSearchCV(model, {"eta0": [0.5, 1]}, cv=3, n_jobs=2, refit=False)
+        return grid.fit(X, y).cv_results_["mean_test_score"]
+
+    parameters = CYCLIC | {"max_iter": 30}
+    ours = partial(search, rosenblatt.Perceptron(**parameters))
+    ours()  # Starts the worker processes, which both sides then use.
+    if against_one_thread:
+        single = partial(search, rosenblatt.Perceptron(n_jobs=1, **parameters))
+        return Race("Python", "n_jobs=1", ours, single, assert_allclose, 0.95)
+    theirs = partial(search, linear_model.Perceptron(**parameters))
+    return Race("Python", PEER, ours, theirs, assert_allclose)
+
+
+def save_and_load(plan: Plan) -> Race:
+    X, y = sparse_rows(plan, 2000, 2**20)
+    ours = rosenblatt.Perceptron(**SPARSE).fit(X, y)
+    theirs = linear_model.Perceptron(**SPARSE).fit(X, y)
+    path = plan.scratch / "model"
+
+    def as_json() -> Any:
+        ours.save(path)
+        return rosenblatt.load(path)
+
+    def as_pickle() -> Any:
+        path.write_bytes(pickle.dumps(theirs))
+        return pickle.loads(path.read_bytes())
+
+    return Race("Python", "pickle", as_json, as_pickle, same_weights, calls=5)
+
+
+def cases(plan: Plan) -> Iterator[Case]:
+    # The joblib workers of a grid search take these filters over.
+    warnings.simplefilter("ignore", ConvergenceWarning)
+
+    def case(name: str, prepare: Callable[..., Race], *arguments: Any) -> Case:
+        return Case(name, partial(prepare, plan, *arguments))
+
+    rows = 50_000 if plan.quick else 500_000
+    yield case("fit 100 x 2, separable", small_fit)
+    yield case("predict one row", one_row_predict)
+    yield case("partial_fit one row", one_row_partial_fit)
+    yield case(f"predict {rows:,} x 100", batch_predict, rows, 100)
+    yield case(f"default fit {rows:,} x 50", default_fit, rows, 50, 2)
+    yield case(f"averaged fit {rows:,} x 50", averaged_fit, rows, 50, 2)
+    if plan.quick:
+        return
+    yield case("fit 100 x 2, noisy, tol=1e-3", small_noisy_fit)
+    yield case("partial_fit one sparse row, 2^20 features", wide_partial_fit)
+    yield case("predict 2,000,000 x 8", batch_predict, 2_000_000, 8)
+    yield case("predict 30,000 x 784, 10 classes", batch_predict, 30_000, 784, 10)
+    yield case("predict 300,000 x 50, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)
+    yield case("predict 300,000 sparse rows", sparse_predict, 300_000)
+    yield case("default fit 2,000 x 20", default_fit, 2000, 20, 2)
+    yield case("default fit 20,000 x 200, 10 classes", default_fit, 20_000, 200, 10)
+    yield case("averaged fit 20,000 x 200, 10 classes", averaged_fit, 20_000, 200, 10)
+    yield case("GridSearchCV(n_jobs=2)", grid_search, 100_000, False)
+    yield case("GridSearchCV(n_jobs=2), default threads", grid_search, 100_000, True)
+    yield case("save and load, 2^20 features", save_and_load)

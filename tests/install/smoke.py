@@ -1,0 +1,36 @@
+"""Uses the installed package and command, with nothing but their required dependencies."""
+
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import rosenblatt
+
+package = Path(rosenblatt.__file__).parent
+command = Path(shutil.which("rosenblatt"))
+assert package.is_relative_to(sys.prefix)
+assert command.is_relative_to(sys.prefix)
+assert command.read_bytes().startswith(b"\x7fELF")
+assert (package / "_core.pyi").is_file()
+assert (package / "py.typed").is_file()
+assert rosenblatt.__version__ == version("rosenblatt")
+
+X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+model = rosenblatt.Perceptron(shuffle=False).fit(X, y)
+assert (model.coef_.tolist(), model.intercept_.tolist()) == ([[1, 1]], [-3])
+assert rosenblatt.separability(X, y).verdict == "separable"
+assert rosenblatt.trace(X, y).updates == 7
+
+model.save("model.json")
+printed = subprocess.check_output([command, "predict", "model.json", "-"], input=b"5,5\n0,0\n")
+assert printed.split() == [b"prediction", b"1", b"-1"]
+
+for extra in ("dask", "plot"):
+    tried = subprocess.run(
+        [sys.executable, "-c", f"import rosenblatt.{extra}"], capture_output=True, text=True
+    )
+    assert f"rosenblatt[{extra}]" in tried.stderr, tried.stderr
+
+print("The installed package and command work.")

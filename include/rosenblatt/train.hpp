@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rosenblatt/error.hpp"
 #include "rosenblatt/labels.hpp"
 #include "rosenblatt/model.hpp"
 #include "rosenblatt/observer.hpp"
@@ -27,7 +28,9 @@ struct Report {
   std::uint64_t cycle_updates = 0;
   /// The margin in force, in the units that the trainer works in.
   double margin = 0;
+  /// The first `longest_history` passes.
   std::vector<Pass> history;
+  static constexpr std::size_t longest_history = 100'000;
 
   [[nodiscard]] bool converged() const { return stop_reason == StopReason::converged; }
 };
@@ -42,6 +45,15 @@ struct Trained {
                             Observer* observer = nullptr);
 [[nodiscard]] Trained train(const Examples& examples, std::vector<std::string> classes,
                             const Options& options = {}, Observer* observer = nullptr);
+
+/// `Trainer::follow` was given a row that needs no update at its turn. Both count from 0.
+class RowNotMisclassified : public DataError {
+ public:
+  RowNotMisclassified(std::size_t turn, std::size_t row);
+
+  std::size_t turn;
+  std::size_t row;
+};
 
 /// One partition's part in a round of parameter mixing. Shares add up in any grouping.
 struct Share {
@@ -80,7 +92,7 @@ class Trainer {
 
   /// Starts a new run from the present weights, and makes passes until a rule stops it.
   const Report& fit(const Examples& examples, Observer* observer = nullptr);
-  /// Updates on exactly these rows; one that is classified rightly at its turn is a DataError.
+  /// Updates on exactly these rows; one that needs no update at its turn is RowNotMisclassified.
   /// The run then ends as `converged` if no mistake is left, and otherwise as `max_steps`.
   const Report& follow(const Examples& examples, std::span<const RowIndex> sequence,
                        Observer* observer = nullptr);

@@ -142,6 +142,12 @@ void check_examples(const Examples& examples, std::size_t classes, unsigned thre
   check_structure(examples.data, threads);
 }
 
+bool all_finite(std::span<const double> values) {
+  unsigned bad = 0;
+  for (const double value : values) bad |= std::isfinite(value) ? 0U : 1U;
+  return bad == 0;
+}
+
 void explain_not_finite(const DataView& data) {
   check_values(data);
   throw DataError(

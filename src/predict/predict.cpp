@@ -26,12 +26,6 @@ ClassId first_highest(std::span<const double> scores) {
   return winner;
 }
 
-bool all_finite(std::span<const double> values) {
-  unsigned bad = 0;
-  for (const double value : values) bad |= std::isfinite(value) ? 0U : 1U;
-  return bad == 0;
-}
-
 /// A NaN or an infinity in a row shows in its scores, so the values need no check of their own.
 void deliver(const Scorer& scorer, const double* scores, std::size_t first, std::size_t rows,
              Outputs out) {
@@ -93,6 +87,13 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
     apply(LinearView{linear->weights, linear->bias}, data, out, threads);
     return;
   }
+  // A kernel or a vote can turn an infinity into a finite score, so it would go unnoticed.
+  check_values(data);
+  if (row_count(data) == 0) return;
+  const auto* kernel = std::get_if<KernelRule>(&rule);
+  run(kernel != nullptr ? kernel_scorer(*kernel, data)
+                        : voted_scorer(std::get<VotedRule>(rule), data),
+      data, out, threads);
 }
 
 void apply(const Model& model, const DataView& data, Outputs out, unsigned threads) {

@@ -9,7 +9,9 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 
 #include "core/buffer.hpp"
 #include "simd/scores.hpp"
@@ -35,6 +37,16 @@ HWY_INLINE Vector load(const float* values) {
 }
 
 HWY_INLINE double sum_of_lanes(Vector v) { return hn::GetLane(hn::SumOfLanes(f64, v)); }
+
+/// Bit i is set if lane i is.
+HWY_INLINE unsigned bits_of(Mask mask) {
+  std::uint8_t bits[8] = {};
+  hn::StoreMaskBits(f64, mask, bits);
+  return bits[0];
+}
+
+/// At least the length of a vector, given its computed squares, even where those underflowed.
+HWY_INLINE double length_bound(double squares) { return (std::sqrt(squares) * 1.001) + 1e-140; }
 
 /// Asks for every cache line that holds one of the `count` values.
 template <class T>

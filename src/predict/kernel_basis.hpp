@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "simd/dual.hpp"
+#include "simd/scores.hpp"
+
+namespace rosenblatt {
+
+/// |x|^2 for each row, padded with zeros to whole vectors. Throws NotFinite.
+[[nodiscard]] Buffer<double> row_squares(const DataView& data);
+
+/// Rows laid out so that their kernel values with any other row come quickly. A value depends on
+/// its two rows alone: not on their storage, on which is the basis, or on what is computed with it.
+class KernelBasis {
+ public:
+  KernelBasis(const DataView& rows, const simd::KernelFunction& kernel);
+
+  [[nodiscard]] std::size_t padded_size() const { return squares_.size(); }
+  /// `evaluate` takes the basis in pieces this long. The last may be shorter.
+  [[nodiscard]] std::size_t piece_size() const { return piece_size_; }
+  [[nodiscard]] std::size_t pieces() const { return divide_up(padded_size(), piece_size_); }
+
+  /// `out[i * padded_size() + s]` becomes K(others[i], s), for the basis rows s of one piece.
+  /// `other_squares` are the `row_squares` of `others`.
+  void evaluate(const DataView& others, const double* other_squares, std::size_t piece,
+                double* out) const;
+  /// The same for all pieces.
+  void evaluate(const DataView& others, const double* other_squares, double* out) const;
+
+ private:
+  void index_by_feature(const DataView& rows);
+  void add_sparse_products(const DataView& others, std::size_t i, double* out) const;
+
+  struct Entry {
+    std::uint32_t feature;
+    RowIndex row;
+    double value;
+  };
+
+  simd::KernelFunction kernel_;
+  Buffer<double> squares_;
+  std::size_t piece_size_;
+  /// Dense rows.
+  simd::Panel panel_;
+  /// Sparse rows: the entries by feature, the features that occur, and where each one's begin.
+  std::vector<Entry> entries_;
+  std::vector<std::uint32_t> features_;
+  std::vector<std::size_t> starts_;
+};
+
+}  // namespace rosenblatt

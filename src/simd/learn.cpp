@@ -1,0 +1,243 @@
+// The update rules, over rows that are dense or sparse.
+//
+//   One against the rest:  where y (w.x + b) <= margin,       w += eta y x  and  b += eta y.
+//   Joint:                 where score[y] - score[r] <= margin for the strongest rival r,
+//                          class y gains eta (x, 1) and class r loses it.
+//
+// A fast score decides only when it is farther from the threshold than rounding could carry it.
+#include "simd/learn.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/learn.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "simd/dense_rows-inl.hpp"
+#include "simd/narrow-inl.hpp"
+#include "simd/sparse_rows-inl.hpp"
+#include "simd/visitor-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+namespace {
+
+/// Whether a fast `y * score` is safely past the margin, which is all that most visits ask.
+template <class Rows>
+HWY_INLINE bool is_clear(double agreement, double margin, double tolerance) {
+  if constexpr (Rows::exact) return (agreement > margin) & (agreement < HUGE_VAL);
+  return agreement - margin > tolerance;
+}
+
+/// The update that hyperplane k makes against the rest at a visit that is not clear, or 0.
+template <class Visits>
+HWY_INLINE double against_the_rest(const Lesson& lesson, const Visits& visitor, const Block& block,
+                                   std::size_t i, std::size_t k, const Line& line, double score,
+                                   double tolerance, Tally& tally) {
+  const ClassId positive = positive_class(k, lesson.weights.lines.size());
+  const double y = sign_of(block.labels[i] == positive);
+  double shortfall = lesson.margin - (y * score);
+  if (!(shortfall > tolerance && shortfall < HUGE_VAL) || lesson.exact_loss) [[unlikely]] {
+    shortfall = lesson.margin - (y * visitor.plain_score(i, k, line, score));
+    if (shortfall < 0) return 0;
+  }
+  const double amount = lesson.step.one_vs_rest(block.labels[i], positive, block.sample_weight(i));
+  tally.loss += shortfall;
+  tally.updates += amount != 0 ? 1 : 0;
+  return amount;
+}
+
+template <class Rows, bool Penalised>
+HWY_NOINLINE std::size_t learn_one(const Lesson& shared_lesson, std::size_t k, const Block& block,
+                                   std::size_t from, std::size_t to) {
+  // Local copies can stay in registers across the stores to the weights.
+  const Lesson lesson = shared_lesson;
+  Line line = lesson.weights.lines[k];
+  Tally tally = lesson.tallies[k];
+  const Visitor<Rows, Penalised> visitor(lesson, block, from);
+  const ClassId positive = positive_class(k, lesson.weights.lines.size());
+  const ClassId* labels = block.labels.data();
+  visitor.rows.grow(k, line, 0);
+  double tolerance = visitor.rows.tolerance(line, lesson.margin);
+  for (std::size_t i = from; i < to; ++i) {
+    visitor.open(i, k, line);
+    const double score = visitor.score(visitor.rows.dot(i, k), line);
+    double amount = 0;
+    if (!is_clear<Rows>(sign_of(labels[i] == positive) * score, lesson.margin, tolerance)) {
+      amount = against_the_rest(lesson, visitor, block, i, k, line, score, tolerance, tally);
+    }
+    if (Penalised || amount != 0) visitor.change(i, k, line, amount);
+    if (amount != 0) {
+      tolerance = visitor.rows.tolerance(line, lesson.margin);
+      if (lesson.pause) to = i + 1;
+    }
+  }
+  visitor.finish(to, line);
+  lesson.weights.lines[k] = line;
+  lesson.tallies[k] = tally;
+  return to;
+}
+
+/// Scores a tile of rows for all hyperplanes at once, so that each load serves several products.
+/// An update spoils only its own hyperplane's products, which are then redone one by one.
+template <class Rows, bool Penalised>
+class Group {
+ public:
+  Group(const Lesson& lesson, std::span<const std::uint32_t> members, const Block& block,
+        std::size_t from)
+      : lesson_(lesson),
+        lines_(lesson.weights.lines.data()),
+        members_(members),
+        block_(block),
+        visitor_(lesson, block, from) {
+    block.scratch.assign((Rows::tile_rows + 2) * members.size(), 0.0);
+    scores_ = block.scratch.data();
+    amounts_ = scores_ + members.size();
+    dots_ = amounts_ + members.size();
+    for (const std::uint32_t k : members) {
+      visitor_.rows.grow(k, lines_[k], 0);
+      widen_tolerance(lines_[k]);
+    }
+  }
+
+  std::size_t learn(std::size_t from, std::size_t to) {
+    // Under L1 each visit moves every weight, so nothing can be scored ahead.
+    const std::size_t tile = Penalised && lesson_.shrinkage.toll > 0 ? 1 : Rows::tile_rows;
+    for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
+      tile_end_ = std::min(tile_first_ + tile, to);
+      for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, lines_[k]);
+      visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_);
+      for (std::size_t i = tile_first_; i < tile_end_; ++i) {
+        if (visit(i) && lesson_.pause) to = tile_end_ = i + 1;
+      }
+    }
+    for (const std::uint32_t k : members_) visitor_.finish(to, lines_[k]);
+    return to;
+  }
+
+ private:
+  /// Returns whether there was an update.
+  HWY_INLINE bool visit(std::size_t i) {
+    const double* dots = dots_ + ((i - tile_first_) * members_.size());
+    for (std::size_t g = 0; g < members_.size(); ++g) {
+      scores_[g] = visitor_.score(dots[g], lines_[members_[g]]);
+    }
+    const bool updated = lesson_.joint ? decide_jointly(i) : decide_each(i);
+    if constexpr (Penalised) {
+      for (std::size_t g = 0; g < members_.size(); ++g) change(i, g, std::exchange(amounts_[g], 0));
+    }
+    return updated;
+  }
+
+  HWY_INLINE bool decide_each(std::size_t i) {
+    bool updated = false;
+    for (std::size_t g = 0; g < members_.size(); ++g) {
+      const std::size_t k = members_[g];
+      const double y = sign_of(block_.labels[i] == static_cast<ClassId>(k));
+      if (is_clear<Rows>(y * scores_[g], lesson_.margin, tolerance_)) continue;
+      updated |= update(i, g,
+                        against_the_rest(lesson_, visitor_, block_, i, k, lines_[k], scores_[g],
+                                         tolerance_, lesson_.tallies[k]));
+    }
+    return updated;
+  }
+
+  HWY_INLINE bool decide_jointly(std::size_t i) {
+    const std::span<double> scores(scores_, members_.size());
+    const auto truth = static_cast<std::size_t>(block_.labels[i]);
+    const double doubt = 2 * tolerance_;
+    Rivals rivals(scores, truth);
+    double shortfall = lesson_.margin - (scores[truth] - rivals.first_score) + rivals.poison;
+    if (shortfall < -doubt) return false;
+    if (!(shortfall > doubt && rivals.first_score - rivals.second_score > doubt) ||
+        lesson_.exact_loss) [[unlikely]] {
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        const bool out_of_reach = k != truth && rivals.first_score - scores[k] > doubt;
+        if (out_of_reach && rivals.poison == 0) continue;
+        scores[k] = visitor_.plain_score(i, k, lines_[k], scores[k]);
+      }
+      rivals = Rivals(scores, truth);
+      shortfall = lesson_.margin - (scores[truth] - rivals.first_score);
+      if (shortfall < 0) return false;
+    }
+    const double amount = lesson_.step.joint(block_.labels[i], block_.sample_weight(i));
+    lesson_.tallies[0].loss += shortfall;
+    lesson_.tallies[0].updates += amount != 0 ? 1 : 0;
+    update(i, truth, amount);
+    return update(i, rivals.first, -amount);
+  }
+
+  HWY_INLINE bool update(std::size_t i, std::size_t g, double amount) {
+    if (amount == 0) return false;
+    if constexpr (Penalised) {
+      amounts_[g] = amount;
+    } else {
+      change(i, g, amount);
+    }
+    return true;
+  }
+
+  void change(std::size_t i, std::size_t g, double amount) {
+    const std::size_t k = members_[g];
+    if (!visitor_.change(i, k, lines_[k], amount)) return;
+    widen_tolerance(lines_[k]);
+    for (std::size_t later = i + 1; later < tile_end_; ++later) {
+      dots_[((later - tile_first_) * members_.size()) + g] = visitor_.rows.dot(later, k);
+    }
+  }
+
+  void widen_tolerance(const Line& line) {
+    tolerance_ = std::max(tolerance_, visitor_.rows.tolerance(line, lesson_.margin));
+  }
+
+  const Lesson& lesson_;
+  Line* lines_;
+  std::span<const std::uint32_t> members_;
+  const Block& block_;
+  Visitor<Rows, Penalised> visitor_;
+  double* scores_ = nullptr;
+  double* amounts_ = nullptr;
+  double* dots_ = nullptr;
+  double tolerance_ = 0;
+  std::size_t tile_first_ = 0;
+  std::size_t tile_end_ = 0;
+};
+
+template <class Rows, bool Penalised>
+std::size_t learn_rows(const Lesson& lesson, std::span<const std::uint32_t> lines,
+                       const Block& block, std::size_t from, std::size_t to) {
+  if (lines.size() == 1) return learn_one<Rows, Penalised>(lesson, lines[0], block, from, to);
+  return Group<Rows, Penalised>(lesson, lines, block, from).learn(from, to);
+}
+
+std::size_t learn_block(const Lesson& lesson, std::span<const std::uint32_t> lines,
+                        const Block& block, std::size_t from, std::size_t to) {
+  if (block.form == Form::columns) return learn_narrow(lesson, lines[0], block, from, to);
+  const bool penalised = lesson.shrinkage.active();
+  if (block.form == Form::sparse) {
+    return penalised ? learn_rows<SparseRows, true>(lesson, lines, block, from, to)
+                     : learn_rows<SparseRows, false>(lesson, lines, block, from, to);
+  }
+  return penalised ? learn_rows<DenseRows, true>(lesson, lines, block, from, to)
+                   : learn_rows<DenseRows, false>(lesson, lines, block, from, to);
+}
+
+}  // namespace
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rosenblatt::simd {
+
+HWY_EXPORT(learn_block);
+
+std::size_t learn(const Lesson& lesson, std::span<const std::uint32_t> lines, const Block& block,
+                  std::size_t from, std::size_t to) {
+  return from == to ? to : HWY_DYNAMIC_DISPATCH(learn_block)(lesson, lines, block, from, to);
+}
+
+}  // namespace rosenblatt::simd
+#endif

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <hwy/cache_control.h>
+
+namespace rosenblatt::simd {
+
+/// Tells the processor that this thread is waiting in a loop.
+inline void spin_pause() { hwy::Pause(); }
+
+}  // namespace rosenblatt::simd

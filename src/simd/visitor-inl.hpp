@@ -1,0 +1,145 @@
+// One hyperplane's side of a visit, for dense and sparse rows alike.
+#if defined(ROSENBLATT_VISITOR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ROSENBLATT_VISITOR_INL
+#undef ROSENBLATT_VISITOR_INL
+#else
+#define ROSENBLATT_VISITOR_INL
+#endif
+
+#include <cmath>
+
+#include "core/checks.hpp"
+#include "simd/learn.hpp"
+#include "simd/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+
+/// Does to the bias, the average and the journal what an update of `amount` calls for. `ahead`
+/// counts the visits that `line` has made but not yet recorded.
+HWY_INLINE void record_update(const Lesson& lesson, std::size_t k, Line& line, RowIndex row,
+                              double amount, double ahead) {
+  if (lesson.intercept) {
+    line.bias += amount;
+    line.bias_lag += (line.visits + ahead) * amount;
+  }
+  if (lesson.journal != nullptr) [[unlikely]] {
+    (*lesson.journal)[k].push_back({static_cast<std::uint64_t>(line.visits + ahead), row, amount});
+  }
+}
+
+/// A visit is `open`, scoring, then `change`. Without a penalty, a visit that makes no update
+/// writes nothing, and `finish` counts all visits at once.
+template <class Rows, bool Penalised>
+class Visitor {
+ public:
+  Visitor(const Lesson& lesson, const Block& block, std::size_t from)
+      : rows(block, lesson.weights),
+        lesson_(lesson),
+        weights_(lesson.weights),
+        block_(block),
+        from_(from),
+        clips_(Penalised && lesson.shrinkage.toll > 0) {}
+
+  HWY_INLINE void open(std::size_t i, std::size_t k, const Line& line) const {
+    if constexpr (Penalised && Rows::exact) {
+      if (!clips_) return;
+      rows.for_each_weight(i, k, [&](std::size_t position) HWY_ATTR {
+        weights_.catch_up(position, line.age, lesson_.shrinkage);
+      });
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE static double score(double dot, const Line& line) {
+    return (Penalised ? dot * line.scale : dot) + line.bias;
+  }
+
+  [[nodiscard]] HWY_INLINE double plain_score(std::size_t i, std::size_t k, const Line& line,
+                                              double fast_score) const {
+    const double plain = Rows::exact ? fast_score : score(rows.plain_dot(i, k), line);
+    if (!std::isfinite(plain)) throw NotFinite{};
+    return plain;
+  }
+
+  /// Adds `amount` times the row, which may be 0 under a penalty, and applies the penalty.
+  /// Returns whether the stored weights changed.
+  HWY_INLINE bool change(std::size_t i, std::size_t k, Line& line, double amount) const {
+    if constexpr (Penalised) {
+      const Shrinkage& shrinkage = lesson_.shrinkage;
+      line.scale *= shrinkage.decay;
+      const bool folds = line.age == 0 || line.age >= shrinkage.window;
+      if (folds) [[unlikely]] {
+        Line copy = line;
+        weights_.fold(k, copy, shrinkage);
+        line = copy;
+      }
+      if (amount != 0) add(i, k, line, amount, amount / line.scale, 0);
+      line.debt += shrinkage.toll;
+      // A sparse row can leave its clips to `catch_up`, unless it has just moved the weights.
+      if (clips_ && (!Rows::exact || amount != 0)) clip(i, k, line);
+      line.clock += line.scale;
+      line.visits += 1;
+      line.age += 1;
+      return folds || clips_ || amount != 0;
+    } else {
+      add(i, k, line, amount, amount, static_cast<double>(i - from_));
+      return true;
+    }
+  }
+
+  HWY_INLINE void finish(std::size_t end, Line& line) const {
+    if constexpr (!Penalised) {
+      line.visits += static_cast<double>(end - from_);
+      line.clock += static_cast<double>(end - from_);
+    }
+  }
+
+  Rows rows;
+
+ private:
+  HWY_INLINE void add(std::size_t i, std::size_t k, Line& line, double amount, double stored_amount,
+                      double ahead) const {
+    rows.add(i, stored_amount, k, weights_.stored.data());
+    if (!weights_.lag.empty()) {
+      rows.add(i, (line.clock + ahead) * stored_amount, k, weights_.lag.data());
+    }
+    rows.grow(k, line, stored_amount);
+    record_update(lesson_, k, line, block_.rows[i], amount, ahead);
+  }
+
+  HWY_INLINE void clip(std::size_t i, std::size_t k, const Line& line) const {
+    double* stored = weights_.stored.data();
+    double* paid = weights_.paid.data();
+    double* lag = weights_.lag.data();
+    const auto clip_one = [=, debt = line.debt, scale = line.scale,
+                           inverse = 1 / line.scale](std::size_t position) HWY_ATTR {
+      const double moved = Shrinkage::clip(stored[position], paid[position], debt, inverse);
+      stored[position] += moved;
+      paid[position] += scale * moved;
+      return moved;
+    };
+    if (weights_.lag.empty()) {
+      rows.for_each_weight(i, k, clip_one);
+    } else {
+      rows.for_each_weight(i, k, [=, clock = line.clock](std::size_t position) HWY_ATTR {
+        lag[position] += clock * clip_one(position);
+      });
+    }
+    if constexpr (Rows::exact) {
+      rows.for_each_weight(i, k, [&](std::size_t position) HWY_ATTR {
+        weights_.clipped_until[position] = line.age + 1;
+      });
+    }
+  }
+
+  const Lesson& lesson_;
+  Weights& weights_;
+  const Block& block_;
+  std::size_t from_;
+  bool clips_;
+};
+
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

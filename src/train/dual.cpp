@@ -1,0 +1,254 @@
+// The dual form. With f(x) = sum over j of alpha_j y_j K(x_j, x), plus b:
+//
+//   where y_i f(x_i) <= margin,  alpha_i += eta  and  b += eta y_i.
+//
+// Every row's sum is kept current, so a visit costs nothing and an update costs one kernel row.
+// Visits go in blocks: the block's own sums follow each update at once, and the other rows' catch
+// up at its end, several kernel rows at a time and in the same order, so with the same bits.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/checks.hpp"
+#include "core/parallel.hpp"
+#include "train/gram.hpp"
+#include "train/learner.hpp"
+
+namespace rosenblatt {
+namespace {
+
+/// What one visit adds to one hyperplane.
+struct Move {
+  RowIndex row = 0;
+  std::size_t hyperplane = 0;
+  double amount = 0;
+};
+
+/// One hyperplane. Averages are kept as in the primal form, by lags.
+struct Expansion {
+  std::vector<double> coefficients;
+  std::vector<double> lags;
+  double bias = 0;
+  double bias_lag = 0;
+  /// Each training row's score, without the bias.
+  Buffer<double> sums;
+};
+
+/// Appends the moves that a visit with these scores makes, and counts them.
+void decide(const Setup& setup, const Examples& examples, RowIndex row,
+            std::span<const double> scores, std::span<Tally> tallies, std::vector<Move>& moves) {
+  const ClassId label = examples.labels[row];
+  const double weight = examples.sample_weights.empty() ? 1 : examples.sample_weights[row];
+  const auto falls_short = [&](double agreement, double amount, Tally& tally) {
+    if (!std::isfinite(agreement)) throw NotFinite{};
+    if (agreement > setup.margin() || !tally.active) return false;
+    tally.loss += setup.margin() - agreement;
+    tally.updates += amount != 0 ? 1 : 0;
+    return amount != 0;
+  };
+  if (setup.joint()) {
+    const auto truth = static_cast<std::size_t>(label);
+    const Rivals rivals(scores, truth);
+    const double amount = setup.step_size().joint(label, weight);
+    if (falls_short(scores[truth] - rivals.first_score + rivals.poison, amount, tallies[0])) {
+      moves.insert(moves.end(), {{row, truth, amount}, {row, rivals.first, -amount}});
+    }
+    return;
+  }
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    const ClassId positive = positive_class(k, scores.size());
+    const double amount = setup.step_size().one_vs_rest(label, positive, weight);
+    if (!falls_short(sign_of(label == positive) * scores[k], amount, tallies[k])) continue;
+    moves.push_back({row, k, amount});
+  }
+}
+
+class Dual final : public Learner {
+ public:
+  explicit Dual(const Setup& setup) : expansions_(setup.hyperplanes()) {}
+
+  [[nodiscard]] std::unique_ptr<Learner> clone() const override {
+    return std::make_unique<Dual>(*this);
+  }
+
+  void meet(Setup& setup, const Examples& examples) override {
+    gram_ = std::make_shared<Gram>(setup, examples.data);
+    const std::size_t rows = row_count(examples.data);
+    for (Expansion& expansion : expansions_) {
+      expansion.coefficients.assign(rows, 0.0);
+      expansion.lags.assign(rows, 0.0);
+      expansion.sums.assign(gram_->width(), 0.0);
+    }
+    double total = 0;
+    for (RowIndex i = 0; i < examples.size(); ++i) {
+      total += gram_->diagonal(examples.subset.empty() ? i : examples.subset[i]);
+    }
+    setup.mean_square_norm = std::max(0.0, total / static_cast<double>(examples.size()));
+  }
+
+  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
+    constexpr std::size_t block_slots = 192;
+    const std::uint64_t start = visits_;
+    std::array<RowIndex, block_slots> rows{};
+    for (std::size_t first = sweep.first_slot; first < sweep.route.slots(); first += block_slots) {
+      const std::size_t size = std::min<std::uint64_t>(
+          sweep.route.fill(first, std::min(block_slots, sweep.route.slots() - first), rows.data()),
+          sweep.most_visits - (visits_ - start));
+      const bool go_on = visit_block(setup, sweep, {rows.data(), size}, start);
+      const std::size_t work = (size * 8) + (pending_.size() * gram_->work_per_row());
+      catch_up(setup.options.threads);
+      if (!go_on || visits_ - start == sweep.most_visits || sweep.watch.cancelled_after(work))
+        break;
+    }
+    return visits_ - start;
+  }
+
+  [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override {
+    std::vector<Tally> tallies(setup.problems());
+    std::vector<double> scores(expansions_.size());
+    std::vector<Move> moves;
+    for (RowIndex i = 0; i < examples.size() && moves.empty(); ++i) {
+      const RowIndex row = examples.subset.empty() ? i : examples.subset[i];
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        scores[k] = expansions_[k].sums[row] + expansions_[k].bias;
+      }
+      decide(setup, examples, row, scores, tallies, moves);
+    }
+    return !moves.empty();
+  }
+
+  [[nodiscard]] std::vector<double> state() const override {
+    std::vector<double> state;
+    if (expansions_.size() * gram_->width() > largest_state) return state;
+    for (const Expansion& expansion : expansions_) {
+      std::copy_n(expansion.sums.begin(), expansion.coefficients.size(), std::back_inserter(state));
+      state.push_back(expansion.bias);
+    }
+    return state;
+  }
+
+  void part(const Setup& setup) override {
+    kept_ = std::get<KernelRule>(rule(setup));
+    gram_.reset();
+  }
+
+  [[nodiscard]] Rule rule(const Setup& setup) const override {
+    if (!gram_) return kept_;
+    const auto visits = static_cast<double>(visits_);
+    const auto result = [&](double last, double lag) {
+      return setup.options.average && visits > 0 ? ((visits * last) - lag) / visits : last;
+    };
+    const simd::KernelFunction& kernel = gram_->kernel();
+    KernelRule rule{kernel.kind, kernel.gamma, kernel.degree, kernel.coef0, setup.scaling};
+    for (RowIndex row = 0; row < expansions_.front().coefficients.size(); ++row) {
+      const auto uses = [row](const Expansion& e) { return e.coefficients[row] != 0; };
+      if (std::ranges::any_of(expansions_, uses)) rule.support_rows.push_back(row);
+    }
+    for (const Expansion& expansion : expansions_) {
+      for (const RowIndex row : rule.support_rows) {
+        rule.coefficients.push_back(result(expansion.coefficients[row], expansion.lags[row]));
+      }
+      rule.bias.push_back(result(expansion.bias, expansion.bias_lag));
+    }
+    if (kernel.kind != Kernel::precomputed)
+      rule.support = take_rows(gram_->rows(), rule.support_rows);
+    return rule;
+  }
+
+ private:
+  /// Returns whether the sweep may go on.
+  bool visit_block(const Setup& setup, const Sweep& sweep, std::span<const RowIndex> rows,
+                   std::uint64_t start) {
+    const std::size_t width = round_up(rows.size(), simd::max_lanes);
+    Buffer<double> sums(expansions_.size() * width, 0.0);
+    for (std::size_t k = 0; k < expansions_.size(); ++k) {
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        sums[(k * width) + i] = expansions_[k].sums[rows[i]];
+    }
+    gram_->focus(rows);
+    std::vector<double> scores(expansions_.size());
+    std::vector<Move> moves;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        scores[k] = sums[(k * width) + i] + expansions_[k].bias;
+      }
+      moves.clear();
+      decide(setup, sweep.examples, rows[i], scores, sweep.tallies, moves);
+      ++visits_;
+      if (moves.empty()) continue;
+      if (!make(moves, setup, sweep, visits_ - start)) return false;
+      const double* values = gram_->excerpt(rows[i]);
+      for (const Move& move : moves) {
+        simd::add_multiple(move.amount, values, {&sums[move.hyperplane * width], width});
+      }
+    }
+    return true;
+  }
+
+  /// Makes one visit's moves, one update at a time. Returns whether the sweep may go on.
+  bool make(std::span<const Move> moves, const Setup& setup, const Sweep& sweep,
+            std::uint64_t step) {
+    const std::size_t halves = setup.joint() ? 2 : 1;
+    const auto earlier = static_cast<double>(visits_ - 1);
+    std::array<Update, 2> updates;
+    for (std::size_t at = 0; at < moves.size(); ++at) {
+      const auto [row, k, amount] = moves[at];
+      Expansion& expansion = expansions_[k];
+      expansion.coefficients[row] += amount;
+      expansion.lags[row] += earlier * amount;
+      if (setup.options.intercept) {
+        expansion.bias += amount;
+        expansion.bias_lag += earlier * amount;
+      }
+      pending_.push_back(moves[at]);
+      updates[at % halves] = {step, row, k, amount, expansion.coefficients, expansion.bias};
+      if (!sweep.on_update || (at + 1) % halves != 0) continue;
+      catch_up(setup.options.threads);
+      if (sweep.on_update({updates.data(), halves})) continue;
+      for (const Move& unmade : moves.subspan(at + 1)) --sweep.tallies[unmade.hyperplane].updates;
+      return false;
+    }
+    return true;
+  }
+
+  /// Brings every row's sums up to date with the pending moves.
+  void catch_up(unsigned threads) {
+    for (std::span<const Move> left = pending_; !left.empty();) {
+      std::vector<RowIndex> rows;
+      std::vector<std::size_t> row_of_move;
+      for (const Move& move : left) {
+        if (rows.empty() || rows.back() != move.row) {
+          if (rows.size() == Gram::batch) break;
+          rows.push_back(move.row);
+        }
+        row_of_move.push_back(rows.size() - 1);
+      }
+      const std::vector<const double*> values = gram_->fetch(rows, threads);
+      constexpr std::size_t piece = 2048;
+      const std::size_t width = gram_->width();
+      parallel_for(divide_up(width, piece), threads_for(2 * width * row_of_move.size(), threads),
+                   [&](std::size_t task, unsigned /*worker*/) {
+                     const std::size_t first = task * piece;
+                     for (std::size_t m = 0; m < row_of_move.size(); ++m) {
+                       double* sums = &expansions_[left[m].hyperplane].sums[first];
+                       simd::add_multiple(left[m].amount, values[row_of_move[m]] + first,
+                                          {sums, std::min(piece, width - first)});
+                     }
+                   });
+      left = left.subspan(row_of_move.size());
+    }
+    pending_.clear();
+  }
+
+  std::vector<Expansion> expansions_;
+  std::uint64_t visits_ = 0;
+  std::shared_ptr<Gram> gram_;
+  std::vector<Move> pending_;
+  KernelRule kept_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_dual(const Setup& setup) { return std::make_unique<Dual>(setup); }
+
+}  // namespace rosenblatt

@@ -1,0 +1,107 @@
+// Iterative parameter mixing (McDonald, Hall and Mann, 2010). Each partition makes a pass from the
+// shared weights, which then move by a weighted mean of the partitions' moves. A partition weighs
+// as much as it made updates: with that choice the serial bound on mistakes carries over.
+//
+// A share holds the number of visits, then each problem's updates and loss, then for each
+// hyperplane the partition's weight, its weighted move, and its sum of weights over the visits.
+#include <algorithm>
+#include <functional>
+
+#include "rosenblatt/error.hpp"
+#include "train/state.hpp"
+
+namespace rosenblatt {
+namespace {
+
+/// Weight `j` of hyperplane `k`, with the bias after the last.
+template <class MaybeConstRule>
+auto& parameter(MaybeConstRule& rule, std::size_t k, std::size_t j) {
+  const std::size_t features = rule.weights.size() / rule.bias.size();
+  return j < features ? rule.weights[(k * features) + j] : rule.bias[k];
+}
+
+std::size_t share_size(const Setup& setup) {
+  const std::size_t per_parameter = setup.options.average ? 2 : 1;
+  return 1 + (2 * setup.problems()) +
+         (setup.hyperplanes() * (1 + (per_parameter * (setup.features + 1))));
+}
+
+}  // namespace
+
+Share& Share::operator+=(const Share& other) {
+  if (sums.empty()) sums.resize(other.sums.size());
+  if (other.sums.empty()) return *this;
+  if (other.sums.size() != sums.size()) throw DataError("the shares come from different models");
+  std::ranges::transform(sums, other.sums, sums.begin(), std::plus{});
+  return *this;
+}
+
+Share Trainer::share(const Examples& partition, std::uint64_t partition_number) const {
+  const Setup& setup = state_->setup;
+  const LinearRule start = state_->primal("be mixed").last();
+  if (needs_statistics()) throw OptionError("calibrate the trainer on all partitions first");
+  if (options().max_updates || options().max_steps) {
+    throw OptionError("mixing counts whole passes; it takes neither max_updates nor max_steps");
+  }
+  if (partition.size() == 0) return {std::vector<double>(share_size(setup))};
+
+  Trainer local(*this);
+  Primal& primal = local.state_->primal("be mixed");
+  primal.weights.assign(start);
+  local.state_->position.batches_in_pass = partition_number;
+  local.learn(partition);
+  const std::vector<Tally>& tallies = local.state_->tallies;
+  const LinearRule last = primal.last();
+  const LinearRule mean = primal.mean();
+
+  const auto visits = static_cast<double>(partition.size());
+  Share share{{visits}};
+  for (const Tally& tally : tallies) {
+    share.sums.insert(share.sums.end(), {static_cast<double>(tally.updates), tally.loss});
+  }
+  for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
+    // The trace of the visits lets a penalty act in a round without updates.
+    const double weight =
+        static_cast<double>(tallies[setup.joint() ? 0 : k].updates) + (visits * 1e-9);
+    share.sums.push_back(weight);
+    for (std::size_t j = 0; j <= setup.features; ++j) {
+      share.sums.push_back(weight * (parameter(last, k, j) - parameter(start, k, j)));
+      if (options().average) share.sums.push_back(visits * parameter(mean, k, j));
+    }
+  }
+  return share;
+}
+
+bool Trainer::mix(const Share& total, Observer* observer) {
+  State& state = *state_;
+  const Setup& setup = state.setup;
+  Primal& primal = state.primal("be mixed");
+  if (total.sums.empty() || total.sums[0] == 0) throw DataError("there are no rows to train on");
+  if (total.sums.size() != share_size(setup)) throw DataError("the share is of another model");
+
+  auto next = total.sums.begin();
+  const double visits = *next++;
+  state.position.steps_in_pass = static_cast<std::uint64_t>(visits);
+  state.report.steps += state.position.steps_in_pass;
+  state.report.margin = setup.margin();
+  for (Tally& tally : state.tallies) {
+    tally.updates = static_cast<std::uint64_t>(*next++);
+    tally.loss = *next++;
+    state.report.updates += tally.updates;
+  }
+  const double earlier = primal.weights.lines.front().visits;
+  LinearRule last = primal.last();
+  LinearRule sum = primal.mean();
+  for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
+    const double weight = *next++;
+    for (std::size_t j = 0; j <= setup.features; ++j) {
+      parameter(last, k, j) += *next++ / weight;
+      if (options().average) parameter(sum, k, j) = (parameter(sum, k, j) * earlier) + *next++;
+    }
+  }
+  primal.weights.assign(last);
+  primal.weights.assign_history(sum, earlier + visits);
+  return state.close_pass(observer);
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,189 @@
+#include "train/primal.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/checks.hpp"
+#include "core/parallel.hpp"
+
+namespace rosenblatt {
+namespace {
+
+simd::Form form_for(const Setup& setup, const Examples& examples, bool penalised) {
+  constexpr std::size_t narrow = 16;
+  if (is_sparse(examples.data)) return simd::Form::sparse;
+  if (setup.features <= narrow && !setup.joint() && !penalised) return simd::Form::columns;
+  return simd::Form::rows;
+}
+
+}  // namespace
+
+Primal::Primal(const Setup& setup)
+    : weights(setup.features, setup.hyperplanes(), setup.options.average),
+      shrinkage_(setup.options, setup.features) {}
+
+std::unique_ptr<Learner> Primal::clone() const { return std::make_unique<Primal>(*this); }
+
+void Primal::adapt(const Setup& setup) {
+  Shrinkage wanted(setup.options, setup.features);
+  if (wanted.decay != shrinkage_.decay || wanted.toll != shrinkage_.toll ||
+      wanted.window != shrinkage_.window) {
+    weights.settle(shrinkage_);
+    weights.forgive_debt();
+    shrinkage_ = std::move(wanted);
+  }
+  weights.lay_out(weights.interleaved(), setup.features);
+}
+
+std::uint64_t Primal::sweep(const Setup& setup, const Sweep& sweep) {
+  return sweep_into(nullptr, setup, sweep);
+}
+
+std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Sweep& sweep) {
+  const bool stepwise = sweep.on_update || sweep.most_visits < sweep.route.visits();
+  const simd::Form form = form_for(setup, sweep.examples, shrinkage_.active());
+  const bool sparse = form == simd::Form::sparse;
+  weights.prepare(shrinkage_, sparse);
+  weights.lay_out(sparse && !sweep.on_update, setup.features);
+  for (Line& line : weights.lines) line.length = std::nan("");
+  share_out(setup, sweep, form, stepwise);
+
+  const Course course{sweep.examples, sweep.route, setup.transform, form};
+  const simd::Lesson lesson{.weights = weights,
+                            .shrinkage = shrinkage_,
+                            .tallies = sweep.tallies,
+                            .step = setup.step_size(),
+                            .margin = setup.margin(),
+                            .intercept = setup.options.intercept,
+                            .joint = setup.joint(),
+                            .exact_loss = setup.options.tol.has_value(),
+                            .journal = journal};
+  const auto consume = [&](const simd::Block& block, std::size_t number) {
+    simd::learn(lesson, lane(number), block, 0, block.size);
+  };
+  const Relay::Job job{lanes_, course.work_per_visit() * divide_up(active_.size(), 2),
+                       setup.options.threads, std::ref(consume)};
+  const std::uint64_t visits =
+      stepwise ? sweep_stepwise(course, lesson, sweep) : relay_.run(course, job, sweep.watch);
+
+  for (std::size_t k = 0; k < weights.lines.size() && !setup.joint(); ++k) {
+    // A hyperplane at rest still counts towards its average, unless a penalty would have moved it.
+    if (sweep.tallies[k].active || shrinkage_.active()) continue;
+    weights.lines[k].visits += static_cast<double>(visits);
+    weights.lines[k].clock += static_cast<double>(visits);
+  }
+  return visits;
+}
+
+void Primal::share_out(const Setup& setup, const Sweep& sweep, simd::Form form, bool stepwise) {
+  active_.clear();
+  for (std::uint32_t k = 0; k < weights.lines.size(); ++k) {
+    if (setup.joint() || sweep.tallies[k].active) active_.push_back(k);
+  }
+  if (setup.joint() || weights.interleaved()) {
+    lanes_ = 1;
+  } else if (form == simd::Form::rows && !stepwise) {
+    lanes_ = std::max(divide_up(active_.size(), simd::max_group),
+                      std::min<std::size_t>(active_.size(), 2));
+  } else {
+    lanes_ = active_.size();
+  }
+}
+
+Primal::Lines Primal::lane(std::size_t number) const {
+  const std::size_t first = active_.size() * number / lanes_;
+  return Lines(active_).subspan(first, (active_.size() * (number + 1) / lanes_) - first);
+}
+
+/// One thread, small blocks, and all lanes in step, so that the sweep can end at any visit.
+std::uint64_t Primal::sweep_stepwise(const Course& course, simd::Lesson lesson,
+                                     const Sweep& sweep) {
+  Journal* journal = lesson.journal;
+  Journal news(weights.lines.size());
+  lesson.pause = static_cast<bool>(sweep.on_update);
+  if (lesson.pause) lesson.journal = &news;
+  simd::Block& block = relay_.own_block();
+  const std::size_t most_slots = course.slots_per_block();
+  std::size_t slots = 8;
+  std::uint64_t visits = 0;
+  for (std::size_t first = sweep.first_slot; first < course.route.slots(); first += slots) {
+    slots = std::min(2 * slots, most_slots);
+    course.stage(first, slots, block);
+    const std::size_t size = std::min<std::uint64_t>(block.size, sweep.most_visits - visits);
+    for (std::size_t i = 0; i < size;) {
+      std::size_t end = lesson.pause && lanes_ > 1 ? i + 1 : size;
+      for (std::size_t number = 0; number < lanes_; ++number) {
+        end = simd::learn(lesson, lane(number), block, i, end);
+        if (!announce(lane(number), visits + end, news, journal, sweep)) return visits + end;
+      }
+      i = end;
+    }
+    visits += size;
+    if (visits == sweep.most_visits ||
+        sweep.watch.cancelled_after(size * course.work_per_visit() * active_.size())) {
+      break;
+    }
+  }
+  return visits;
+}
+
+/// Hands on what the last visit changed, if anything. Returns whether the sweep may go on.
+bool Primal::announce(Lines lines, std::uint64_t step, Journal& news, Journal* journal,
+                      const Sweep& sweep) const {
+  std::array<Update, 2> updates;
+  std::size_t count = 0;
+  LinearRule unfolded;
+  for (const std::uint32_t k : lines) {
+    if (news[k].empty()) continue;
+    const Change change = news[k].back();
+    news[k].clear();
+    if (journal != nullptr) (*journal)[k].push_back(change);
+    const double* shown = &weights.stored[weights.at(k, 0)];
+    if (sweep.show_weights && shrinkage_.active()) {
+      if (count == 0) unfolded = last();
+      shown = &unfolded.weights[k * weights.features];
+    }
+    updates.at(count++) = {
+        step, change.row, k, change.amount, {shown, weights.features}, weights.lines[k].bias};
+  }
+  return count == 0 || sweep.on_update({updates.data(), count});
+}
+
+bool Primal::has_mistakes(const Setup& setup, const Examples& examples) const {
+  const Route route(examples, Order::cyclic, 0, 0, 0);
+  std::vector<Tally> tallies(setup.problems());
+  Watch unwatched(nullptr);
+  bool found = false;
+  Primal(*this).sweep(setup, {.examples = examples,
+                              .route = route,
+                              .tallies = tallies,
+                              .watch = unwatched,
+                              .on_update = [&found](std::span<const Update> /*updates*/) {
+                                found = true;
+                                return false;
+                              }});
+  return found;
+}
+
+std::vector<double> Primal::state() const {
+  if (shrinkage_.active() || weights.features * weights.lines.size() > largest_state) return {};
+  LinearRule now = weights.last();
+  now.weights.insert(now.weights.end(), now.bias.begin(), now.bias.end());
+  return std::move(now.weights);
+}
+
+/// Missed clips are made on a copy, so that looking at the weights never changes their future.
+LinearRule Primal::read(LinearRule (Weights::*which)() const) const {
+  if (weights.clipped_until.empty()) return (weights.*which)();
+  Weights settled = weights;
+  Shrinkage shrinkage = shrinkage_;
+  settled.settle(shrinkage);
+  return (settled.*which)();
+}
+
+LinearRule Primal::last() const { return read(&Weights::last); }
+LinearRule Primal::mean() const { return read(&Weights::mean); }
+
+Rule Primal::rule(const Setup& setup) const { return setup.to_input_units(mean()); }
+
+}  // namespace rosenblatt

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "simd/learn.hpp"
+#include "train/learner.hpp"
+#include "train/shrinkage.hpp"
+#include "train/weights.hpp"
+
+namespace rosenblatt {
+
+/// The primal form: explicit weights, last or averaged. The rules themselves are in simd/learn.cpp;
+/// this class decides how rows are staged and hyperplanes shared out for them.
+class Primal : public Learner {
+ public:
+  explicit Primal(const Setup& setup);
+
+  [[nodiscard]] std::unique_ptr<Learner> clone() const override;
+  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override;
+  [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override;
+  [[nodiscard]] std::vector<double> state() const override;
+  [[nodiscard]] Rule rule(const Setup& setup) const override;
+
+  /// In scaled units.
+  [[nodiscard]] LinearRule last() const;
+  [[nodiscard]] LinearRule mean() const;
+  /// Takes up the penalty and the width of `setup`, if they have changed.
+  void adapt(const Setup& setup);
+
+  Weights weights;
+
+ protected:
+  /// Appends every change to `journal`, if there is one.
+  std::uint64_t sweep_into(Journal* journal, const Setup& setup, const Sweep& sweep);
+
+ private:
+  using Lines = std::span<const std::uint32_t>;
+
+  void share_out(const Setup& setup, const Sweep& sweep, simd::Form form, bool stepwise);
+  [[nodiscard]] Lines lane(std::size_t number) const;
+  std::uint64_t sweep_stepwise(const Course& course, simd::Lesson lesson, const Sweep& sweep);
+  bool announce(Lines lines, std::uint64_t step, Journal& news, Journal* journal,
+                const Sweep& sweep) const;
+  [[nodiscard]] LinearRule read(LinearRule (Weights::*which)() const) const;
+
+  Shrinkage shrinkage_;
+  Relay relay_;
+  /// The hyperplanes still in training, cut into `lanes_` nearly equal runs.
+  std::vector<std::uint32_t> active_;
+  std::size_t lanes_ = 0;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "rosenblatt/observer.hpp"
+#include "simd/block.hpp"
+#include "train/route.hpp"
+
+namespace rosenblatt {
+
+/// Polls an observer for cancellation after every so much work, however small the passes are.
+class Watch {
+ public:
+  explicit Watch(Observer* observer) : observer_(observer) {}
+
+  /// Counts `work`, in multiply-adds, and tells whether the run has been cancelled.
+  bool cancelled_after(std::size_t work);
+  [[nodiscard]] bool cancelled() const { return cancelled_; }
+
+ private:
+  Observer* observer_;
+  std::size_t work_ = 0;
+  bool cancelled_ = false;
+};
+
+/// Cuts a pass into blocks, and stages them.
+struct Course {
+  const Examples& examples;
+  const Route& route;
+  const simd::Transform& transform;
+  simd::Form form;
+
+  /// Multiply-adds, or their equal in time, for one visit and one hyperplane.
+  [[nodiscard]] std::size_t work_per_visit() const;
+  /// As many visits as fit in a core's own cache, with room to spare.
+  [[nodiscard]] std::size_t slots_per_block() const;
+  void stage(std::size_t first_slot, std::size_t slots, simd::Block& block) const;
+};
+
+/// Runs an inherently serial pass on several cores. Threads take alternate blocks: while one
+/// consumes the block in its cache, the others are fetching theirs from memory. A pass may have
+/// several independent lanes, such as the classes of one-vs-rest; each lane sees the blocks in
+/// order, one at a time, and different lanes run side by side.
+class Relay {
+ public:
+  struct Job {
+    std::size_t lanes = 1;
+    std::size_t work_per_visit = 0;
+    unsigned threads = 0;
+    std::function<void(const simd::Block&, std::size_t lane)> consume;
+  };
+
+  Relay() = default;
+  /// Only scratch space is kept, so a copy starts empty.
+  Relay(const Relay& /*other*/) {}
+  Relay& operator=(const Relay&) = delete;
+
+  /// Returns the number of visits made, which is all of them unless `watch` cancels.
+  std::size_t run(const Course& course, const Job& job, Watch& watch);
+
+  /// The calling thread's block, for sweeps that are not run as a relay.
+  simd::Block& own_block() { return blocks_.front(); }
+
+ private:
+  std::size_t run_threaded(const Course& course, const Job& job, unsigned threads, Watch& watch);
+
+  std::vector<simd::Block> blocks_{1};
+  /// Passes still to make on one thread, after other programs were found to hold the cores.
+  unsigned passes_alone_ = 0;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,228 @@
+#include "train/state.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace {
+
+std::unique_ptr<Learner> make_learner(const Setup& setup) {
+  switch (setup.options.algorithm) {
+    case Algorithm::pocket:
+      return make_pocket(setup);
+    case Algorithm::voted:
+      return make_voted(setup);
+    case Algorithm::kernel:
+      return make_dual(setup);
+    case Algorithm::max_margin:
+      throw OptionError("max-margin is not trained pass by pass; call train");
+    default:
+      return std::make_unique<Primal>(setup);
+  }
+}
+
+/// Each update of the pocket perceptron costs a look at all rows, so large data gets fewer.
+std::optional<std::uint64_t> cap_on_updates(const Setup& setup, const Examples& examples) {
+  const Options& o = setup.options;
+  if (o.algorithm != Algorithm::pocket || o.max_updates || o.max_steps || o.epochs) {
+    return o.max_updates;
+  }
+  constexpr std::uint64_t budget = 20'000'000'000;
+  const std::uint64_t look = examples.size() * (std::min<std::size_t>(setup.features, 1000) + 8);
+  return std::max<std::uint64_t>(1000 * setup.hyperplanes(), budget / look);
+}
+
+}  // namespace
+
+Trainer::State::State(Setup from)
+    : setup(std::move(from)), learner(make_learner(setup)), tallies(setup.problems()) {}
+
+Trainer::State::State(const State& other)
+    : setup(other.setup),
+      learner(other.learner->clone()),
+      position(other.position),
+      report(other.report),
+      stopping(other.stopping),
+      tallies(other.tallies),
+      most_updates(other.most_updates),
+      start(other.start) {}
+
+Primal& Trainer::State::primal(std::string_view what) const {
+  const Algorithm algorithm = setup.options.algorithm;
+  if (algorithm != Algorithm::plain && algorithm != Algorithm::averaged) {
+    throw OptionError(fmt::format("the {} perceptron cannot {}; only plain and averaged can",
+                                  name_of(algorithm), what));
+  }
+  return static_cast<Primal&>(*learner);
+}
+
+void Trainer::State::calibrate(const Statistics& statistics) {
+  setup.calibrate(statistics);
+  if (start) primal("start from given weights").weights.assign(setup.to_scaled_units(*start));
+  start.reset();
+}
+
+void Trainer::State::meet(const Examples& examples) {
+  const Options& options = setup.options;
+  check_width(examples.data, setup.features);
+  check_examples(examples, setup.classes, options.threads);
+  if (examples.size() == 0) throw DataError("there are no rows to train on");
+  // A whole pass checks the values as it reads them, but these runs may end before one.
+  most_updates = cap_on_updates(setup, examples);
+  if (most_updates || options.max_steps || options.order == Order::random ||
+      options.order == Order::restart) {
+    check_values(examples.data);
+  }
+  if (setup.needs_statistics()) {
+    Statistics statistics;
+    statistics.add(examples, options.threads);
+    calibrate(statistics);
+  }
+  learner->meet(setup, examples);
+  report.margin = setup.margin();
+  if (!std::isfinite(report.margin)) throw NotFinite{};
+  if (report.steps == 0) finds_cycle();
+}
+
+void Trainer::State::begin_run() {
+  report = {};
+  stopping = {};
+  position = {.passes = position.passes};
+  std::ranges::fill(tallies, Tally{});
+}
+
+Pass Trainer::State::pass_so_far() const {
+  Pass pass{.steps = position.steps_in_pass};
+  for (const Tally& tally : tallies) {
+    pass.updates += tally.updates;
+    pass.loss += tally.loss;
+  }
+  pass.loss /= static_cast<double>(std::max<std::uint64_t>(pass.steps, 1));
+  return pass;
+}
+
+Trainer::State::Swept Trainer::State::sweep(Sweep sweep, Observer* observer, bool until_update) {
+  sweep.show_weights = observer != nullptr && observer->wants_updates();
+  if (const auto cap = setup.options.max_steps) {
+    sweep.most_visits = std::min(sweep.most_visits, *cap - std::min(*cap, report.steps));
+  }
+  std::uint64_t updates = report.updates;
+  const auto on_update = [&](std::span<const Update> halves) {
+    for (Update update : sweep.show_weights ? halves : halves.first(0)) {
+      update.step += report.steps;
+      observer->on_update(update);
+    }
+    ++updates;
+    const std::size_t work = sweep.show_weights ? 10'000 + setup.features : setup.features;
+    return !until_update && updates != most_updates && !sweep.watch.cancelled_after(work);
+  };
+  const bool cap_in_reach =
+      most_updates && report.updates + (sweep.route.visits() * tallies.size()) >= *most_updates;
+  if (sweep.show_weights || until_update || cap_in_reach) sweep.on_update = std::ref(on_update);
+
+  const std::uint64_t earlier = pass_so_far().updates;
+  const Swept swept{learner->sweep(setup, sweep), pass_so_far().updates - earlier};
+  report.steps += swept.visits;
+  report.updates += swept.updates;
+  position.steps_in_pass += swept.visits;
+  return swept;
+}
+
+bool Trainer::State::ended_early(const Watch& watch, Observer* observer) {
+  if (watch.cancelled()) {
+    report.stop_reason = StopReason::interrupted;
+  } else if (most_updates && report.updates >= *most_updates) {
+    report.stop_reason = StopReason::max_updates;
+  } else if (report.cycle_updates > 0) {
+    report.stop_reason = StopReason::cycle;
+  } else if (setup.options.max_steps && report.steps >= *setup.options.max_steps) {
+    report.stop_reason = StopReason::max_steps;
+  } else {
+    return false;
+  }
+  if (position.steps_in_pass > 0) {
+    record(pass_so_far(), observer);
+    start_next_pass();
+  }
+  return true;
+}
+
+bool Trainer::State::visit(const Examples& examples, const Route& route, Watch& watch,
+                           Observer* observer) {
+  ++position.batches_in_pass;
+  const Swept swept = sweep({examples, route, tallies, watch}, observer, false);
+  // A cap on steps that falls on the last visit leaves a whole pass, which may prove convergence.
+  if (swept.visits == route.visits() && report.steps == setup.options.max_steps) return true;
+  return !ended_early(watch, observer);
+}
+
+/// A pass is as many visits as there are rows, wherever they fall.
+bool Trainer::State::visit_restarting(const Examples& examples, Watch& watch, Observer* observer) {
+  const Route route(examples, Order::restart, 0, 0, 0);
+  while (position.steps_in_pass < route.visits()) {
+    const std::uint64_t left = route.visits() - position.steps_in_pass;
+    const Swept swept =
+        sweep({examples, route, tallies, watch, position.scan, left}, observer, true);
+    position.scan = swept.updates > 0 ? 0 : position.scan + swept.visits;
+    if (position.scan == route.visits()) break;
+    if (swept.updates > 0) finds_cycle();
+    if (ended_early(watch, observer)) return false;
+  }
+  return true;
+}
+
+void Trainer::State::visit_in_turn(const Examples& examples, std::span<const RowIndex> rows,
+                                   Observer* observer) {
+  Watch watch(observer);
+  for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+    const Route route(rows.subspan(turn, 1));
+    if (sweep({examples, route, tallies, watch}, observer, false).updates == 0 &&
+        report.steps > turn) {
+      throw RowNotMisclassified(turn, rows[turn]);
+    }
+    if (ended_early(watch, observer)) return;
+  }
+  report.stop_reason =
+      learner->has_mistakes(setup, examples) ? StopReason::max_steps : StopReason::converged;
+  record(pass_so_far(), observer);
+  start_next_pass();
+}
+
+bool Trainer::State::finds_cycle() {
+  if (!Stopping::watches_for_cycles(setup.options)) return false;
+  report.cycle_updates = stopping.cycles.note(learner->state(), report.updates);
+  return report.cycle_updates > 0;
+}
+
+void Trainer::State::record(const Pass& pass, Observer* observer) {
+  ++report.epochs;
+  if (report.history.size() < Report::longest_history) report.history.push_back(pass);
+  if (observer != nullptr) observer->on_pass(pass);
+}
+
+void Trainer::State::start_next_pass() {
+  position = {.passes = position.passes + 1, .scan = position.scan};
+  for (Tally& tally : tallies) tally = {.active = tally.active};
+}
+
+bool Trainer::State::close_pass(Observer* observer, std::optional<bool> clean,
+                                std::optional<double> validation_accuracy) {
+  Pass pass = pass_so_far();
+  pass.validation_accuracy = validation_accuracy;
+  record(pass, observer);
+  std::optional<StopReason> reason =
+      stopping.after_pass(setup, {report, pass, clean.value_or(pass.updates == 0)}, tallies);
+  if (reason != StopReason::converged && setup.options.order == Order::cyclic && finds_cycle()) {
+    reason = StopReason::cycle;
+  }
+  start_next_pass();
+  if (reason) report.stop_reason = *reason;
+  return !reason && !ended_early(Watch(nullptr), observer);
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rosenblatt/train.hpp"
+#include "train/learner.hpp"
+#include "train/primal.hpp"
+#include "train/stopping.hpp"
+
+namespace rosenblatt {
+
+/// A run in progress: the passes, their caps and their bookkeeping.
+struct Trainer::State {
+  explicit State(Setup from);
+  State(const State& other);
+  State& operator=(const State&) = delete;
+
+  /// The learner of a plain or averaged perceptron. For any other, an OptionError that says it
+  /// cannot do `what`.
+  [[nodiscard]] Primal& primal(std::string_view what) const;
+
+  /// Checks the rows, and takes from them whatever the options leave to the data.
+  void meet(const Examples& examples);
+  void calibrate(const Statistics& statistics);
+  void begin_run();
+
+  /// These add to the pass in progress. They return false if they end the run.
+  bool visit(const Examples& examples, const Route& route, Watch& watch, Observer* observer);
+  bool visit_restarting(const Examples& examples, Watch& watch, Observer* observer);
+  void visit_in_turn(const Examples& examples, std::span<const RowIndex> rows, Observer* observer);
+
+  /// `clean` overrides the pass's own evidence, in orders that may miss a row.
+  bool close_pass(Observer* observer, std::optional<bool> clean = std::nullopt,
+                  std::optional<double> validation_accuracy = std::nullopt);
+
+  Setup setup;
+  std::unique_ptr<Learner> learner;
+
+  /// Plain values, which a copy and a checkpoint take as they are.
+  struct Position {
+    /// Over all runs. They pick the shuffle, so that a resumed run goes on where it was.
+    std::uint64_t passes = 0;
+    std::uint64_t batches_in_pass = 0;
+    std::uint64_t steps_in_pass = 0;
+    /// The row at which the order `restart` goes on.
+    std::uint64_t scan = 0;
+  } position;
+  Report report;
+  Stopping stopping;
+  std::vector<Tally> tallies;
+  /// The cap on updates that the user gave, or else the algorithm's own.
+  std::optional<std::uint64_t> most_updates;
+  /// Given weights, kept until there is a scaling to put them in.
+  std::optional<LinearRule> start;
+
+ private:
+  struct Swept {
+    std::uint64_t visits = 0;
+    std::uint64_t updates = 0;
+  };
+
+  Swept sweep(Sweep sweep, Observer* observer, bool until_update);
+  bool ended_early(const Watch& watch, Observer* observer);
+  [[nodiscard]] Pass pass_so_far() const;
+  void record(const Pass& pass, Observer* observer);
+  void start_next_pass();
+  bool finds_cycle();
+};
+
+}  // namespace rosenblatt

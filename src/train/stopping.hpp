@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "rosenblatt/train.hpp"
+#include "train/learner.hpp"
+
+namespace rosenblatt {
+
+/// Counts the passes in a row in which a figure failed to fall.
+struct Progress {
+  /// Returns that count.
+  std::uint64_t note(double value, double least_fall);
+
+  double best = std::numeric_limits<double>::infinity();
+  std::uint64_t stalls = 0;
+};
+
+/// Brent's method: compares each state with one earlier state, which is replaced at doubling
+/// intervals. It finds a cycle within three times the steps to its first closing.
+struct CycleFinder {
+  /// Returns the updates in the cycle if `state` closes one, and otherwise 0.
+  std::uint64_t note(std::vector<double> state, std::uint64_t updates);
+
+  std::vector<double> saved;
+  std::uint64_t updates_when_saved = 0;
+  std::uint64_t notes_since_saved = 0;
+  std::uint64_t interval = 0;
+};
+
+/// Decides, after each pass, whether a run is over.
+struct Stopping {
+  /// What is known of the pass that has just ended.
+  struct Evidence {
+    const Report& report;
+    const Pass& pass;
+    /// No row would cause an update.
+    bool clean = false;
+  };
+
+  /// Also retires the one-vs-rest problems whose loss has levelled off.
+  std::optional<StopReason> after_pass(const Setup& setup, const Evidence& evidence,
+                                       std::span<Tally> tallies);
+
+  /// Whether a repeated state ends a run under these options.
+  static bool watches_for_cycles(const Options& options);
+
+  Progress mistakes;
+  Progress validation_error;
+  std::vector<Progress> losses;
+  CycleFinder cycles;
+  /// A problem was retired with mistakes left, so the run cannot converge.
+  bool gave_up = false;
+
+ private:
+  std::optional<StopReason> levelled_off(const Setup& setup, const Evidence& evidence,
+                                         std::span<Tally> tallies);
+};
+
+}  // namespace rosenblatt

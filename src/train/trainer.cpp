@@ -1,0 +1,236 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/checks.hpp"
+#include "geometry/max_margin.hpp"
+#include "predict/scorer.hpp"
+#include "rosenblatt/error.hpp"
+#include "train/state.hpp"
+
+namespace rosenblatt {
+namespace {
+
+/// The rows that early stopping sets aside.
+class Validation {
+ public:
+  /// Narrows `examples` to the rest.
+  Validation(Examples& examples, const Options& options) {
+    std::vector<ClassId> labels(examples.size());
+    const auto row_at = [subset = examples.subset](std::size_t i) {
+      return subset.empty() ? static_cast<RowIndex>(i) : subset[i];
+    };
+    for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = examples.labels[row_at(i)];
+    split_ = stratified_split(labels, options.validation, options.seed);
+    for (RowIndex& row : split_.training) row = row_at(row);
+    for (RowIndex& row : split_.held_out) row = row_at(row);
+    rows_ = take_rows(examples.data, split_.held_out);
+    examples.subset = split_.training;
+  }
+
+  [[nodiscard]] double accuracy(const Rule& rule, const Examples& examples,
+                                unsigned threads) const {
+    std::vector<ClassId> predicted(split_.held_out.size());
+    apply(rule, rows_.view(), {.classes = predicted}, threads);
+    double right = 0;
+    double total = 0;
+    for (std::size_t i = 0; i < predicted.size(); ++i) {
+      const RowIndex row = split_.held_out[i];
+      const double weight = examples.sample_weights.empty() ? 1 : examples.sample_weights[row];
+      right += predicted[i] == examples.labels[row] ? weight : 0;
+      total += weight;
+    }
+    if (total == 0) throw DataError("the sample weights of all validation rows are 0");
+    return right / total;
+  }
+
+ private:
+  Split split_;
+  Matrix rows_;
+};
+
+template <class Work>
+auto explaining_overflow(const DataView& data, Work work) {
+  try {
+    return work();
+  } catch (const NotFinite&) {
+    explain_not_finite(data);
+  }
+}
+
+/// Returns whether the run goes on.
+bool make_pass(Trainer::State& state, const Examples& examples,
+               const std::optional<Validation>& validation, Watch& watch, Observer* observer) {
+  const Setup& setup = state.setup;
+  const Options& options = setup.options;
+  std::optional<bool> clean;
+  if (options.order == Order::restart) {
+    if (!state.visit_restarting(examples, watch, observer)) return false;
+    clean = state.position.scan == examples.size();
+    state.position.scan %= examples.size();
+  } else {
+    const Route route(examples, options.order, options.seed, state.position.passes, 0);
+    if (!state.visit(examples, route, watch, observer)) return false;
+    const auto idle = [](const Tally& tally) { return tally.updates == 0; };
+    if (options.order == Order::random) {
+      clean =
+          std::ranges::all_of(state.tallies, idle) && !state.learner->has_mistakes(setup, examples);
+    } else if (options.penalty == Penalty::none) {
+      for (Tally& tally : state.tallies) tally.active = !idle(tally);
+    }
+  }
+  std::optional<double> accuracy;
+  if (validation) {
+    accuracy = validation->accuracy(state.learner->rule(setup), examples, options.threads);
+  }
+  return state.close_pass(observer, clean, accuracy);
+}
+
+}  // namespace
+
+RowNotMisclassified::RowNotMisclassified(std::size_t turn, std::size_t row)
+    : DataError(fmt::format("row {} is not misclassified at position {} of the sequence (counting "
+                            "from 0), so it causes no update",
+                            row, turn)),
+      turn(turn),
+      row(row) {}
+
+Trainer::Trainer(std::size_t features, std::size_t classes, Options options)
+    : state_(std::make_unique<State>(Setup(features, classes, std::move(options)))) {}
+Trainer::Trainer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Trainer::Trainer(const Trainer& other) : state_(std::make_unique<State>(*other.state_)) {}
+Trainer::Trainer(Trainer&& other) noexcept = default;
+Trainer::~Trainer() = default;
+
+Trainer& Trainer::operator=(Trainer other) noexcept {
+  state_ = std::move(other.state_);
+  return *this;
+}
+
+bool Trainer::needs_statistics() const { return state_->setup.needs_statistics(); }
+void Trainer::calibrate(const Statistics& statistics) { state_->calibrate(statistics); }
+void Trainer::begin_run() { state_->begin_run(); }
+const Options& Trainer::options() const { return state_->setup.options; }
+const Report& Trainer::report() const { return state_->report; }
+
+void Trainer::start_from(const LinearRule& start) {
+  const Setup& setup = state_->setup;
+  Primal& primal = state_->primal("start from given weights");
+  if (start.bias.size() != setup.hyperplanes() ||
+      start.weights.size() != setup.hyperplanes() * setup.features) {
+    throw OptionError(fmt::format("the start needs {} weights and {} for the bias, not {} and {}",
+                                  setup.hyperplanes() * setup.features, setup.hyperplanes(),
+                                  start.weights.size(), start.bias.size()));
+  }
+  if (!all_finite(start.weights) || !all_finite(start.bias)) {
+    throw OptionError("the start must not contain NaN or infinity");
+  }
+  primal.weights.assign(setup.to_scaled_units(start));
+  if (setup.scales() && setup.scaling.empty()) state_->start = start;
+}
+
+void Trainer::set_options(Options options) {
+  Primal& primal = state_->primal("change its options");
+  state_->setup.set_options(std::move(options));
+  primal.adapt(state_->setup);
+}
+
+void Trainer::widen(std::size_t features) {
+  Primal& primal = state_->primal("take new features");
+  if (state_->setup.scales()) throw OptionError("a trainer that scales cannot take new features");
+  state_->setup.features = std::max(features, state_->setup.features);
+  primal.adapt(state_->setup);
+}
+
+const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
+  State& state = *state_;
+  if (state.position.passes > 0) std::ignore = state.primal("go on after a run");
+  explaining_overflow(all_examples.data, [&] {
+    Examples examples = all_examples;
+    std::optional<Validation> validation;
+    if (options().validation > 0) {
+      check_examples(examples, state.setup.classes, options().threads);
+      validation.emplace(examples, options());
+    }
+    state.begin_run();
+    state.meet(examples);
+    Watch watch(observer);
+    while (make_pass(state, examples, validation, watch, observer)) {
+    }
+    state.learner->part(state.setup);
+  });
+  return state.report;
+}
+
+const Report& Trainer::follow(const Examples& examples, std::span<const RowIndex> sequence,
+                              Observer* observer) {
+  State& state = *state_;
+  if (state.position.passes > 0) std::ignore = state.primal("go on after a run");
+  check_examples({examples.data, examples.labels, {}, sequence}, state.setup.classes, 1);
+  check_values(examples.data);
+  explaining_overflow(examples.data, [&] {
+    state.begin_run();
+    state.meet(examples);
+    state.visit_in_turn(examples, sequence, observer);
+    state.learner->part(state.setup);
+  });
+  return state.report;
+}
+
+bool Trainer::learn(const Examples& batch, Observer* observer) {
+  State& state = *state_;
+  std::ignore = state.primal("learn in batches");
+  if (options().order != Order::cyclic && options().order != Order::shuffle) {
+    throw OptionError("learning in batches needs the order cyclic or shuffle");
+  }
+  if (batch.size() == 0) return true;
+  return explaining_overflow(batch.data, [&] {
+    state.meet(batch);
+    const Route route(batch, options().order, options().seed, state.position.passes,
+                      state.position.batches_in_pass);
+    Watch watch(observer);
+    return state.visit(batch, route, watch, observer);
+  });
+}
+
+bool Trainer::end_pass(Observer* observer) {
+  if (state_->position.steps_in_pass == 0) throw DataError("there are no rows to train on");
+  return state_->close_pass(observer);
+}
+
+Rule Trainer::rule() const {
+  if (state_->position.passes == 0) std::ignore = state_->primal("give a model before `fit`");
+  Rule rule = state_->learner->rule(state_->setup);
+  const auto* linear = std::get_if<LinearRule>(&rule);
+  const auto* kernel = std::get_if<KernelRule>(&rule);
+  if ((linear != nullptr && !(all_finite(linear->weights) && all_finite(linear->bias))) ||
+      (kernel != nullptr && !(all_finite(kernel->coefficients) && all_finite(kernel->bias)))) {
+    explain_not_finite({});
+  }
+  return rule;
+}
+
+Model Trainer::model(std::vector<std::string> classes) const {
+  if (classes.size() != state_->setup.classes) {
+    throw OptionError(fmt::format("the model needs {} class names", state_->setup.classes));
+  }
+  return {options(), std::move(classes), state_->setup.features, rule()};
+}
+
+Trained train(const Examples& examples, std::vector<std::string> classes, const Options& options,
+              Observer* observer) {
+  if (options.algorithm == Algorithm::max_margin) {
+    return train_max_margin(examples, std::move(classes), options, observer);
+  }
+  Trainer trainer(column_count(examples.data), classes.size(), options);
+  const Report& report = trainer.fit(examples, observer);
+  return {trainer.model(std::move(classes)), report};
+}
+
+Trained train(const DataView& data, const Labels& labels, const Options& options,
+              Observer* observer) {
+  return train(Examples{data, labels.ids}, labels.classes, options, observer);
+}
+
+}  // namespace rosenblatt

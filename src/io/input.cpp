@@ -93,7 +93,8 @@ Input::Input(const std::string& path, const ReadOptions& options, const Hints& h
   const std::string_view head(pending_.data(), ended_ ? pending_.size() : whole_lines(pending_));
   try {
     constexpr std::size_t telling_bytes = 64;
-    if (head.substr(0, telling_bytes).find('\0') != head.npos) check_text({"", 1});
+    const std::size_t nul = head.substr(0, telling_bytes).find('\0');
+    if (nul != std::string_view::npos) check_text(head.substr(nul, 1));
     sample_ = take_sample(head, options, hints);
   } catch (const DataError& error) {
     throw DataError(error.cause(), {name(), error.place().line, error.place().column});

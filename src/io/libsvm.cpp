@@ -83,7 +83,8 @@ class Parser {
     double previous = static_cast<double>(first_index) - 1;
     for (; token < last; token += 2, ++entry) {
       const double index = numbers[token];
-      if (!(index > previous && index <= static_cast<double>(limits::feature_index))) return false;
+      const bool rises = index > previous && index <= static_cast<double>(limits::feature_index);
+      if (!rises) return false;
       const auto whole = static_cast<std::uint32_t>(index);
       if (whole != index || tokens_.mark_after(token) != ':' ||
           tokens_.mark_after(token + 1) == ':') {

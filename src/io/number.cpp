@@ -16,11 +16,12 @@ using namespace std::string_view_literals;
 
 Number read_unsigned(std::string_view text, char point) {
   Number number;
-  const char* end = text.data() + text.size();
+
   const auto result = fast_float::from_chars_advanced(
-      text.data(), end, number.value,
+      text.data(), text.data() + text.size(), number.value,
       fast_float::parse_options(fast_float::chars_format::general, point));
-  if (result.ec == std::errc::invalid_argument || result.ptr != end || std::isnan(number.value)) {
+  if (result.ec == std::errc::invalid_argument || result.ptr != text.data() + text.size() ||
+      std::isnan(number.value)) {
     return {};
   }
   number.kind = std::isinf(number.value) ? Number::Kind::infinite : Number::Kind::finite;

@@ -84,11 +84,11 @@ void for_each_member(MaybeConstSchema& schema, Visit visit) {
 }
 
 template <class T>
-const T& plain(const T& value) {
+T plain(const T& value) {
   return value;
 }
 template <class T>
-const T& plain(const std::optional<T>& value) {
+T plain(const std::optional<T>& value) {
   return *value;
 }
 std::string_view plain(LabelType type) { return name_of(type); }

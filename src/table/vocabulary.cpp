@@ -80,8 +80,8 @@ std::size_t find_column(std::span<const std::string> names, std::string_view wan
   const auto exact = std::ranges::find(names, wanted);
   if (exact != names.end()) return static_cast<std::size_t>(exact - names.begin());
   std::size_t number = 0;
-  const char* end = wanted.data() + wanted.size();
-  if (std::from_chars(wanted.data(), end, number).ptr == end) {
+  if (std::ranges::all_of(wanted, is_digit)) {
+    std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
     if (number >= 1 && number <= names.size()) return number - 1;
     throw DataError(fmt::format("{} {}: there is no such column; they are numbered from 1 to {}",
                                 option, in_quotes(wanted), names.size()));

@@ -122,7 +122,7 @@ class Parser {
       move_to(word);
       if (!word.starts_with("qid:")) unsorted_.push_back(read_entry(word));
     }
-    std::ranges::stable_sort(unsorted_, {}, &Entry::index);
+    std::ranges::sort(unsorted_, {}, [](const Entry& e) { return std::pair(e.index, e.column); });
     const auto twin = std::ranges::adjacent_find(unsorted_, {}, &Entry::index);
     if (twin != unsorted_.end()) {
       column_ = twin[1].column;

@@ -16,12 +16,12 @@ struct Settings {
   std::string pattern;
   std::string output = "-";
   std::optional<SyntheticFormat> format;
-  Recipe recipe;
+  GenerateOptions options;
 };
 
 void run(const Settings& settings) {
-  Recipe recipe = settings.recipe;
-  recipe.pattern = from_name<Pattern>("the pattern", settings.pattern);
+  GenerateOptions options = settings.options;
+  options.pattern = from_name<Pattern>("the pattern", settings.pattern);
   const auto named = [&](std::string_view ending) { return settings.output.ends_with(ending); };
   if (named(".gz") || named(".zst")) {
     throw OptionError("generate writes plain text; pipe it through gzip or zstd to compress it");
@@ -31,7 +31,7 @@ void run(const Settings& settings) {
 
   Output output(settings.output);
   Console console;
-  generate(recipe, format, [&](std::string_view text) { output.write(text); }, &console);
+  generate(options, format, [&](std::string_view text) { output.write(text); }, &console);
   console.clear();
   output.commit();
 }
@@ -52,27 +52,27 @@ Command generate_command() {
                    "rosenblatt generate separable --rows 1000 --features 50 --margin 0.2 -o d.svm",
                    "rosenblatt generate xor --rows 4 --spread 0"},
       .run = [settings] { run(*settings); }};
-  Recipe& recipe = settings->recipe;
+  GenerateOptions& options = settings->options;
   command.positional("PATTERN", settings->pattern, "What to draw").one_of(names(Pattern{}));
   command.output(settings->output, "Write here, not to standard output; .svm means LIBSVM");
   command.option("format", settings->format, "Format of the rows; csv by default");
-  command.option("rows", recipe.rows, "Rows in all; 100 by default").with_letter('n');
-  command.option("features", recipe.features, "Features of a row; 2 by default").with_letter('d');
-  command.option("seed", recipe.seed, "Seed of the draws; 0 by default");
+  command.option("rows", options.rows, "Rows in all; 100 by default").with_letter('n');
+  command.option("features", options.features, "Features of a row; 2 by default").with_letter('d');
+  command.option("seed", options.seed, "Seed of the draws; 0 by default");
   // Declared as a list of numbers, but each use of the option is a list of its own.
   command
-      .option("center", recipe.spreads,
+      .option("center", options.spreads,
               "blobs: a class's centre, once for each class; -1,-1 and 1,1 by default")
-      .take = [&recipe](const std::string& text) {
-    parse("--center", text, recipe.centers.emplace_back());
+      .take = [&options](const std::string& text) {
+    parse("--center", text, options.centers.emplace_back());
   };
-  command.option("spread", recipe.spreads,
+  command.option("spread", options.spreads,
                  "Standard deviation, for all classes or for each; blobs have 0.4,0.5 by default");
-  command.option("margin", recipe.margin,
+  command.option("margin", options.margin,
                  "separable: least distance from the hidden hyperplane; 0.1 by default");
-  command.option("noise", recipe.noise, "Share of the labels to flip; none by default");
-  command.option("decimals", recipe.decimals, "Decimals of each value; 6 by default");
-  command.option("threads", recipe.threads, "Most threads to use; 0 means one for each core");
+  command.option("noise", options.noise, "Share of the labels to flip; none by default");
+  command.option("decimals", options.decimals, "Decimals of each value; 6 by default");
+  command.option("threads", options.threads, "Most threads to use; 0 means one for each core");
   return command;
 }
 

@@ -20,8 +20,8 @@ std::span<const std::string_view> names(Pattern);
 std::span<const std::string_view> names(SyntheticFormat);
 
 /// Synthetic data. The classes take turns, and are -1 and 1, or 1 to K for more than two blobs.
-/// A row depends on the recipe and its position alone, so more rows extend fewer.
-struct Recipe {
+/// A row depends on the options and its position alone, so more rows extend fewer.
+struct GenerateOptions {
   Pattern pattern = Pattern::blobs;
   std::uint64_t rows = 100;
   /// Unset, it is 2 or the width of the centres. Past the second, `xor` and `circles` add noise.
@@ -45,11 +45,11 @@ struct Synthetic {
   Labels labels;
 };
 
-/// Throws OptionError for a recipe that is out of range or contradicts itself.
-[[nodiscard]] Synthetic generate(const Recipe& recipe);
+/// Throws OptionError for options that are out of range or contradict each other.
+[[nodiscard]] Synthetic generate(const GenerateOptions& options);
 
 /// Writes the same rows as text, in bounded memory. CSV has the header `x1,...,label`.
-void generate(const Recipe& recipe, SyntheticFormat format,
+void generate(const GenerateOptions& options, SyntheticFormat format,
               const std::function<void(std::string_view)>& write, Observer* observer = nullptr);
 
 }  // namespace rosenblatt

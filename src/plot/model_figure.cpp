@@ -187,7 +187,7 @@ class ModelPicture {
   /// `unit` is the model's score where a slope is 1.
   void add_hyperplanes(Figure& figure, std::span<const Slope> slopes, double unit) const {
     add_linear_regions(figure, slopes);
-    if (width_ > 1) return;
+    if (width_ > 1 || linear_ == nullptr) return;
     if (norm(0) == 0) {
       figure.notes.push_back(fmt::format("w = 0, so there is no boundary: all is predicted {}.",
                                          caption(model_.classes[linear_->bias[0] >= 0 ? 1 : 0])));

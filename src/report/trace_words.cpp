@@ -135,6 +135,10 @@ std::string outcome_text(const NamedRows& rows, const TraceOptions& options,
   if (result.converged()) {
     return fmt::format("Converged after {}: {}.", counted(last.update, "update"), state_text(last));
   }
+  if (last.mistakes == 0 && result.stop_reason != StopReason::cycle) {
+    return fmt::format("No row is misclassified at {}, but the run {} before a clean pass.",
+                       state_text(last), cap_text(options, result));
+  }
   const std::string ending =
       result.stop_reason == StopReason::cycle
           ? cycle_text(rows, result)

@@ -26,9 +26,9 @@ std::size_t rows_per_block(const Sampler& sampler) {
   return divide_up(values_per_block, sampler.features());
 }
 
-unsigned threads_for_recipe(const Recipe& recipe, const Sampler& sampler) {
-  const std::uint64_t rows = std::min<std::uint64_t>(recipe.rows, max_rows);
-  return threads_for(rows * sampler.features() * work_per_value, recipe.threads);
+unsigned threads_to_use(const GenerateOptions& options, const Sampler& sampler) {
+  const std::uint64_t rows = std::min<std::uint64_t>(options.rows, max_rows);
+  return threads_for(rows * sampler.features() * work_per_value, options.threads);
 }
 
 /// Prints a whole number with a point before its last `decimals` digits, and no trailing zeros.
@@ -113,15 +113,15 @@ std::span<const std::string_view> names(SyntheticFormat /*type*/) {
   return all;
 }
 
-Synthetic generate(const Recipe& recipe) {
-  const Sampler sampler(recipe);
-  if (recipe.rows > max_rows) throw OptionError("too many rows to hold; write them as text");
+Synthetic generate(const GenerateOptions& options) {
+  const Sampler sampler(options);
+  if (options.rows > max_rows) throw OptionError("too many rows to hold; write them as text");
   const std::size_t width = sampler.features();
   const std::size_t block_rows = rows_per_block(sampler);
-  std::vector<double> values(recipe.rows * width);
-  Labels labels{std::vector<ClassId>(recipe.rows), sampler.classes()};
+  std::vector<double> values(options.rows * width);
+  Labels labels{std::vector<ClassId>(options.rows), sampler.classes()};
 
-  parallel_for(divide_up(recipe.rows, block_rows), threads_for_recipe(recipe, sampler),
+  parallel_for(divide_up(options.rows, block_rows), threads_to_use(options, sampler),
                [&](std::size_t block, unsigned /*worker*/) {
                  const std::size_t end = std::min(labels.ids.size(), (block + 1) * block_rows);
                  for (std::size_t row = block * block_rows; row < end; ++row) {
@@ -130,20 +130,20 @@ Synthetic generate(const Recipe& recipe) {
                    for (double& value : out) value /= sampler.resolution();
                  }
                });
-  return {Matrix::dense(std::move(values), recipe.rows, width), std::move(labels)};
+  return {Matrix::dense(std::move(values), options.rows, width), std::move(labels)};
 }
 
-void generate(const Recipe& recipe, SyntheticFormat format,
+void generate(const GenerateOptions& options, SyntheticFormat format,
               const std::function<void(std::string_view)>& write, Observer* observer) {
-  const Sampler sampler(recipe);
+  const Sampler sampler(options);
   if (format == SyntheticFormat::csv) write(csv_header(sampler.features()));
 
-  const unsigned threads = threads_for_recipe(recipe, sampler);
+  const unsigned threads = threads_to_use(options, sampler);
   const std::size_t block_rows = rows_per_block(sampler);
-  std::vector<Block> blocks(4 * std::size_t{threads}, Block(sampler, format, recipe.decimals));
-  for (std::uint64_t done = 0; done < recipe.rows;) {
+  std::vector<Block> blocks(4 * std::size_t{threads}, Block(sampler, format, options.decimals));
+  for (std::uint64_t done = 0; done < options.rows;) {
     const std::size_t rows =
-        std::min<std::uint64_t>(recipe.rows - done, blocks.size() * block_rows);
+        std::min<std::uint64_t>(options.rows - done, blocks.size() * block_rows);
     const std::size_t count = divide_up(rows, block_rows);
     parallel_for(count, threads, [&](std::size_t block, unsigned /*worker*/) {
       const std::size_t skipped = block * block_rows;
@@ -153,7 +153,7 @@ void generate(const Recipe& recipe, SyntheticFormat format,
     done += rows;
     if (observer == nullptr) continue;
     if (observer->cancelled()) throw Interrupted();
-    observer->on_progress("generating", done, recipe.rows);
+    observer->on_progress("generating", done, options.rows);
   }
 }
 

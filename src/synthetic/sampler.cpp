@@ -49,29 +49,33 @@ std::span<const std::string_view> names(Pattern /*type*/) {
   return all;
 }
 
-Sampler::Sampler(Recipe recipe) : recipe_(std::move(recipe)) {
-  const Recipe& r = recipe_;
-  require(r.rows > 0, "rows must be at least 1");
-  require(r.noise >= 0 && r.noise <= 1, "noise is a share of the labels, from 0 to 1");
-  require(r.decimals <= max_decimals, fmt::format("decimals must be at most {}", max_decimals));
-  require(r.centers.empty() || r.pattern == Pattern::blobs, "only blobs have centers");
-  require(!r.margin || r.pattern == Pattern::separable, "only separable data has a margin");
+Sampler::Sampler(GenerateOptions options) : options_(std::move(options)) {
+  require(options_.rows > 0, "rows must be at least 1");
+  require(options_.noise >= 0 && options_.noise <= 1,
+          "noise is a share of the labels, from 0 to 1");
+  require(options_.decimals <= max_decimals,
+          fmt::format("decimals must be at most {}", max_decimals));
+  require(options_.centers.empty() || options_.pattern == Pattern::blobs,
+          "only blobs have centers");
+  require(!options_.margin || options_.pattern == Pattern::separable,
+          "only separable data has a margin");
 
-  features_ = r.features.value_or(r.centers.empty() ? 2 : r.centers.front().size());
+  features_ =
+      options_.features.value_or(options_.centers.empty() ? 2 : options_.centers.front().size());
   const std::size_t fewest =
-      r.pattern == Pattern::exclusive_or || r.pattern == Pattern::circles ? 2 : 1;
+      options_.pattern == Pattern::exclusive_or || options_.pattern == Pattern::circles ? 2 : 1;
   require(features_ >= fewest && features_ <= max_features,
           fmt::format("features must be from {} to {}", fewest, max_features));
-  resolution_ = std::pow(10.0, r.decimals);
+  resolution_ = std::pow(10.0, options_.decimals);
 
-  if (r.pattern == Pattern::blobs) settle_centers();
-  if (r.pattern == Pattern::separable) hide_hyperplane();
+  if (options_.pattern == Pattern::blobs) settle_centers();
+  if (options_.pattern == Pattern::separable) hide_hyperplane();
   settle_spreads();
   check_range();
 }
 
 void Sampler::settle_centers() {
-  auto& centers = recipe_.centers;
+  auto& centers = options_.centers;
   if (centers.empty()) centers = {std::vector(features_, -1.0), std::vector(features_, 1.0)};
   require(centers.size() >= 2, "give at least two centers, one for each class");
   for (const auto& center : centers) {
@@ -85,11 +89,11 @@ void Sampler::settle_centers() {
 }
 
 void Sampler::settle_spreads() {
-  auto& spreads = recipe_.spreads;
+  auto& spreads = options_.spreads;
   if (spreads.empty()) {
     constexpr std::array by_pattern{0.5, 1.0, 0.12, 0.06};
-    spreads.assign(classes_, by_pattern[static_cast<std::size_t>(recipe_.pattern)]);
-    if (recipe_.pattern == Pattern::blobs && classes_ == 2) spreads.front() = 0.4;
+    spreads.assign(classes_, by_pattern[static_cast<std::size_t>(options_.pattern)]);
+    if (options_.pattern == Pattern::blobs && classes_ == 2) spreads.front() = 0.4;
   }
   if (spreads.size() == 1) spreads.resize(classes_, spreads.front());
   require(spreads.size() == classes_,
@@ -98,12 +102,12 @@ void Sampler::settle_spreads() {
 }
 
 void Sampler::hide_hyperplane() {
-  const double margin = recipe_.margin.value_or(0.1);
+  const double margin = options_.margin.value_or(0.1);
   require(is_length(margin), "margin must be finite and at least 0");
   // Rounding moves a row by at most half of this allowance, so the margin holds in the file.
   clearance_ = margin + (std::sqrt(static_cast<double>(features_)) / resolution_);
 
-  Random random(recipe_.seed);
+  Random random(options_.seed);
   normal_.resize(features_);
   fill_normal(random, normal_, 1);
   const double norm =
@@ -114,14 +118,14 @@ void Sampler::hide_hyperplane() {
 
 void Sampler::check_range() const {
   double reach = 1 + clearance_;
-  for (const auto& center : recipe_.centers) {
+  for (const auto& center : options_.centers) {
     for (const double value : center) reach = std::max(reach, std::abs(value));
   }
-  const double mirrored = recipe_.pattern == Pattern::separable ? 3 : 1;
-  reach += mirrored * widest_draw * std::ranges::max(recipe_.spreads);
+  const double mirrored = options_.pattern == Pattern::separable ? 3 : 1;
+  reach += mirrored * widest_draw * std::ranges::max(options_.spreads);
   require(reach * resolution_ < 0x1p53,
           fmt::format("values up to {:.3g} cannot keep {} decimals; ask for fewer decimals", reach,
-                      recipe_.decimals));
+                      options_.decimals));
 }
 
 std::vector<std::string> Sampler::classes() const {
@@ -139,16 +143,16 @@ void Sampler::push_off_hyperplane(double side, std::span<double> values) const {
 }
 
 ClassId Sampler::draw(std::uint64_t row, std::span<double> values) const {
-  Random random(recipe_.seed, row + 1);
+  Random random(options_.seed, row + 1);
   std::size_t label = row % classes_;
   // The corners come in the order of a truth table: 00, 01, 10, 11.
   const std::array corner{(row / 2) % 2, row % 2};
-  if (recipe_.pattern == Pattern::exclusive_or) label = corner[0] ^ corner[1];
+  if (options_.pattern == Pattern::exclusive_or) label = corner[0] ^ corner[1];
 
-  fill_normal(random, values, recipe_.spreads[label]);
-  switch (recipe_.pattern) {
+  fill_normal(random, values, options_.spreads[label]);
+  switch (options_.pattern) {
     case Pattern::blobs:
-      for (std::size_t j = 0; j < features_; ++j) values[j] += recipe_.centers[label][j];
+      for (std::size_t j = 0; j < features_; ++j) values[j] += options_.centers[label][j];
       break;
     case Pattern::separable:
       push_off_hyperplane(label == 1 ? 1 : -1, values);
@@ -167,7 +171,8 @@ ClassId Sampler::draw(std::uint64_t row, std::span<double> values) const {
   }
   for (double& value : values) value = std::rint(value * resolution_);
 
-  if (random.uniform() < recipe_.noise) label = (label + 1 + random.below(classes_ - 1)) % classes_;
+  if (random.uniform() < options_.noise)
+    label = (label + 1 + random.below(classes_ - 1)) % classes_;
   return static_cast<ClassId>(label);
 }
 

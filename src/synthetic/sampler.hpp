@@ -10,10 +10,10 @@
 
 namespace rosenblatt {
 
-/// A checked recipe, with its defaults filled in, that can draw any row on any thread.
+/// Checks the options and fills in their defaults. It can then draw any row on any thread.
 class Sampler {
  public:
-  explicit Sampler(Recipe recipe);
+  explicit Sampler(GenerateOptions options);
 
   [[nodiscard]] std::size_t features() const { return features_; }
   [[nodiscard]] std::vector<std::string> classes() const;
@@ -30,7 +30,7 @@ class Sampler {
   void check_range() const;
   void push_off_hyperplane(double side, std::span<double> values) const;
 
-  Recipe recipe_;
+  GenerateOptions options_;
   std::size_t features_ = 2;
   std::size_t classes_ = 2;
   double resolution_ = 1;

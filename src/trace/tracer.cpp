@@ -135,10 +135,9 @@ class Tracer final : public Observer {
     begin();
     try {
       return trainer.follow({rows_.data, rows_.labels}, sequence, this);
-    } catch (const DataError&) {
+    } catch (const RowNotMisclassified& refused) {
       measure();
-      if (now_.update == sequence.size() || margin_of(sequence[now_.update]) <= 0) throw;
-      throw DataError(refusal(sequence[now_.update]));
+      throw DataError(refusal(refused.row));
     }
   }
 

@@ -56,11 +56,11 @@ Model line_model(std::vector<double> weights, double bias) {
 
 Synthetic blobs(std::size_t classes, std::size_t features) {
   Random random(classes, features);
-  Recipe recipe{.rows = 120, .spreads = {0.8}};
+  GenerateOptions options{.rows = 120, .spreads = {0.8}};
   for (std::size_t k = 0; k < classes; ++k) {
-    for (double& value : recipe.centers.emplace_back(features)) value = 3 * random.uniform();
+    for (double& value : options.centers.emplace_back(features)) value = 3 * random.uniform();
   }
-  return generate(recipe);
+  return generate(options);
 }
 
 /// How many rows are drawn anywhere but in the region of the class that the model predicts.

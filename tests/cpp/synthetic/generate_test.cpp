@@ -9,9 +9,9 @@
 namespace rosenblatt {
 namespace {
 
-std::string text_of(const Recipe& recipe) {
+std::string text_of(const GenerateOptions& options) {
   std::string text;
-  generate(recipe, SyntheticFormat::csv, [&](std::string_view more) { text += more; });
+  generate(options, SyntheticFormat::csv, [&](std::string_view more) { text += more; });
   return text;
 }
 
@@ -19,15 +19,15 @@ TEST(Generate, TextAndMemoryHoldTheSameNumbers) {
   for (const Pattern pattern :
        {Pattern::blobs, Pattern::separable, Pattern::exclusive_or, Pattern::circles}) {
     for (const unsigned decimals : {0U, 1U, 6U, 14U}) {
-      const Recipe recipe{
+      const GenerateOptions options{
           .pattern = pattern, .rows = 50, .features = 3, .noise = 0.2, .decimals = decimals};
-      const Synthetic held = generate(recipe);
-      std::istringstream text(text_of(recipe));
+      const Synthetic held = generate(options);
+      std::istringstream text(text_of(options));
       std::string cell;
       std::getline(text, cell);
       ASSERT_EQ(cell, "x1,x2,x3,label");
       std::vector<double> values(3);
-      for (std::size_t row = 0; row < recipe.rows; ++row) {
+      for (std::size_t row = 0; row < options.rows; ++row) {
         copy_row(held.data.view(), row, values);
         for (const double value : values) {
           std::getline(text, cell, ',');

@@ -91,7 +91,9 @@ def cases(plan: Plan) -> Iterator[Case]:
                 dashboard_address=None,
             )
             clusters.enter_context(cluster)
-            return clusters.enter_context(Client(cluster, set_as_default=False))
+            client = Client(cluster, set_as_default=False)
+            clusters.enter_context(client)
+            return client
 
         yield Case("Dask: traffic of a round", partial(bytes_per_round, plan, connect))
         yield Case("Dask: fixed cost of a round", partial(overhead_per_round, plan, connect))

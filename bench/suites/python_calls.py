@@ -20,7 +20,7 @@ import rosenblatt
 from bench.harness import Case, Plan, Race
 
 PEER = "scikit-learn"
-CYCLIC = {"shuffle": False, "tol": None, "max_iter": 5}
+CYCLIC: dict[str, Any] = {"shuffle": False, "tol": None, "max_iter": 5}
 
 
 def synthetic(plan: Plan, rows: int, columns: int, classes: int = 2) -> tuple[Any, Any]:

@@ -35,7 +35,7 @@ void apply_in_slices(const Model& model, const DataView& data, Outputs out, unsi
   const std::size_t width = hyperplanes_of(model);
   std::size_t slice = 1024;
   // Checked whole, so that a fault is reported by its row in the input.
-  if (rows > slice) check_values(data);
+  check_values(data);
   for (std::size_t first = 0; first < rows;) {
     const std::size_t count = std::min(slice, rows - first);
     Outputs part;

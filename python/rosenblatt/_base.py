@@ -243,19 +243,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         def work(matrix: _core.Matrix) -> bool:
             report = run(problem, matrix, ids, weights)
-            return self._ran_out(report) and not fits_every_row(
+            return report.stop_reason == "max_epochs" and not fits_every_row(
                 lambda part: self._class_ids(part, threads), matrix, ids
             )
 
         if read(rows, threads, work):
             self._warn_unconverged(stacklevel=4)
         return self
-
-    def _ran_out(self, report: _core.Report) -> bool:
-        """Whether `max_iter` ended the run. Other algorithms' own limits are their normal end."""
-        return report.stop_reason == "max_epochs" and (
-            self.__dict__.get("max_iter") is not None or self._algorithm == "plain"
-        )
 
     def _warn_unconverged(self, stacklevel: int) -> None:
         warnings.warn(

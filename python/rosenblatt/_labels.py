@@ -16,6 +16,9 @@ def as_labels(y: ArrayLike | None) -> NDArray[Any]:
     if y is None:
         raise ValueError("training requires y to be passed, but the target y is None")
     labels = np.asarray(y)
+    if labels.dtype.kind == "U" and isinstance(y, list) and float in set(map(type, y)):
+        # NumPy has turned a missing label into the word "nan".
+        labels = np.array(y, object)
     return labels if labels.ndim == 1 else np.asarray(column_or_1d(labels, warn=True))
 
 

@@ -47,6 +47,7 @@ def load(path: str | os.PathLike[str]) -> Classifier:
     >>> load("model.json").predict([[1]]).tolist()
     ['yes']
     """
+    os.stat(path)  # For the precise kind of OSError, such as FileNotFoundError.
     model = _core.Model.load(os.path.abspath(path))
     by_algorithm = {estimator._algorithm: estimator for estimator in _ESTIMATORS}
     return by_algorithm[model.options.algorithm]._from_model(model)

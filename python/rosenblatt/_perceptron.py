@@ -32,8 +32,7 @@ class Perceptron(OnlineClassifier):
         Share of L1 in the elastic net.
     fit_intercept : bool
     max_iter : int or None
-        Most passes over the rows. None is a limit that suits the size of the data if `tol` is
-        "auto", and otherwise 1000.
+        Most passes over the rows. None is 1000, except with `tol="auto"`, which needs no limit.
     tol : "auto", float or None
         A pass without an update always ends the run. Besides that, "auto" is patient on small data
         and stops at a plateau on large data; a number stops when the mean loss no longer falls by

@@ -6,6 +6,7 @@ workers. The work is done by whichever scheduler Dask is set to use.
 """
 
 import copy
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -29,8 +30,8 @@ __all__ = ["fit", "predict"]
 
 Online = TypeVar("Online", bound=OnlineClassifier)
 
-# How many results one task adds up, and among how many partitions one deals its rows.
-_FAN = 16
+_MOST_HANDS = 32
+_TREE_WIDTH = 16
 
 
 def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
@@ -87,7 +88,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
         while trainer.mix(_round(trainer, parts), show):
             pass
         report = trainer.report()
-        unfinished = estimator._ran_out(report) and not _fits(trainer, parts)
+        unfinished = report.stop_reason == "max_epochs" and not _fits(trainer, parts)
     estimator._keep_run(problem, trainer, report)
     if unfinished:
         estimator._warn_unconverged(stacklevel=3)
@@ -176,24 +177,30 @@ def _with_common_classes(
 
 
 def _deal(parts: list[Delayed]) -> list[Delayed]:
-    """Gives every partition a like sample of the rows, in stages that keep the graph small."""
-    if len(parts) > _FAN:
-        # First among neighbours, then among partitions that are spread over the whole.
-        runs = np.array_split(np.arange(len(parts)), _FAN)
-        groups = [_deal([parts[number] for number in run]) for run in runs]
-        across = [[g[i] for g in groups if i < len(g)] for i in range(len(groups[0]))]
-        return [part for group in across for part in _deal(group)]
-    hands = len(parts)
-    if hands == 1:
-        return parts
-    dealt = [delayed(_partitions.deal, nout=hands)(p, hands, i) for i, p in enumerate(parts)]
-    return [delayed(_partitions.join)([cards[hand] for cards in dealt]) for hand in range(hands)]
+    """Gives every partition a like sample of the rows.
+
+    Many partitions deal in stages, first to their neighbours and then in ever longer strides, so
+    that the number of tasks does not grow with the square of their count.
+    """
+    count, stride = len(parts), 1
+    for stages_left in range(math.ceil(math.log(count, _MOST_HANDS)), 0, -1):
+        hands = math.ceil((count / stride) ** (1 / stages_left))
+        deal = delayed(_partitions.deal, nout=hands)
+        dealt = [deal(part, hands, number) for number, part in enumerate(parts)]
+        parts = [
+            delayed(_partitions.join)([dealt[(to + h * stride) % count][h] for h in range(hands)])
+            for to in range(count)
+        ]
+        stride *= hands
+    return parts
 
 
 def _reduce(combine: Callable[[list[Any]], Any], items: list[Delayed]) -> Delayed:
     """A tree of fixed shape, so that rounding does not depend on which task ends first."""
     while len(items) > 1:
-        items = [delayed(combine)(items[i : i + _FAN]) for i in range(0, len(items), _FAN)]
+        items = [
+            delayed(combine)(items[i : i + _TREE_WIDTH]) for i in range(0, len(items), _TREE_WIDTH)
+        ]
     return items[0]
 
 

@@ -78,7 +78,7 @@ def test_partitions_that_are_each_separable_do_not_count_as_converged():
         assert not fit(Perceptron(max_iter=9), *partitioned(X, y, 2)).converged_
 
 
-def test_one_round_is_the_mean_of_the_partitions_passes(noisy):
+def test_one_round_is_the_mean_of_the_partitions_passes_weighted_by_updates(noisy):
     X, y = noisy()
     weights = 1 + np.arange(200) % 3
     options = {"shuffle": False, "max_iter": 1, "tol": None}
@@ -87,8 +87,9 @@ def test_one_round_is_the_mean_of_the_partitions_passes(noisy):
         Perceptron(**options).fit(X[half], y[half], sample_weight=weights[half])
         for half in (slice(100), slice(100, 200))
     ]
-    assert_allclose(model.coef_, (halves[0].coef_ + halves[1].coef_) / 2)
-    assert model.n_updates_ == halves[0].n_updates_ + halves[1].n_updates_
+    updates = [half.n_updates_ for half in halves]
+    assert_allclose(model.coef_, np.average([half.coef_ for half in halves], 0, updates))
+    assert model.n_updates_ == sum(updates)
 
 
 @pytest.mark.parametrize("by_class", [False, True])
@@ -118,7 +119,7 @@ def test_predicts_with_any_estimator_on_empty_partitions(noisy):
     assert_array_equal(predict(model, partitioned(X, y, (0, 150, 0, 50))[0]), model.predict(X))
 
 
-@pytest.mark.parametrize("count", [5, 17, 40])
+@pytest.mark.parametrize("count", [5, 37])
 def test_dealing_keeps_every_row_with_its_label_and_weight(count):
     numbers = np.arange(count * 60).reshape(count, 60)
     parts = [

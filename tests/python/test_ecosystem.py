@@ -64,7 +64,9 @@ def test_scikit_learns_checks(estimator):
 
 def test_max_margin_fails_only_the_checks_whose_data_is_not_separable():
     def is_witness(error):
-        return error is not None and ("no hyperplane" in str(error) or is_witness(error.__cause__))
+        return error is not None and (
+            "no hyperplane" in str(error) or is_witness(error.__context__)
+        )
 
     assert [f for f in failures(MaxMarginClassifier()) if not is_witness(f[1])] == []
 

@@ -48,10 +48,9 @@ void on_signal(int number) {
 }  // namespace
 
 void catch_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGALRM}) {
-    // A signal that the parent ignores, as under nohup, stays ignored.
-    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
+  for (const int number : {SIGINT, SIGTERM, SIGALRM}) std::signal(number, on_signal);
+  // Under nohup, a hang-up stays ignored.
+  if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
   std::signal(SIGPIPE, SIG_DFL);
   // Past a limit on file size, the write then fails with an error that can be reported.
   std::signal(SIGXFSZ, SIG_IGN);

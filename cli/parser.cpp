@@ -58,6 +58,10 @@ bool read_arguments(const Command& command, std::span<const std::string> words) 
   for (const Argument& argument : command.arguments) declare(app, argument);
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::ExtrasError&) {
+    const std::string extra = app.remaining().front();
+    throw OptionError(extra.starts_with('-') ? "there is no option " + extra
+                                             : "'" + extra + "' is one argument too many");
   } catch (const CLI::ParseError& error) {
     throw OptionError(error.what());
   }

@@ -65,7 +65,8 @@ std::string why_stopped(const Trained& trained) {
     case StopReason::converged:
       return "a whole pass needed no update";
     case StopReason::plateau:
-      return "the loss no longer fell";
+      return trained.model.options.tol ? "the loss no longer fell"
+                                       : "further passes no longer needed fewer updates";
     case StopReason::cycle:
       return "the last " + counted(report.cycle_updates, "update") +
              " led back to the same weights";
@@ -98,9 +99,9 @@ std::string training_line(const Outcome& outcome) {
   const auto& [model, report] = outcome.trained;
   std::string line = describe_algorithm(model);
   if (model.options.algorithm != Algorithm::max_margin) {
-    line += ": " + counted(report.epochs, "pass", "passes") + " in " +
-            std::string(name_of(model.options.order)) + " order, " +
-            counted(report.updates, "update");
+    line += ": " + counted(report.epochs, "pass", "passes") + ", " +
+            counted(report.updates, "update") + ", order " +
+            std::string(name_of(model.options.order));
   }
   return line;
 }
@@ -156,8 +157,8 @@ std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
   table.add(
       {"Stopped", std::string(name_of(report.stop_reason)) + ": " + why_stopped(outcome.trained)});
   if (!report.converged()) {
-    table.add({"", "not converged; to learn if the classes can be separated: " +
-                       separable_call(settings)});
+    table.add(
+        {"", "not converged; to see whether any hyperplane fits: " + separable_call(settings)});
   }
   add_accuracies(table, settings, outcome);
   table.add({"Model", describe_rule(model)});

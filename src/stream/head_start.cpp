@@ -9,9 +9,9 @@ namespace rosenblatt {
 
 HeadStart::HeadStart(const Recipe& recipe)
     : options_(recipe.options),
-      holds_(options_.order == Order::cyclic && recipe.from == nullptr && !recipe.start &&
-             recipe.class_weights.empty() && options_.class_weights.empty() &&
-             !Trainer(1, 2, options_).needs_statistics()) {}
+      holds_(options_.order == Order::cyclic && options_.penalty == Penalty::none &&
+             recipe.from == nullptr && !recipe.start && recipe.class_weights.empty() &&
+             options_.class_weights.empty() && !Trainer(1, 2, options_).needs_statistics()) {}
 
 void HeadStart::take(const Batch& batch) {
   if (!holds_ || batch.rows() == 0) return;

@@ -19,6 +19,8 @@ class HeadStart {
 
   /// Whether the guess may still be right.
   [[nodiscard]] bool holds() const { return holds_; }
+  /// False once a cap on updates or visits has ended the run.
+  [[nodiscard]] bool running() const { return running_; }
 
   void take(const Batch& batch);
   /// The trainer, short of `end_pass`, if the guess was right.
@@ -29,7 +31,6 @@ class HeadStart {
 
   const Options& options_;
   bool holds_;
-  /// False once a cap on updates or visits has ended the run.
   bool running_ = true;
   std::optional<Trainer> trainer_;
   std::size_t features_ = 0;

@@ -14,14 +14,6 @@ bool makes_one_pass(const Options& options) {
   return options.epochs == 1U || options.max_epochs == 1U;
 }
 
-/// Ends a pass without letting the observer cancel it, which a checkpoint could not go on from.
-bool end_pass(Trainer& trainer, Observer& observer) {
-  const std::size_t passes = trainer.report().history.size();
-  const bool more = trainer.end_pass();
-  if (trainer.report().history.size() > passes) observer.on_pass(trainer.report().history.back());
-  return more;
-}
-
 Trained result_of(const Trainer& trainer, const Contents& contents) {
   Trained trained{trainer.model(contents.classes), trainer.report()};
   trained.model.schema = contents.schema;
@@ -76,7 +68,7 @@ std::optional<Streamed> train_while_parsing(const Files& files, const ReadOption
     const Scan scan(files, reading, take, &observer);
     std::optional<Trainer> trainer = head_start.finish(scan);
     if (!trainer) return std::nullopt;
-    end_pass(*trainer, observer);
+    if (head_start.running()) trainer->end_pass(&observer);
     Streamed result{result_of(*trainer, {scan.schema(), scan.classes()}), scan.notes()};
     result.confusion = sample.judge(result.trained.model, scan);
     return result;
@@ -141,7 +133,7 @@ class CachedRun {
     checkpoint_.end_data(contents_);
     if (spool->scan()) trainer_ = head_start.finish(*spool->scan());
     if (trainer_) {
-      close_pass();
+      close_pass(head_start.running());
     } else {
       trainer_ = checkpoint_.resumed_trainer(options_.threads);
       position_ = checkpoint_.resumed_position();
@@ -173,21 +165,25 @@ class CachedRun {
     // The complement keeps this stream of the seed apart from the trainer's.
     if (options_.order == Order::shuffle)
       Random(options_.seed, ~position_.pass).shuffle(std::span(order));
-    segments_->sweep(std::span(order).subspan(position_.segment), [this](const Examples& rows) {
-      const bool cancelled = observer_.cancelled();
-      if (cancelled || checkpoint_.due()) checkpoint_.save(*trainer_, position_);
-      if (cancelled) throw Interrupted();
-      if (segments_->size() > 1) {
-        observer_.on_progress("pass " + std::to_string(position_.pass + 1), position_.segment,
-                              segments_->size());
-      }
-      ++position_.segment;
-      return trainer_->learn(rows);
-    });
-    close_pass();
+    const bool whole =
+        segments_->sweep(std::span(order).subspan(position_.segment), [this](const Examples& rows) {
+          const bool cancelled = observer_.cancelled();
+          if (cancelled || checkpoint_.due()) checkpoint_.save(*trainer_, position_);
+          if (cancelled) throw Interrupted();
+          if (segments_->size() > 1) {
+            observer_.on_progress("pass " + std::to_string(position_.pass + 1), position_.segment,
+                                  segments_->size());
+          }
+          ++position_.segment;
+          return trainer_->learn(rows);
+        });
+    close_pass(whole);
   }
 
-  void close_pass() { position_ = {position_.pass + 1, 0, !end_pass(*trainer_, observer_)}; }
+  /// A cap that cuts a pass short has ended the run already.
+  void close_pass(bool whole) {
+    position_ = {position_.pass + 1, 0, !(whole && trainer_->end_pass(&observer_))};
+  }
 
   void report(std::string_view task, std::size_t done) {
     if (observer_.cancelled()) throw Interrupted();

@@ -1,0 +1,128 @@
+"""`predict` and `evaluate` from file to file, and the model file, as whole processes."""
+
+import json
+import pickle
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sklearn.linear_model import Perceptron
+from sklearn.metrics import confusion_matrix
+
+from bench.command import dense_rows, run_command, write_csv
+from bench.harness import Case, Measured, Plan, Race
+
+PLAIN = ("--algorithm", "plain", "--order", "cyclic", "--epochs", 1)
+PEER = "Polars + scikit-learn"
+
+
+def trained(plan: Plan, shape: tuple[int, int, int]) -> tuple[Path, Path, bytes]:
+    """A file, and the same model of it from each side."""
+    x, y = dense_rows(plan.seed, *shape)
+    data, model = write_csv(plan.scratch / "rows.csv", x, y), plan.scratch / "model.json"
+    run_command("train", data, *PLAIN, "-o", model)
+    return data, model, pickle.dumps(Perceptron(shuffle=False, tol=None, max_iter=1).fit(x, y))
+
+
+def predict(plan: Plan, shape: tuple[int, int, int], scores: bool) -> Race:
+    data, model, pickled = trained(plan, shape)
+    our_file, their_file = plan.scratch / "ours.csv", plan.scratch / "theirs.csv"
+
+    def ours() -> Measured:
+        our_file.unlink(missing_ok=True)
+        return run_command("predict", model, data, "-o", our_file, *(["--scores"] * scores))
+
+    def theirs() -> None:
+        their_file.unlink(missing_ok=True)
+        peer, x = pickle.loads(pickled), pl.read_csv(data).drop("y").to_numpy()
+        frame = pl.DataFrame({"prediction": peer.predict(x)})
+        if scores:
+            frame = frame.hstack(pl.DataFrame(peer.decision_function(x)))
+        frame.write_csv(their_file)
+
+    def check(*_: Any) -> None:
+        np.testing.assert_allclose(pl.read_csv(our_file), pl.read_csv(their_file), atol=1e-9)
+
+    return Race("command", PEER, ours, theirs, check)
+
+
+def evaluate(plan: Plan, shape: tuple[int, int, int]) -> Race:
+    data, model, pickled = trained(plan, shape)
+
+    def theirs() -> Any:
+        frame = pl.read_csv(data)
+        return confusion_matrix(
+            frame["y"], pickle.loads(pickled).predict(frame.drop("y").to_numpy())
+        )
+
+    def check(result: Any, matrix: Any) -> None:
+        assert result["confusion"] == matrix.tolist()
+
+    return Race(
+        "command", PEER, partial(run_command, "evaluate", model, data, "--json"), theirs, check
+    )
+
+
+def wide_model(plan: Plan) -> tuple[Path, Path]:
+    """A model of a million weights, and one row that it classifies rightly."""
+    row, model = plan.scratch / "row.svm", plan.scratch / "wide.json"
+    row.write_text("1 1:1\n-1 2:1\n")
+    run_command("train", row, *PLAIN, "-o", model)
+    document = json.loads(model.read_text())
+    weights = np.random.default_rng(plan.seed).standard_normal(1_000_000)
+    weights[:2] = 1, -1
+    document["features"], document["rule"]["weights"] = len(weights), [weights.tolist()]
+    model.write_text(json.dumps(document, separators=(",", ":")))
+    return model, row
+
+
+def load(plan: Plan) -> Race:
+    model, row = wide_model(plan)
+
+    def check(result: Any, document: Any) -> None:
+        assert result["scores"] == [[weight] for weight in document["rule"]["weights"][0][:2]]
+
+    ours = partial(run_command, "predict", model, row, "--scores", "--json")
+    return Race("command", "Python's json", ours, lambda: json.loads(model.read_text()), check)
+
+
+def load_and_save(plan: Plan) -> Race:
+    model, row = wide_model(plan)
+    our_file, their_file = plan.scratch / "ours.json", plan.scratch / "theirs.json"
+
+    def ours() -> Measured:
+        our_file.unlink(missing_ok=True)
+        return run_command("train", row, "--from", model, "-o", our_file)
+
+    def theirs() -> None:
+        their_file.unlink(missing_ok=True)
+        their_file.write_text(json.dumps(json.loads(model.read_text())))
+
+    def check(*_: Any) -> None:
+        assert (
+            json.loads(our_file.read_text())["rule"] == json.loads(their_file.read_text())["rule"]
+        )
+
+    return Race("command", "Python's json", ours, theirs, check)
+
+
+def cases(plan: Plan) -> Iterator[Case]:
+    shapes = (
+        [(100_000, 50, 2)]
+        if plan.quick
+        else [(300_000, 50, 2), (2_000_000, 4, 2), (20_000, 784, 10)]
+    )
+    for shape in shapes:
+        name = "{:,} x {}, {} classes".format(*shape)
+        yield Case(f"predict CSV {name}", partial(predict, plan, shape, scores=False))
+        if not plan.quick:
+            yield Case(
+                f"predict CSV with scores {name}", partial(predict, plan, shape, scores=True)
+            )
+            yield Case(f"evaluate CSV {name}", partial(evaluate, plan, shape))
+    yield Case("load 1,000,000 weights", partial(load, plan))
+    if not plan.quick:
+        yield Case("load and save 1,000,000 weights", partial(load_and_save, plan))

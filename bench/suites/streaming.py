@@ -1,0 +1,95 @@
+"""`train --stream`: one pass beside Vowpal Wabbit, later passes, and memory."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import vowpalwabbit
+
+from bench.command import dense_rows, run_command, sparse_rows, write_csv, write_pairs
+from bench.harness import Case, Figure, Measured, Plan, Race
+
+PLAIN = ("--algorithm", "plain", "--order", "cyclic")
+
+
+@cache
+def files(plan: Plan, kind: str) -> tuple[Path, Path, int]:
+    """The same rows for the command and for Vowpal Wabbit, and their number."""
+    rows = 100_000 if plan.quick else 500_000
+    ours, theirs = plan.scratch / f"{kind}.txt", plan.scratch / f"{kind}.vw"
+    if kind == "sparse":
+        indices, values, y = sparse_rows(plan.seed, rows, 1_000_000, 40)
+        write_pairs(ours, indices, values, y)
+    else:
+        values, y = dense_rows(plan.seed, rows, 50)
+        indices, y = np.broadcast_to(np.arange(1, 51), values.shape), 2 * y - 1
+        write_csv(ours, values, y)
+    return ours, write_pairs(theirs, indices, values, y, " |"), rows
+
+
+def one_pass(plan: Plan, kind: str, flags: tuple[str, ...]) -> Race:
+    our_file, their_file, rows = files(plan, kind)
+    model = plan.scratch / "model"
+
+    def ours() -> Measured:
+        model.unlink(missing_ok=True)
+        return run_command(
+            "train", our_file, "--stream", "--epochs", 1, *flags, "-o", model, "--json"
+        )
+
+    def theirs() -> float:
+        # Plain gradient steps on the hinge loss: its quickest rule, and the nearest to ours.
+        rule = "--sgd --loss_function hinge -b 20"
+        workspace = vowpalwabbit.Workspace(f"-d {their_file} {rule} --quiet -f {model}.vw")
+        seen = float(workspace.get_weighted_examples())
+        workspace.finish()
+        return seen
+
+    def check(report: Any, seen: float) -> None:
+        assert report["rows"] == report["steps"] == seen == rows
+        assert report["train_accuracy"] > 0.7
+
+    return Race("command", "Vowpal Wabbit", ours, theirs, check, target=3)
+
+
+def seconds_per_later_pass(path: Path, passes: int, *flags: str) -> float:
+    def timed(epochs: int) -> tuple[float, int]:
+        start = time.perf_counter()
+        report = run_command("train", path, "--epochs", epochs, *flags, "--json").value
+        return time.perf_counter() - start, report["epochs"]
+
+    (short, few), (long, many) = timed(2), timed(2 + passes)
+    return (long - short) / (many - few)
+
+
+def later_passes(plan: Plan, kind: str, flags: tuple[str, ...]) -> Figure:
+    timed = partial(seconds_per_later_pass, files(plan, kind)[0], 60, *flags)
+    ratio = statistics.median(timed("--stream") / timed() for _ in range(1 if plan.quick else 3))
+    return Figure(f"{ratio:.2f} times a pass in memory", "at most 2", ratio <= 2)
+
+
+def memory(plan: Plan) -> Figure:
+    path = files(plan, "dense")[0]
+    copies = 4 if plan.quick else 8
+    few, many = (
+        (run_command("train", *[path] * n, "--stream", "--epochs", 2).peak_bytes or 0) / 1e6
+        for n in [1, copies]
+    )
+    gigabytes = copies * path.stat().st_size / 1e9
+    value = f"{many:.0f} MB for {gigabytes:.1f} GB of text; {few:.0f} MB for 1/{copies} of it"
+    return Figure(value, "under 256 MB", many < 256)
+
+
+def cases(plan: Plan) -> Iterator[Case]:
+    for kind in ["sparse"] if plan.quick else ["sparse", "dense"]:
+        for name, flags in [("plain, cyclic", PLAIN), ("averaged, shuffled", ())]:
+            yield Case(f"stream one pass, {kind}, {name}", partial(one_pass, plan, kind, flags))
+            if not plan.quick:
+                yield Case(
+                    f"stream later passes, {kind}, {name}", partial(later_passes, plan, kind, flags)
+                )
+    yield Case("stream peak memory", partial(memory, plan))

@@ -1,0 +1,57 @@
+#include "report/text.hpp"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/json_writer.hpp"
+#include "report/text_table.hpp"
+
+namespace rosenblatt {
+namespace {
+
+TEST(Text, CannotActOnATerminal) {
+  EXPECT_EQ(terminal_safe("a\x1b[2J\n\u009b\u202e\xff 好"), "a\\x1b[2J\\n\\u009b\\u202e\\xff 好");
+}
+
+TEST(Text, CellsAreNoFormulasAndNumbersStay) {
+  for (const char* same : {"-1", "+1", "-2.5e-3", "a-b", "<=50K", "好", "+", "-"})
+    EXPECT_EQ(csv_cell(same), same);
+  EXPECT_EQ(csv_cell("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_cell("-1+2"), "'-1+2");
+  EXPECT_EQ(csv_cell(" @x"), "' @x");
+  EXPECT_EQ(csv_cell("a;=b"), "\"a;=b\"");
+  EXPECT_EQ(csv_cell("say \"a,b\""), "\"say \"\"a,b\"\"\"");
+  EXPECT_EQ(csv_cell(""), "\"\"");
+}
+
+TEST(Text, NumbersReadWell) {
+  EXPECT_EQ(short_number(-0.0), "0");
+  EXPECT_EQ(short_number(1234567), "1234567");
+  EXPECT_EQ(short_number(1.0 / 3), "0.333333");
+  EXPECT_EQ(counted(1234567, "row"), "1,234,567 rows");
+  EXPECT_EQ(percent(0.999999), "99.99%");
+  EXPECT_EQ(shorten("西瓜数据集", 6), "西瓜…");
+}
+
+TEST(TextTable, LinesUpWideCharacters) {
+  TextTable table("lr");
+  table.add({"色泽", "1"});
+  table.add({"e\u0301", "100"});
+  EXPECT_EQ(table.take_text(), "色泽    1\ne\u0301     100\n");
+}
+
+TEST(JsonWriter, IsReadBackByAnotherParser) {
+  const std::string text = "</script>\"\\\x1b好";
+  const std::vector<double> values{0.1, -3, 1e300, 5e-324};
+  JsonWriter json;
+  json.begin_object().member("text", text).member("none", std::optional<int>()).member("yes", true);
+  const std::string written = json.key("rows").matrix(values, 2).end_object().finish();
+  EXPECT_EQ(written.find('<'), std::string::npos);
+  const nlohmann::json expected{
+      {"text", text}, {"none", nullptr}, {"yes", true}, {"rows", {{0.1, -3}, {1e300, 5e-324}}}};
+  EXPECT_EQ(nlohmann::json::parse(written), expected);
+}
+
+}  // namespace
+}  // namespace rosenblatt

@@ -89,7 +89,7 @@ def _draw_layer(ax: Axes, layer: _core.Layer) -> Iterable[Artist]:
         return [ax.add_patch(PathPatch(outline, facecolor=fill, edgecolor=stroke, linewidth=width))]
     if layer.kind == _core.LayerKind.texts:
         return [
-            ax.annotate(text, (x, y), (8, 7), textcoords="offset points", color=fill, size="small")
+            ax.annotate(text, (x, y), (10, 8), textcoords="offset points", color=fill, size="small")
             for text, (x, y) in zip(layer.texts, paths[0], strict=True)
         ]
     if layer.kind == _core.LayerKind.lines:
@@ -126,3 +126,5 @@ def _add_legend(ax: Axes, entries: list[tuple[Artist, str]], plain: dict[str, An
     legend = ax.legend(handles, blanks, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
         text.set(text=label, size="small", **plain)
+    for key in legend.get_lines():
+        key.set_markersize(np.clip(key.get_markersize(), 7, 11))

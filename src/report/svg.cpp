@@ -88,7 +88,7 @@ void put_layer(std::string& out, const Figure& figure, const Layer& layer) {
   } else if (layer.kind == Layer::Kind::texts) {
     for (std::size_t i = 0; i < layer.texts.size(); ++i) {
       const Point at = to_pixels(figure, layer.paths.front()[i]);
-      put(out, R"(<text x="{}" y="{}" dx="11" dy="-10">{}</text>)", at.x, at.y,
+      put(out, R"(<text x="{}" y="{}" dx="13" dy="-11">{}</text>)", at.x, at.y,
           xml_text(layer.texts[i]));
     }
   } else {
@@ -139,12 +139,20 @@ std::vector<const Layer*> legend_entries(const Figure& figure) {
   return entries;
 }
 
+/// Of a size that is easy to make out, however small or large it is in the plot.
+Path legend_marker(Path marker) {
+  const double reach = std::hypot(marker.front().x, marker.front().y);
+  const double factor = std::clamp(reach, 5.5, 8.0) / reach;
+  for (Point& corner : marker) corner = {corner.x * factor, corner.y * factor};
+  return marker;
+}
+
 void put_legend(std::string& out, const Figure& figure) {
   out += R"(<g class="legend">)";
   double y = legend_line / 2;
   for (const Layer* layer : legend_entries(figure)) {
     std::string key = layer->kind == Layer::Kind::areas ? "M-9 -6H9V6H-9Z" : "M-11 0H11";
-    if (layer->kind == Layer::Kind::markers) key = marker_outline(layer->marker);
+    if (layer->kind == Layer::Kind::markers) key = marker_outline(legend_marker(layer->marker));
     put(out, R"svg(<path transform="translate({} {})" d="{}"{}/>)svg", figure.width + 28, y, key,
         paint_attributes(layer->paint));
     put(out, R"(<text x="{}" y="{}" dy="4">{}</text>)", figure.width + 46, y,

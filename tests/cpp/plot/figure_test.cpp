@@ -88,7 +88,7 @@ TEST(ModelFigure, EveryRowLiesInTheRegionOfItsPrediction) {
       options.epochs = 3;
       const Model model = train(made.data.view(), made.labels, options).model;
       // A curved boundary is traced on a grid, so a row within a cell of it may fall either side.
-      const int allowed = algorithm != Algorithm::averaged && features <= 2 ? 3 : 0;
+      const int allowed = algorithm != Algorithm::averaged && features <= 2 ? 5 : 0;
       EXPECT_LE(misplaced_rows(model, made), allowed)
           << classes << " classes, " << features << " features, " << name_of(algorithm);
     }

@@ -153,11 +153,7 @@ class Painter final : public TraceSink {
     figure_.title = after_.update == 0 ? "The start"
                                        : fmt::format("Update {}, on row {}", after_.update,
                                                      rows_->row_number(after_.row));
-    const bool no_line = std::ranges::all_of(after_.weights, [](double w) { return w == 0; });
-    figure_.notes.insert(
-        figure_.notes.begin(),
-        fmt::format("{}{}; {} left.", shorten(state_text(after_), 80),
-                    no_line ? ", so there is no line" : "", counted(after_.mistakes, "mistake")));
+    figure_.notes.insert(figure_.notes.begin(), standing_text(after_));
   }
 
  private:

@@ -106,9 +106,17 @@ Figure verdict_figure(const Separability& verdict, const NamedRows& rows,
     plot::add_scatter(figure, scatter);
   } else {
     figure.title = "Not separable: the classes' hulls share a point";
+    plot::add_scatter(figure, scatter);
+    // The other rows recede, and the witness is drawn again over them.
+    for (Layer& layer : figure.layers) layer.paint.fill_opacity = 0.4;
     const Point negative = plot::add_hull(view, verdict, rows, 0);
     const Point positive = plot::add_hull(view, verdict, rows, 1);
-    const double radius = plot::add_scatter(figure, scatter);
+    for (Layer& layer : plot::class_layers(scatter, witness)) {
+      layer.role = "witness-points";
+      layer.label.clear();
+      figure.layers.push_back(std::move(layer));
+    }
+    const double radius = plot::marker_radius(witness.size());
     figure.layers.push_back(
         plot::rings("witness", "witness row", plot::pick(view.points, witness), radius));
     plot::add_row_numbers(figure, view.points, witness, rows);

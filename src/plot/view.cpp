@@ -17,7 +17,10 @@ constexpr double ticks_across = 7;
 constexpr double ticks_up = 6;
 
 void include_if_near(Range& range, double value) {
-  if (value > range.low - range.span() && value < range.high + range.span()) range.include(value);
+  const double span = range.span();
+  if (value < range.low - span || value > range.high + span) return;
+  range.include(value - (span / 4));
+  range.include(value + (span / 4));
 }
 
 Axis class_strips(const NamedRows& rows) {

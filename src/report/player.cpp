@@ -23,8 +23,8 @@ constexpr std::size_t most_frame_bytes = std::size_t{6} << 20U;
 
 bool is_still(const Layer& layer) { return layer.role == "points" || layer.role == "row-numbers"; }
 
-/// A low, wide figure over the updates.
-Figure chart(const Axis& updates, std::string label, std::vector<Layer> curves) {
+/// Curves over the updates.
+Figure chart(const Axis& updates, std::string label, double height, std::vector<Layer> curves) {
   plot::Range range{0, 0};
   for (const Layer& curve : curves) range.include(plot::box_around(curve.paths.front()).y.high);
   const double top = range.high > 0 ? range.high : 1;
@@ -32,7 +32,7 @@ Figure chart(const Axis& updates, std::string label, std::vector<Layer> curves) 
           .y = plot::make_axis(std::move(label), {-0.06 * top, 1.08 * top}, 3),
           .layers = std::move(curves),
           .width = 520,
-          .height = 110};
+          .height = height};
 }
 
 /// The curves beside the picture.
@@ -55,14 +55,16 @@ struct Curves {
 
   [[nodiscard]] std::string svg(const Axis& updates) const {
     // The legends are of one length, so that the two charts are of one scale.
-    std::string text = to_svg(chart(updates, "loss", {plot::curve(0, "loss", "L(w, b)", loss)}));
+    const double height = alignment.empty() ? 290 : 110;
+    std::string text =
+        to_svg(chart(updates, "loss", height, {plot::curve(0, "loss", "L(w,b)", loss)}));
     if (alignment.empty()) return text;
     std::vector proof{plot::curve(1, "most-norm", "√k·η·R", most_norm),
                       plot::curve(1, "norm", "‖ŵ‖", norm),
                       plot::curve(0, "alignment", "ŵ·ŵopt", alignment),
-                      plot::curve(0, "least-alignment", "k · η·γ", least_alignment)};
+                      plot::curve(0, "least-alignment", "k·η·γ", least_alignment)};
     proof.front().paint.dashed = proof.back().paint.dashed = true;
-    return text + to_svg(chart(updates, "the proof", std::move(proof)));
+    return text + to_svg(chart(updates, "the proof", height, std::move(proof)));
   }
 };
 
@@ -112,14 +114,7 @@ class Player final : public TraceSink {
  private:
   [[nodiscard]] std::string story() const {
     const NamedRows& rows = columns_->setup.rows;
-    const std::string left =
-        after_.mistakes == 0
-            ? "No row is misclassified."
-            : counted(after_.mistakes, "row has", "rows have") + " y(w·x + b) ≤ 0.";
-    const bool no_line = std::ranges::all_of(after_.weights, [](double w) { return w == 0; });
-    const std::string state =
-        fmt::format("{}{}. {}", state_text(after_), no_line ? ", so there is no line" : "", left);
-    if (after_.update == 0) return state;
+    if (after_.update == 0) return standing_text(after_);
 
     std::vector<double> x(after_.weights.size());
     copy_row(rows.data, after_.row, x);
@@ -127,8 +122,9 @@ class Player final : public TraceSink {
     const std::uint64_t number = rows.row_number(after_.row);
     const std::string rule = after_.alpha.empty() ? fmt::format("w ← w {} ηx", sign)
                                                   : fmt::format("α{0} ← α{0} + η", number);
-    return fmt::format("Row {}, x = {}, had y(w·x + b) = {}, so {} and b ← b {} η.\nNow {}", number,
-                       vector_text(x), short_number(after_.margin_before), rule, sign, state);
+    return fmt::format("Row {}, x = {}, had y(w·x + b) = {} ≤ 0.\nSo {} and b ← b {} η.\nNow {}",
+                       number, vector_text(x), short_number(after_.margin_before), rule, sign,
+                       standing_text(after_));
   }
 
   void add_frame() {

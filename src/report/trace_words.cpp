@@ -69,6 +69,13 @@ std::string state_text(const TraceStep& step) {
   return fmt::format("w = {}, b = {}", vector_text(step.weights), short_number(step.bias));
 }
 
+std::string standing_text(const TraceStep& step) {
+  const bool no_line = std::ranges::all_of(step.weights, [](double w) { return w == 0; });
+  return fmt::format("{}, with {}{}.", state_text(step),
+                     step.mistakes == 0 ? "no mistakes" : counted(step.mistakes, "mistake"),
+                     no_line ? " and no line" : "");
+}
+
 std::string weights_heading(const NamedRows& rows) {
   return "w " +
          tuple_text(column_count(rows.data), [&](std::size_t j) { return rows.feature_name(j); });

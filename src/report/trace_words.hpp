@@ -18,6 +18,8 @@ inline constexpr std::size_t most_written_values = 12;
 [[nodiscard]] std::string vector_text(std::span<const double> values);
 /// `w = (3, 3), b = 1`.
 [[nodiscard]] std::string state_text(const TraceStep& step);
+/// `w = (3, 3), b = 1, with 1 mistake.`
+[[nodiscard]] std::string standing_text(const TraceStep& step);
 /// `w (x1, x2)`.
 [[nodiscard]] std::string weights_heading(const NamedRows& rows);
 /// Whether the features are few enough for `line_text`.

@@ -104,7 +104,7 @@ def test_the_widest_margin_shows_its_band_and_support_rows(plot, examples):
 def test_update_four_of_the_book_has_no_line(rosenblatt, examples, tmp_path):
     rosenblatt("trace", examples / "book.csv", "--max-updates", 4, "--plot", "four.svg")
     picture = Picture((tmp_path / "four.svg").read_text())
-    assert picture.says("w = (0, 0), b = -2, so there is no line")
+    assert picture.says("w = (0, 0), b = -2, with 2 mistakes and no line")
     assert (len(picture.layers("boundary")), len(picture.layers("before"))) == (0, 1)
     assert len(picture.places("mistakes")) == 2
 

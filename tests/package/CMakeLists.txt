@@ -1,0 +1,7 @@
+# A project of its own, which knows Rosenblatt only as an installed package.
+cmake_minimum_required(VERSION 3.22)
+project(outside LANGUAGES CXX)
+
+find_package(rosenblatt 0.1 REQUIRED)
+add_executable(outside main.cpp)
+target_link_libraries(outside PRIVATE rosenblatt::rosenblatt)

@@ -1,7 +1,10 @@
 # One program for each source: bench/NAME.cpp becomes build/bench/NAME.
+add_custom_target(bench_drivers)
 file(GLOB drivers CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS drivers)
   get_filename_component(driver ${source} NAME_WE)
   add_executable(${driver} ${source})
+  target_include_directories(${driver} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${driver} PRIVATE rosenblatt)
+  add_dependencies(bench_drivers ${driver})
 endforeach()

@@ -1,4 +1,4 @@
-"""Runs the suites in `bench/suites`, and prints one table."""
+"""Times Rosenblatt beside its peers, and prints the results as Markdown."""
 
 import argparse
 import importlib
@@ -7,24 +7,58 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import suites
-from bench.harness import Figure, Plan, run
+from bench import chart, suites, tables
+from bench.harness import Figure, Outcome, Plan, run
+
+SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("suite", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--quick", action="store_true", help="smaller and fewer cases")
+    parser.add_argument("--only", default="", help="run the cases whose name matches this pattern")
+    parser.add_argument("--seed", type=int, default=0, help="other than 0: fresh data and shapes")
+    parser.add_argument("--rounds", type=int, help="most timings of each side (5; quick: 2)")
+    parser.add_argument("--chart", type=Path, help="also draw the ratios into this SVG file")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suite) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    return arguments
+
+
+def _run_suite(name: str, arguments: argparse.Namespace, read_speed: float) -> list[Outcome]:
+    module = importlib.import_module(f"bench.suites.{name}")
+    print(f"\n### {name.replace('_', ' ').capitalize()}\n\n{module.__doc__}".rstrip())
+    rounds, seconds = (2, 0.7) if arguments.quick else (5, 6)
+    outcomes: list[Outcome] = []
+    figures: list[str] = []
+    with tempfile.TemporaryDirectory(prefix="rosenblatt-bench-") as scratch:
+        for case in module.cases(Plan(arguments.quick, arguments.seed, Path(scratch))):
+            if not re.search(arguments.only, case.name):
+                continue
+            work = case.prepare()
+            if isinstance(work, Figure):
+                figures.append(tables.figure_row(case.name, work))
+                continue
+            if not outcomes:
+                print(f"\n{tables.RACE_HEADER}")
+            outcomes.append(run(work, arguments.rounds or rounds, seconds))
+            print(tables.race_row(case.name, outcomes[-1], read_speed), flush=True)
+    if figures:
+        print(f"\n{tables.FIGURE_HEADER}", *figures, sep="\n", flush=True)
+    return outcomes
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("suite", nargs="*", help="suites to run; all by default")
-    parser.add_argument("--quick", action="store_true", help="smaller and fewer cases")
-    parser.add_argument("--only", default="", help="run the cases whose name matches this pattern")
-    parser.add_argument("--seed", type=int, default=0, help="draw other data and shapes")
-    arguments = parser.parse_args()
-    for name in arguments.suite or [module.name for module in pkgutil.iter_modules(suites.__path__)]:
-        with tempfile.TemporaryDirectory(prefix="rosenblatt-bench-") as scratch:
-            plan = Plan(arguments.quick, arguments.seed, Path(scratch))
-            for case in importlib.import_module(f"bench.suites.{name}").cases(plan):
-                if re.search(arguments.only, case.name):
-                    work = case.prepare()
-                    print(case.name, work if isinstance(work, Figure) else run(work, 3, 6), flush=True)
+    arguments = _arguments()
+    read_speed = tables.read_speed()
+    print(f"The read limit is {read_speed / 1e9:.0f} GB/s.")
+    outcomes = {name: _run_suite(name, arguments, read_speed) for name in arguments.suite or SUITES}
+    if every := [outcome for found in outcomes.values() for outcome in found]:
+        print(f"\n{tables.summary(every)}")
+        if arguments.chart:
+            chart.draw(outcomes, arguments.chart)
 
 
 main()

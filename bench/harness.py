@@ -82,7 +82,8 @@ def _status_bytes(field: str) -> int:
     return int(kilobytes) * 1024
 
 
-def _measure(work: Callable[[], Any], calls: int) -> tuple[Any, float, int]:
+def measure(work: Callable[[], Any], calls: int = 1) -> tuple[Any, float, int]:
+    """The result, the seconds of one call, and the growth of memory at its peak."""
     # The idle threads of BLAS and OpenMP spin for a while, and would slow whoever runs next.
     time.sleep(0.12)
     Path("/proc/self/clear_refs").write_text("5")
@@ -104,8 +105,8 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
     peak = 0
     deadline = time.monotonic() + budget_seconds
     while len(ours) < rounds and (not ours or time.monotonic() < deadline):
-        their_result, their_seconds, _ = _measure(race.theirs, race.calls)
-        our_result, our_seconds, our_peak = _measure(race.ours, race.calls)
+        their_result, their_seconds, _ = measure(race.theirs, race.calls)
+        our_result, our_seconds, our_peak = measure(race.ours, race.calls)
         if not ours:
             race.check(our_result, their_result)
         ours.append(our_seconds)

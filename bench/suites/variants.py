@@ -1,0 +1,133 @@
+"""The kernel, pocket and voted perceptrons, beside NumPy loops and scikit-learn's SVC."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import rosenblatt
+from sklearn.svm import SVC
+
+from bench.harness import SHARED_DATA, Case, Figure, Plan, Race, measure
+from bench.synthetic import gaussian
+
+PASSES = 10
+CYCLIC: dict[str, Any] = {"max_iter": PASSES, "tol": None, "shuffle": False}
+
+
+def _kernel(rows: int, columns: int, kernel: str, seed: int) -> Race:
+    X, y = gaussian(rows, columns, seed=seed)
+    gamma = 1 / columns
+    model = rosenblatt.KernelPerceptron(
+        kernel=kernel, gamma=gamma, average=False, scale=False, margin=0, **CYCLIC
+    )
+
+    def with_numpy() -> int:
+        gram = X @ X.T
+        if kernel == "rbf":
+            half_squares = np.diagonal(gram) / 2
+            gram -= half_squares
+            gram -= half_squares[:, None]
+            gram *= 2 * gamma
+            np.exp(gram, out=gram)
+        sums, bias, updates = np.zeros(rows), 0.0, 0
+        signs = (2.0 * y - 1).tolist()
+        for _ in range(PASSES):
+            for i, sign in enumerate(signs):
+                if sign * (sums.item(i) + bias) <= 0:
+                    (np.add if sign > 0 else np.subtract)(sums, gram[i], out=sums)
+                    bias += sign
+                    updates += 1
+        return updates
+
+    def check(ours: Any, updates: int) -> None:
+        assert abs(ours.n_updates_ - updates) <= updates / 100
+
+    return Race("Python", "NumPy", lambda: model.fit(X, y), with_numpy, check, target=3)
+
+
+def _updates(X: Any, y: Any, passes: int) -> Iterator[tuple[int, Any, float]]:
+    """The plain perceptron's weights after each update, with the visit that made it."""
+    w, b = np.zeros(X.shape[1]), 0.0
+    signs = (2.0 * y - 1).tolist()
+    for visit in range(passes * len(y)):
+        row, sign = X[visit % len(y)], signs[visit % len(y)]
+        if sign * (row @ w + b) <= 0:
+            w, b = w + sign * row, b + sign
+            yield visit, w, b
+
+
+def _pocket(rows: int, columns: int, seed: int) -> Race:
+    X, y = gaussian(rows, columns, seed=seed)
+    positive = y == 1
+
+    def with_numpy() -> int:
+        return min(
+            int(np.count_nonzero((X @ w >= -b) != positive)) for _, w, b in _updates(X, y, PASSES)
+        )
+
+    def check(ours: Any, errors: int) -> None:
+        assert np.count_nonzero(ours.predict(X) != y) == errors
+
+    model = rosenblatt.PocketPerceptron(**CYCLIC)
+    return Race("Python", "NumPy", lambda: model.fit(X, y), with_numpy, check)
+
+
+def _voted(rows: int, columns: int, seed: int) -> Race:
+    X, y = gaussian(rows, columns, seed=seed)
+
+    def with_numpy() -> Any:
+        visits, weights, biases = map(np.array, zip(*_updates(X, y, PASSES), strict=True))
+        lasted = np.diff(visits, append=PASSES * rows).astype(float)
+        votes = [(part @ weights.T >= -biases) @ lasted for part in np.array_split(X, rows // 250)]
+        return 2 * np.concatenate(votes) >= lasted.sum()
+
+    model = rosenblatt.VotedPerceptron(**CYCLIC)
+    return Race(
+        "Python",
+        "NumPy",
+        lambda: model.fit(X, y).predict(X),
+        with_numpy,
+        np.testing.assert_array_equal,
+    )
+
+
+def _memory(seed: int) -> Figure:
+    X, y = gaussian(100_000, 50, seed=seed)
+    model = rosenblatt.KernelPerceptron(max_iter=1, tol=None)
+    _, seconds, peak = measure(lambda: model.fit(X, y))
+    return Figure(f"{peak / 1e6:.0f} MB; one pass in {seconds:.1f} s", "under 1 GB", peak < 1e9)
+
+
+def _mnist() -> Figure:
+    table = np.loadtxt(SHARED_DATA / "mnist_5k.csv.gz", delimiter=",")
+    held = np.arange(len(table)) % 5 == 0
+    (X, y), (test, truth) = (
+        (part[:, :-1].copy(), part[:, -1]) for part in (table[~held], table[held])
+    )
+    errors, lines = [], []
+    for name, model in [("ours", rosenblatt.KernelPerceptron()), ("SVC", SVC())]:
+        start = time.perf_counter()
+        errors.append(np.mean(model.fit(X, y).predict(test) != truth))
+        lines.append(f"{name} {errors[-1]:.1%} in {time.perf_counter() - start:.2f} s")
+    return Figure(", ".join(lines), "within 1.5 points", errors[0] - errors[1] <= 0.015)
+
+
+def cases(plan: Plan) -> Iterator[Case]:
+    shapes = [(2000, 20, "rbf"), (10_000, 50, "rbf"), (5000, 500, "rbf"), (5000, 50, "linear")]
+    for rows, columns, kernel in shapes[: 1 if plan.quick else None]:
+        yield Case(
+            f"{kernel} kernel, {rows:,} × {columns}",
+            partial(_kernel, rows, columns, kernel, plan.seed),
+        )
+    for rows, columns in [(500, 4), (5000, 50)][: 1 if plan.quick else None]:
+        yield Case(f"pocket, {rows:,} × {columns}", partial(_pocket, rows, columns, plan.seed))
+        yield Case(
+            f"voted, fit and predict, {rows:,} × {columns}",
+            partial(_voted, rows, columns, plan.seed),
+        )
+    if not plan.quick:
+        yield Case("rbf kernel, 100,000 × 50, peak memory", partial(_memory, plan.seed))
+        if SHARED_DATA.exists():
+            yield Case("rbf kernel on mnist_5k, held-out error, fit and predict", _mnist)

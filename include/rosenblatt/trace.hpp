@@ -115,8 +115,8 @@ class TraceSink {
   virtual void end(const TraceResult& result) = 0;
 };
 
-/// Runs the trainer, and keeps no more than the present step. Throws OptionError for options that
-/// do not fit each other or the rows, and DataError for a `sequence` that names a row which is
+/// Runs the trainer, and keeps no more than a small batch of steps. Throws OptionError for options
+/// that do not fit each other or the rows, and DataError for a `sequence` that names a row which is
 /// classified rightly at its turn.
 TraceResult trace(const NamedRows& rows, const TraceOptions& options = {},
                   std::span<TraceSink* const> sinks = {}, Observer* observer = nullptr);

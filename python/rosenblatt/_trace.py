@@ -5,6 +5,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, repeat
 from types import SimpleNamespace
 from typing import Any, Literal, TypeAlias, overload
 
@@ -22,7 +23,7 @@ Floats: TypeAlias = NDArray[np.float64]
 _NOTEBOOK_FRAME = '<div style="max-height: 32em; overflow: auto">\n{}</div>\n'
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Step:
     """The state just after an update. ``step["row"]`` is ``step.row``, as in the command's JSON.
 
@@ -105,19 +106,22 @@ class Trace:
         self.radius: float | None = self._record.get("radius")
         self.gamma: float | None = self._record.get("gamma")
         self.novikoff_bound: float | None = self._record.get("novikoff_bound")
-        last = self._step(self.updates)
+        (last,) = self._steps_from(self.updates)
         self.weights, self.bias, self.alpha = last.weights.copy(), last.bias, last.alpha
         self.loss, self.mistakes = last.loss, last.mistakes
 
-    def _step(self, update: int) -> Step:
-        record = self._record
-        alpha = record["alpha"][update]
-        numbers = record["counts"][update].tolist() + record["figures"][update].tolist()
-        return Step(update, record["weights"][update], alpha if len(alpha) else None, *numbers)
+    def _steps_from(self, first: int) -> list[Step]:
+        weights, alpha, counts, figures = (
+            self._record[table][first:] for table in ("weights", "alpha", "counts", "figures")
+        )
+        numbers = counts.T.tolist() + figures.T.tolist()
+        return list(
+            map(Step, count(first), weights, alpha if alpha.size else repeat(None), *numbers)
+        )
 
     @cached_property
     def steps(self) -> list[Step]:
-        return [self._step(update) for update in range(1, self.updates + 1)]
+        return self._steps_from(1)
 
     @cached_property
     def gram(self) -> Floats | None:
@@ -162,9 +166,9 @@ class Runs:
     mean_updates: float
     max_updates: int
 
-    def __init__(self, rows: _core.NamedRows, options: _core.TraceOptions, count: int):
+    def __init__(self, rows: _core.NamedRows, options: _core.TraceOptions, runs: int):
         self._rows = rows
-        self._runs = _core.Runs(rows, options, count)
+        self._runs = _core.Runs(rows, options, runs)
         summary = json.loads(self.table("json"), object_hook=lambda keys: SimpleNamespace(**keys))
         vars(self).update(vars(summary))
 

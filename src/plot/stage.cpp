@@ -43,18 +43,17 @@ Stage::Stage(const NamedRows& rows, std::size_t most_rows)
   // The first lines of a run pass close to the origin.
   View view = feature_view(rows, axes_.value_or(FeatureAxes{0, 1}), Point{});
   shown_ = rows_to_show(view.figure, {view.points, rows.labels, rows.classes}, most_rows);
+  shown_data_ = take_rows(rows.data, std::vector<RowIndex>(shown_.begin(), shown_.end()));
   if (axes_) fixed_ = std::move(view);
 }
 
 std::vector<double> Stage::scores(std::span<const double> weights, double bias,
                                   std::size_t also) const {
-  std::vector<double> all(rows_.labels.size());
-  apply(LinearView{weights, {&bias, 1}}, rows_.data, {.scores = all});
-  std::vector<double> picked;
-  picked.reserve(shown_.size() + 1);
-  for (const std::size_t row : shown_) picked.push_back(all[row]);
-  picked.push_back(all[also]);
-  return picked;
+  const LinearView rule{weights, {&bias, 1}};
+  std::vector<double> all(shown_.size() + 1);
+  apply(rule, shown_data_.view(), {.scores = std::span(all).first(shown_.size())});
+  apply(rule, slice_rows(rows_.data, also, 1), {.scores = std::span(all).last(1)});
+  return all;
 }
 
 Stage::Scene Stage::fixed_scene(const TraceStep& before, const TraceStep& after) const {

@@ -40,6 +40,7 @@ class Stage {
   std::optional<FeatureAxes> axes_;
   std::optional<View> fixed_;
   std::vector<std::size_t> shown_;
+  Matrix shown_data_;
 };
 
 }  // namespace rosenblatt::plot

@@ -18,7 +18,4 @@ namespace rosenblatt {
 /// Whether the run is under `TraceOptions::default_cap`.
 [[nodiscard]] bool has_default_cap(const TraceOptions& options);
 
-/// The label as the book has it: -1 or +1.
-[[nodiscard]] inline double sign_of(ClassId label) { return label == 1 ? 1 : -1; }
-
 }  // namespace rosenblatt

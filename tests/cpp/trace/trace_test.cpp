@@ -5,6 +5,7 @@
 #include <array>
 
 #include "rosenblatt/generate.hpp"
+#include "rosenblatt/predict.hpp"
 #include "rosenblatt/trace_output.hpp"
 
 namespace rosenblatt {
@@ -53,6 +54,26 @@ TEST(Trace, TheDualFormMakesThePrimalUpdatesOnIntegers) {
       ASSERT_EQ(dual.all[k].weights, primal.all[k].weights);
       ASSERT_EQ(dual.all[k].bias, primal.all[k].bias);
     }
+  }
+}
+
+TEST(Trace, LossesAreThoseOfEachStepAloneOnAnyThreads) {
+  const Synthetic made = generate({.rows = 3001, .features = 19, .spreads = {3}, .decimals = 1});
+  const Steps steps = steps_of(made, {.max_updates = 403, .threads = 2});
+  const Steps serial = steps_of(made, {.max_updates = 403, .threads = 1});
+  ASSERT_EQ(steps.all.size(), 404U);
+  std::vector<double> scores(made.labels.ids.size());
+  for (const TraceStep& step : steps.all) {
+    const double margin = made.labels.ids[step.row] == 1 ? scores[step.row] : -scores[step.row];
+    ASSERT_EQ(step.margin_before, margin);
+    apply(LinearView{step.weights, {&step.bias, 1}}, made.data.view(), {.scores = scores});
+    std::size_t mistakes = 0;
+    for (std::size_t row = 0; row < scores.size(); ++row) {
+      mistakes += (made.labels.ids[row] == 1 ? scores[row] <= 0 : scores[row] >= 0) ? 1 : 0;
+    }
+    ASSERT_EQ(step.mistakes, mistakes);
+    ASSERT_NEAR(step.loss, perceptron_loss(scores, made.labels.ids), 1e-12 * step.loss);
+    ASSERT_EQ(step.loss, serial.all[step.update].loss);
   }
 }
 

@@ -125,13 +125,13 @@ def mean_errors(plan: Plan, names: list[str]) -> Errors:
 def against_logistic(plan: Plan, names: list[str]) -> Figure:
     mean = mean_errors(plan, names)
     target = f"at most scaled logistic regression's {mean.logistic:.2%}"
-    return Figure(f"{mean.ours:.2%}", target, mean.ours <= mean.logistic)
+    return Figure(f"{mean.ours:.2%}", target, bool(mean.ours <= mean.logistic))
 
 
 def against_perceptron(plan: Plan, names: list[str]) -> Figure:
     mean = mean_errors(plan, names)
     target = f"under half of scikit-learn's Perceptron's {mean.perceptron:.2%}"
-    return Figure(f"{mean.ours:.2%}", target, mean.ours < mean.perceptron / 2)
+    return Figure(f"{mean.ours:.2%}", target, bool(mean.ours < mean.perceptron / 2))
 
 
 def cases(plan: Plan) -> Iterator[Case]:

@@ -1,7 +1,7 @@
 """`train --stream`: one pass beside Vowpal Wabbit, later passes, and memory."""
 
 import statistics
-import time
+import subprocess
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -11,9 +11,7 @@ import numpy as np
 import vowpalwabbit
 
 from bench.command import dense_rows, run_command, sparse_rows, write_csv, write_pairs
-from bench.harness import Case, Figure, Measured, Plan, Race
-
-PLAIN = ("--algorithm", "plain", "--order", "cyclic")
+from bench.harness import ROOT, Case, Figure, Measured, Plan, Race
 
 
 @cache
@@ -31,9 +29,10 @@ def files(plan: Plan, kind: str) -> tuple[Path, Path, int]:
     return ours, write_pairs(theirs, indices, values, y, " |"), rows
 
 
-def one_pass(plan: Plan, kind: str, flags: tuple[str, ...]) -> Race:
+def one_pass(plan: Plan, kind: str, algorithm: str, order: str) -> Race:
     our_file, their_file, rows = files(plan, kind)
     model = plan.scratch / "model"
+    flags = ["--algorithm", algorithm, "--order", order]
 
     def ours() -> Measured:
         model.unlink(missing_ok=True)
@@ -56,19 +55,10 @@ def one_pass(plan: Plan, kind: str, flags: tuple[str, ...]) -> Race:
     return Race("command", "Vowpal Wabbit", ours, theirs, check, target=3)
 
 
-def seconds_per_later_pass(path: Path, passes: int, *flags: str) -> float:
-    def timed(epochs: int) -> tuple[float, int]:
-        start = time.perf_counter()
-        report = run_command("train", path, "--epochs", epochs, *flags, "--json").value
-        return time.perf_counter() - start, report["epochs"]
-
-    (short, few), (long, many) = timed(2), timed(2 + passes)
-    return (long - short) / (many - few)
-
-
-def later_passes(plan: Plan, kind: str, flags: tuple[str, ...]) -> Figure:
-    timed = partial(seconds_per_later_pass, files(plan, kind)[0], 60, *flags)
-    ratio = statistics.median(timed("--stream") / timed() for _ in range(1 if plan.quick else 3))
+def later_passes(plan: Plan, kind: str, algorithm: str, order: str) -> Figure:
+    call = [ROOT / "build" / "bench" / "later_passes", files(plan, kind)[0], algorithm, order]
+    runs = [subprocess.check_output(list(map(str, call))).split() for _ in range(2)]
+    ratio = statistics.mean(float(streamed) / float(in_memory) for in_memory, streamed in runs)
     return Figure(f"{ratio:.2f} times a pass in memory", "at most 2", ratio <= 2)
 
 
@@ -86,10 +76,11 @@ def memory(plan: Plan) -> Figure:
 
 def cases(plan: Plan) -> Iterator[Case]:
     for kind in ["sparse"] if plan.quick else ["sparse", "dense"]:
-        for name, flags in [("plain, cyclic", PLAIN), ("averaged, shuffled", ())]:
-            yield Case(f"stream one pass, {kind}, {name}", partial(one_pass, plan, kind, flags))
+        for recipe in [("plain", "cyclic"), ("averaged", "shuffle")]:
+            name = ", ".join([kind, *recipe])
+            yield Case(f"stream one pass, {name}", partial(one_pass, plan, kind, *recipe))
             if not plan.quick:
                 yield Case(
-                    f"stream later passes, {kind}, {name}", partial(later_passes, plan, kind, flags)
+                    f"stream later passes, {name}", partial(later_passes, plan, kind, *recipe)
                 )
     yield Case("stream peak memory", partial(memory, plan))

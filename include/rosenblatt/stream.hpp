@@ -25,8 +25,8 @@ struct StreamOptions {
 struct Streamed {
   Trained trained;
   Notes notes;
-  /// The final model on its training rows. A single pass that kept no cache has only an evenly
-  /// spread sample left to count, and then this has fewer rows than `notes`.
+  /// The final model on its training rows. After a single pass over a large input it may count
+  /// only an evenly spread sample, and then it has fewer rows than `notes`.
   Confusion confusion;
 };
 

@@ -7,11 +7,20 @@
 
 namespace rosenblatt {
 
+namespace {
+
+bool needs_statistics(Options options) {
+  options.class_weights.clear();
+  return Trainer(1, 2, options).needs_statistics();
+}
+
+}  // namespace
+
 HeadStart::HeadStart(const Recipe& recipe)
     : options_(recipe.options),
       holds_(options_.order == Order::cyclic && options_.penalty == Penalty::none &&
              recipe.from == nullptr && !recipe.start && recipe.class_weights.empty() &&
-             options_.class_weights.empty() && !Trainer(1, 2, options_).needs_statistics()) {}
+             options_.class_weights.empty() && !needs_statistics(options_)) {}
 
 void HeadStart::take(const Batch& batch) {
   if (!holds_ || batch.rows() == 0) return;
@@ -57,6 +66,34 @@ std::optional<Trainer> HeadStart::finish(const Scan& scan) {
                      std::ranges::equal(scan.class_of_spelling(), class_of_spelling_);
   if (!right) trainer_.reset();
   return std::move(trainer_);
+}
+
+EarlyStatistics::EarlyStatistics(const Options& options) {
+  if (needs_statistics(options)) statistics_.emplace();
+}
+
+void EarlyStatistics::take(const Batch& batch) {
+  if (!statistics_) return;
+  const std::optional<Provisional> rows = batch.provisional();
+  // Each batch costs a look at every feature, which one of few values does not repay.
+  if (rows && column_count(rows->view) <= 4 * value_count(rows->view)) {
+    statistics_->add({rows->view, rows->labels, rows->weights}, 1);
+  } else {
+    statistics_.reset();
+  }
+}
+
+std::optional<Statistics> EarlyStatistics::finish(const Scan& scan) {
+  if (!statistics_ || !scan.encodes_as_parsed() ||
+      statistics_->nonzeros.size() != scan.notes().features) {
+    return std::nullopt;
+  }
+  std::vector<std::uint64_t> class_rows(scan.classes().size());
+  for (std::size_t spelling = 0; spelling < statistics_->class_rows.size(); ++spelling) {
+    class_rows[scan.class_of_spelling()[spelling]] += statistics_->class_rows[spelling];
+  }
+  statistics_->class_rows = std::move(class_rows);
+  return std::move(statistics_);
 }
 
 }  // namespace rosenblatt

@@ -38,4 +38,19 @@ class HeadStart {
   std::vector<ClassId> labels_;
 };
 
+/// Gathers statistics while the text is still being parsed, on the guess that rows need no
+/// encoding.
+class EarlyStatistics {
+ public:
+  explicit EarlyStatistics(const Options& options);
+
+  void take(const Batch& batch);
+  /// Those of the whole input, if they are needed and the guess was right.
+  [[nodiscard]] std::optional<Statistics> finish(const Scan& scan);
+
+ private:
+  /// Classes are counted by their spellings until the end.
+  std::optional<Statistics> statistics_;
+};
+
 }  // namespace rosenblatt

@@ -11,16 +11,16 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
              const Listener& listener, Observer* observer) {
   const auto write = [&](std::span<const std::byte> bytes) {
     file_.append(bytes);
-    if (listener.on_bytes) listener.on_bytes(bytes);
+    listener.on_bytes(bytes);
   };
   const auto end_piece = [&] {
     starts_.push_back(file_.size());
-    if (listener.on_piece) listener.on_piece();
+    listener.on_piece();
   };
   if (from == nullptr) {
     const auto keep = [&](const Batch& batch) {
       if (batch.rows() == 0) return;
-      if (listener.on_batch) listener.on_batch(batch);
+      listener.on_batch(batch);
       batch.save(write);
       end_piece();
     };

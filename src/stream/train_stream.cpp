@@ -89,8 +89,7 @@ class CachedRun {
 
   Streamed run(const Files& files, const ReadOptions& reading) {
     try {
-      read(files, reading);
-      prepare();
+      prepare(read(files, reading));
     } catch (const Interrupted&) {
       checkpoint_.save_unstarted();
       throw;
@@ -99,18 +98,14 @@ class CachedRun {
     while (!position_.finished) make_pass();
     checkpoint_.save(*trainer_, position_);
 
-    Streamed result{result_of(*trainer_, contents_), contents_.notes};
-    std::size_t done = 0;
-    segments_->sweep(segments_->all(), [&](const Examples& rows) {
-      result.confusion.add(result.trained.model, rows, options_.threads);
-      report("measuring", ++done);
-      return true;
-    });
-    return result;
+    Trained trained = result_of(*trainer_, contents_);
+    Confusion confusion = judge(trained.model);
+    return {std::move(trained), contents_.notes, std::move(confusion)};
   }
 
  private:
-  void read(const Files& files, ReadOptions reading) {
+  /// Returns the statistics, if reading has yielded them.
+  std::optional<Statistics> read(const Files& files, ReadOptions reading) {
     const bool mixed = options_.order == Order::shuffle;
     // The more places of the input a segment draws on, the fairer a sample it is.
     constexpr std::size_t pieces_per_segment = 256;
@@ -119,19 +114,23 @@ class CachedRun {
           std::min(reading.chunk_bytes, stream_.segment_bytes / pieces_per_segment);
     }
     HeadStart head_start(recipe_);
-    Spool::Listener listener;
-    if (checkpoint_.active()) {
-      listener.on_bytes = [this](std::span<const std::byte> bytes) {
-        checkpoint_.take_bytes(bytes);
-      };
-      listener.on_piece = [this] { checkpoint_.end_piece(); };
-    } else {
-      listener.on_batch = [&](const Batch& batch) { head_start.take(batch); };
-    }
+    EarlyStatistics early_statistics(options_);
+    const Spool::Listener listener{
+        [&](const Batch& batch) {
+          // A checkpoint's position counts segments, which are not known yet.
+          if (!checkpoint_.active()) head_start.take(batch);
+          early_statistics.take(batch);
+        },
+        [this](std::span<const std::byte> bytes) { checkpoint_.take_bytes(bytes); },
+        [this] { checkpoint_.end_piece(); }};
     auto spool = std::make_unique<Spool>(files, reading, recipe_.from, listener, &observer_);
     contents_ = spool->contents();
     checkpoint_.end_data(contents_);
-    if (spool->scan()) trainer_ = head_start.finish(*spool->scan());
+    std::optional<Statistics> statistics;
+    if (spool->scan()) {
+      trainer_ = head_start.finish(*spool->scan());
+      statistics = early_statistics.finish(*spool->scan());
+    }
     if (trainer_) {
       close_pass(head_start.running());
     } else {
@@ -139,25 +138,43 @@ class CachedRun {
       position_ = checkpoint_.resumed_position();
     }
     segments_.emplace(std::move(spool), stream_.segment_bytes, mixed, options_.threads);
+    return statistics;
   }
 
-  void prepare() {
-    const bool fresh = !trainer_;
-    if (fresh) trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes);
-    const bool calibrates = fresh && trainer_->needs_statistics();
-    Statistics statistics;
+  void prepare(std::optional<Statistics> statistics) {
+    if (!trainer_) trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes);
+    const bool gathers = trainer_->needs_statistics() && !statistics;
+    if (gathers) statistics.emplace();
     std::size_t done = 0;
     const auto take = [&](const Examples& rows) {
-      if (calibrates) statistics.add(rows, options_.threads);
+      if (gathers) statistics->add(rows, options_.threads);
       report("preparing", ++done);
       return true;
     };
     if (!position_.finished && !makes_one_pass(options_)) {
       segments_->store(take);
-    } else if (calibrates) {
+    } else if (gathers) {
       segments_->sweep(segments_->all(), take);
     }
-    if (calibrates) trainer_->calibrate(statistics);
+    if (trainer_->needs_statistics()) trainer_->calibrate(*statistics);
+  }
+
+  /// After a single pass, to measure every row would take as long as the training did. Mixed
+  /// segments are fair samples, so a few of them do.
+  Confusion judge(const Model& model) {
+    constexpr std::size_t sampled_segments = 4;
+    std::vector<std::size_t> order = segments_->all();
+    if (makes_one_pass(options_) && options_.order == Order::shuffle) {
+      order.resize(std::min(order.size(), sampled_segments));
+    }
+    Confusion confusion;
+    std::size_t done = 0;
+    segments_->sweep(order, [&](const Examples& rows) {
+      confusion.add(model, rows, options_.threads);
+      report("measuring", ++done);
+      return true;
+    });
+    return confusion;
   }
 
   void make_pass() {

@@ -21,6 +21,7 @@ constexpr std::size_t values_per_block = 1U << 17U;
 constexpr std::size_t work_per_value = 100;
 /// Room for any number, with its index and separators.
 constexpr std::size_t widest_cell = 32;
+constexpr std::size_t widest_number = 16;
 
 std::size_t rows_per_block(const Sampler& sampler) {
   return divide_up(values_per_block, sampler.features());
@@ -31,31 +32,28 @@ unsigned threads_to_use(const GenerateOptions& options, const Sampler& sampler) 
   return threads_for(rows * sampler.features() * work_per_value, options.threads);
 }
 
-/// Prints a whole number with a point before its last `decimals` digits, and no trailing zeros.
-char* print_scaled(char* out, double scaled, unsigned decimals) {
+/// Prints `scaled / unit` with no trailing zeros, where `unit` is a power of ten.
+char* print_scaled(char* out, double scaled, std::uint64_t unit) {
   *out = '-';
   out += scaled < 0 ? 1 : 0;
-  auto rest = static_cast<std::uint64_t>(std::abs(scaled));
-  std::array<char, 16> fraction{};
-  for (unsigned place = decimals; place-- > 0; rest /= 10) {
-    fraction[place] = static_cast<char>('0' + (rest % 10));
-  }
-  out = std::to_chars(out, out + fraction.size(), rest).ptr;
-  while (decimals > 0 && fraction[decimals - 1] == '0') --decimals;
-  if (decimals == 0) return out;
-  *out++ = '.';
-  std::ranges::copy(fraction, out);
-  return out + decimals;
+  const auto size = static_cast<std::uint64_t>(std::abs(scaled));
+  char* point = std::to_chars(out, out + widest_number, size / unit).ptr;
+  if (size % unit == 0) return point;
+  // A leading 1 keeps the fraction's own leading zeros, and then gives way to the point.
+  out = std::to_chars(point, point + widest_number, unit + (size % unit)).ptr;
+  *point = '.';
+  while (out[-1] == '0') --out;
+  return out;
 }
 
 /// The text of consecutive rows.
 class Block {
  public:
-  Block(const Sampler& sampler, SyntheticFormat format, unsigned decimals)
+  Block(const Sampler& sampler, SyntheticFormat format)
       : sampler_(sampler),
         classes_(sampler.classes()),
         format_(format),
-        decimals_(decimals),
+        unit_(static_cast<std::uint64_t>(sampler.resolution())),
         values_(sampler.features()) {}
 
   void print(std::uint64_t first, std::size_t rows) {
@@ -74,7 +72,7 @@ class Block {
  private:
   char* print_csv(char* out, const std::string& label) const {
     for (const double value : values_) {
-      out = print_scaled(out, value, decimals_);
+      out = print_scaled(out, value, unit_);
       *out++ = ',';
     }
     return std::ranges::copy(label, out).out;
@@ -85,9 +83,9 @@ class Block {
     for (std::size_t j = 0; j < values_.size(); ++j) {
       if (values_[j] == 0) continue;
       *out++ = ' ';
-      out = std::to_chars(out, out + widest_cell, j + 1).ptr;
+      out = std::to_chars(out, out + widest_number, j + 1).ptr;
       *out++ = ':';
-      out = print_scaled(out, values_[j], decimals_);
+      out = print_scaled(out, values_[j], unit_);
     }
     return out;
   }
@@ -95,7 +93,7 @@ class Block {
   const Sampler& sampler_;
   std::vector<std::string> classes_;
   SyntheticFormat format_;
-  unsigned decimals_;
+  std::uint64_t unit_;
   std::vector<double> values_;
   Buffer<char> text_;
 };
@@ -140,7 +138,7 @@ void generate(const GenerateOptions& options, SyntheticFormat format,
 
   const unsigned threads = threads_to_use(options, sampler);
   const std::size_t block_rows = rows_per_block(sampler);
-  std::vector<Block> blocks(4 * std::size_t{threads}, Block(sampler, format, options.decimals));
+  std::vector<Block> blocks(4 * std::size_t{threads}, Block(sampler, format));
   for (std::uint64_t done = 0; done < options.rows;) {
     const std::size_t rows =
         std::min<std::uint64_t>(options.rows - done, blocks.size() * block_rows);

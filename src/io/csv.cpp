@@ -152,7 +152,9 @@ class Parser {
     const bool fits = cells.size() >= width_ && filled <= width_ && cells.size() <= limits::columns;
     const bool is_comment =
         filled > 0 && opens_comment(cells[0]) && (!fits || plan_.fields[0].role == Role::number);
-    if ((filled > 0 && !is_comment) || cells.size() > limits::columns) {
+    // In a file of one column, `""` is how a blank cell differs from a blank line.
+    const bool is_row = filled > 0 ? !is_comment : width_ == 1 && !reader_.enclosed().empty();
+    if (is_row || cells.size() > limits::columns) {
       if (!fits) refuse_width(cells);
       unread_.resize(width_, blank_cell);
       take_row(RecordRow{cells, unread_.data()});

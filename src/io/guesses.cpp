@@ -172,6 +172,8 @@ std::vector<Record> first_records(std::string_view text, char separator, std::si
     records.push_back({{found.begin(), found.end()},
                        line,
                        offset,
+                       line + reader.lines(),
+                       text.size() - rest.size(),
                        {reader.enclosed().begin(), reader.enclosed().end()}});
     cells += found.size();
     if (found.size() > limits::columns) break;

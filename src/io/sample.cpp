@@ -110,20 +110,17 @@ class TableStart {
     }
     if (!options.skip_lines) skip_preamble(separator);
     if (first_ == records_.size()) return;
-    header_ = is_header(first_);
+    header_ = options.header == true || is_header(first_);
     if (!header_ && first_ > 0) adopt_comment_as_header();
     std::vector<std::string>& cells = records_[first_].cells;
     if (header_ && has_row_names(records_[first_], below(first_))) cells.insert(cells.begin(), "");
   }
 
-  /// `end` stands for a record just past the text.
-  void fill(Sample& sample, const Record& end) && {
-    const std::size_t data = first_ + static_cast<std::size_t>(header_);
-    const Record& start = data < records_.size() ? records_[data] : end;
-    sample.data_offset = start.offset;
-    sample.lines_before_data = start.line - 1;
+  void fill(Sample& sample) && {
     if (first_ == records_.size()) return;
-
+    const Record& first = records_[first_];
+    sample.data_offset = header_ ? first.next_offset : first.offset;
+    sample.lines_before_data = (header_ ? first.next_line : first.line) - 1;
     const std::size_t width = table_width();
     sample.header = header_;
     if (first_ > 0) sample.skipped_lines = records_[first_].line - 1;
@@ -131,7 +128,7 @@ class TableStart {
     while (sample.names.size() < width) {
       sample.names.push_back(fmt::format("x{}", sample.names.size() + 1));
     }
-    for (Record& record : std::span(records_).subspan(data)) {
+    for (Record& record : std::span(records_).subspan(header_ ? first_ + 1 : first_)) {
       if (record.cells.size() < width || filled_width(record) > width) continue;
       record.cells.resize(width);
       sample.rows.push_back(std::move(record));
@@ -143,8 +140,9 @@ class TableStart {
     return std::span(records_).subspan(at + 1);
   }
 
+  /// `--header` does not say which record is the header, so it plays no part here.
   [[nodiscard]] bool is_header(std::size_t at) const {
-    if (options_.header) return *options_.header;
+    if (options_.header == false) return false;
     const std::vector<std::string>& cells = records_[at].cells;
     const std::optional<bool> known = hints_.is_header ? hints_.is_header(cells) : std::nullopt;
     if (known) return *known;
@@ -158,10 +156,20 @@ class TableStart {
            (width_ > 1 && fullest_ > 1 && filled_width(record) == 1 && !looks_numeric(first));
   }
 
+  /// A title of several cells, which a spreadsheet has padded to the width of the header below it.
+  [[nodiscard]] bool is_padded_title(std::size_t at) const {
+    return at + 2 < records_.size() &&
+           filled_width(records_[at]) < filled_width(records_[at + 1]) &&
+           records_[at].cells.size() == width_ && !looks_numeric(records_[at].cells[0]) &&
+           std::ranges::none_of(records_[at + 1].cells, looks_numeric) &&
+           std::ranges::any_of(records_[at + 2].cells, looks_numeric) && is_header(at + 1);
+  }
+
   /// Titles and comments always go. Other lines of an odd width go only if a header follows them,
   /// for otherwise they may be ragged data.
   void skip_preamble(char separator) {
     while (first_ < records_.size() && is_title(records_[first_])) ++first_;
+    if (is_padded_title(first_)) ++first_;
     std::size_t regular = first_;
     while (regular < records_.size() &&
            (records_[regular].cells.size() != width_ || is_title(records_[regular]))) {
@@ -169,6 +177,9 @@ class TableStart {
     }
     if (regular == first_ || regular + 1 >= records_.size()) return;
     if (has_row_names(records_[first_], below(first_))) return;
+    const bool only_trailing =
+        records_[first_].cells.back().empty() || records_[regular].cells.back().empty();
+    if (only_trailing && filled_width(records_[first_]) == filled_width(records_[regular])) return;
     // Spaces cut a title into cells.
     const auto starts_with_number = [](const Record& record) {
       return looks_numeric(record.cells[0]);
@@ -210,6 +221,14 @@ class TableStart {
   bool header_ = false;
 };
 
+char separator_of(std::string_view text, const Hints& hints) {
+  const char guess = guess_separator(text);
+  if (guess != any_space || hints.least_width != 1) return guess;
+  // The spaces may be inside the one name, or the categories, that a model expects.
+  const std::array line{std::string(trim(take_line(text)))};
+  return hints.is_header(line).has_value() ? ',' : guess;
+}
+
 void sample_table(std::string_view head, std::string_view text, std::size_t lines,
                   const ReadOptions& options, const Hints& hints, Sample& sample) {
   std::string_view rest = text;
@@ -221,26 +240,24 @@ void sample_table(std::string_view head, std::string_view text, std::size_t line
   sample.skipped_lines = lines;
   sample.separator = options.separator ? separator_named(*options.separator)
                      : declared        ? *declared
-                                       : guess_separator(text);
+                                       : separator_of(text, hints);
   std::vector<Record> records = first_records(text, sample.separator, sample_rows);
-  Record end{{}, lines + 1, head.size() - text.size()};
+  const std::size_t offset = head.size() - text.size();
   for (Record& record : records) {
     record.line += lines;
-    record.offset += end.offset;
+    record.next_line += lines;
+    record.offset += offset;
+    record.next_offset += offset;
     check_record(record);
   }
-  if (!records.empty()) {
-    RecordReader reader(sample.separator);
-    rest = head.substr(records.back().offset);
-    reader.read(rest, limits::columns);
-    end = {{}, records.back().line + reader.lines(), head.size() - rest.size()};
-  }
-  TableStart(std::move(records), sample.separator, options, hints).fill(sample, end);
+  const Record last =
+      records.empty() ? Record{.next_line = lines + 1, .next_offset = offset} : records.back();
+  TableStart(std::move(records), sample.separator, options, hints).fill(sample);
   if (sample.names.empty()) {
-    if (head.find('"', end.offset) == head.npos) {
+    if (head.find('"', last.next_offset) == std::string_view::npos) {
       throw DataError("there are no data rows; check the step that made the file");
     }
-    throw DataError("a quote opens and never closes; close or remove it", {"", end.line});
+    throw DataError("a quote opens and never closes; close or remove it", {"", last.next_line});
   }
   sample.style.certain = options.decimal.has_value();
   sample.style.point = !options.decimal ? guess_decimal_mark(sample.rows, sample.separator)

@@ -18,6 +18,9 @@ struct Record {
   /// Counted from 1.
   std::size_t line = 0;
   std::size_t offset = 0;
+  /// Where whatever follows it starts.
+  std::size_t next_line = 0;
+  std::size_t next_offset = 0;
   /// The cells that stood wholly in quotes, rising.
   std::vector<std::size_t> enclosed{};
 };

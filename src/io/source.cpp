@@ -43,22 +43,33 @@ class Peek final : public Source {
 };
 
 void refuse_other_formats(const Peek& text, const std::string& name) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> formats{{
+  constexpr std::string_view json = "JSON, or a model; give the data as CSV";
+  constexpr std::string_view markup = "a web page or XML; save its table as CSV";
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 18> formats{{
+      {"{\"", json},
+      {"{\n", json},
+      {"{\r", json},
+      {"[{", json},
+      {"[\n", json},
+      {"<!DOC", markup},
+      {"<html", markup},
+      {"<?xml", markup},
+      {"@relatio", "an ARFF file; keep the rows below @data alone"},
       {"PK\3\4"sv, "an Excel workbook or another zip file; save or unpack it as CSV"},
       {"\xD0\xCF\x11\xE0"sv, "an Excel workbook; save it as CSV"},
       {"PAR1\x15"sv, "a Parquet file; export it as CSV"},
       {"ARROW1\0"sv, "an Arrow file; export it as CSV"},
       {"\x93NUMPY"sv, "a NumPy array; export it as CSV"},
       {"%PDF-"sv, "a PDF file; export its table as CSV"},
-      {"BZh91AY&"sv, "compressed with bzip2; unpack it, or pipe it in from bzcat"},
+      {"BZh91AY&"sv, "a file compressed with bzip2; unpack it, or pipe it in from bzcat"},
       {"\xFD"
        "7zXZ"sv,
-       "compressed with xz; unpack it, or pipe it in from xzcat"},
-      {"\x1F\x8B"sv, "compressed twice; unpack it once"},
+       "a file compressed with xz; unpack it, or pipe it in from xzcat"},
+      {"\x1F\x8B"sv, "a file compressed twice; unpack it once"},
   }};
   for (const auto& [magic, what] : formats) {
     if (text.starts_with(magic))
-      throw DataError("this is not text but " + std::string(what), {name});
+      throw DataError("this is not a table but " + std::string(what), {name});
   }
 }
 

@@ -67,7 +67,10 @@ void refuse_measurements(std::span<const Class> classes) {
   const bool continuous = has_fractions && count > 2 && (count > 12 || 2 * lone > count);
   const bool scattered =
       (count >= 10 && 4 * lone > 3 * count) || (numeric && count > 30 && 5 * lone > count);
-  if (!continuous && !scattered) return;
+  std::uint64_t rows = 0;
+  for (const Class& one : classes) rows += one.rows;
+  const bool thin = numeric && count > 12 && 2 * count > rows;
+  if (!continuous && !scattered && !thin) return;
   const Class& example = has_fractions ? *fraction : classes.front();
   throw DataError(
       fmt::format(

@@ -30,6 +30,7 @@ class LabelTally {
   void absorb(Block& block, std::size_t column);
 
   [[nodiscard]] std::span<const std::string> spellings() const { return spellings_; }
+  [[nodiscard]] std::uint64_t rows_of(std::size_t spelling) const { return counts_[spelling].rows; }
 
   /// Throws DataError unless the labels make two or more classes, and look meant as classes.
   [[nodiscard]] Classes classes(const ReadOptions& options) const;

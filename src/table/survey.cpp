@@ -55,6 +55,29 @@ class Absorber {
     }
     survey_.tally.word_rows.resize(survey_.words.size());
     survey_.tally.add(rows, 0, rows.count);
+    if (rows.count == 0) return;
+    const std::span<const double> last = rows.values.span().last(rows.width);
+    last_row_.assign(last.begin(), last.end());
+    last_label_ = static_cast<std::size_t>(rows.labels[rows.count - 1]);
+    last_place_ = block.place(rows.count - 1, 0);
+  }
+
+  /// A row of sums need not say so. Its label is then a sum too, and so a class of its own.
+  void refuse_row_of_sums() const {
+    const Tally& tally = survey_.tally;
+    if (last_row_.empty() || tally.rows < 5 || survey_.labels.rows_of(last_label_) > 1) return;
+    bool any = false;
+    for (std::size_t slot = 0; slot < last_row_.size(); ++slot) {
+      const double cell = last_row_[slot];
+      if (std::isnan(cell)) continue;
+      if (std::abs(tally.sums[slot] - (2 * cell)) > 1e-4 * std::abs(cell)) return;
+      any = any || cell != 0;
+    }
+    if (!any) return;
+    throw DataError(
+        "this row holds the sums of those above, and a totals row is not data; remove it, or pass "
+        "--verbatim",
+        last_place_);
   }
 
   /// Row numbers start afresh in each file, so they are judged a file at a time.
@@ -133,6 +156,9 @@ class Absorber {
   std::vector<std::size_t> numbered_;
   /// The survey's code for each of a block's.
   std::vector<std::uint32_t> codes_;
+  std::vector<double> last_row_;
+  std::size_t last_label_ = 0;
+  Place last_place_;
 };
 
 void begin(Survey& survey, const Input& input, const ReadOptions& options) {
@@ -186,6 +212,7 @@ void Survey::read(const Files& files, const ReadOptions& options, Observer* obse
       take(block);
     });
     absorber.end_file();
+    if (!verbatim) absorber.refuse_row_of_sums();
   });
   require_rows(notes, first_file);
   classes = labels.classes(options);

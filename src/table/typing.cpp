@@ -47,10 +47,10 @@ bool starts_like(std::string_view shape, std::string_view pattern) {
 }
 
 bool is_date_or_time(std::string_view word) {
-  constexpr std::array patterns{"9999-d-d"sv, "9999/d/d"sv, "9999.d.d"sv, "d/d/9999"sv,
-                                "d.d.9999"sv, "d-d-9999"sv, "d/d/99"sv,   "99.99.99"sv,
-                                "d m 9999"sv, "d-m-9999"sv, "d-m-99"sv,   "m d, 9999"sv,
-                                "m d 9999"sv, "d:99:99"sv,  "99:99"sv,    "9999年d月"sv};
+  constexpr std::array patterns{
+      "9999-d-d"sv, "9999/d/d"sv, "9999.d.d"sv, "d/d/9999"sv, "d.d.9999"sv, "d-d-9999"sv,
+      "d/d/99"sv,   "99.99.99"sv, "d m 9999"sv, "d-m-9999"sv, "d-m-99"sv,   "m d, 9999"sv,
+      "m d 9999"sv, "d:99:99"sv,  "99:99"sv,    "9999-99"sv,  "9999年d月"sv};
   constexpr std::size_t longest = 40;
   if (word.size() > longest) return false;
   const std::string shape = shape_of(word);

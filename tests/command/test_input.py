@@ -6,6 +6,7 @@ import os
 import random
 import resource
 import signal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -59,7 +60,10 @@ def test_pipes_paths_and_locales_make_no_difference(rosenblatt, tmp_path):
 
 def test_a_silent_pipe_can_be_interrupted(rosenblatt):
     reading, writing = os.pipe()
-    with rosenblatt.start("train", "-", stdin=reading) as process, open(writing, "wb") as pipe:
+    # A test run in the background inherits an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = rosenblatt.start("train", "-", stdin=reading, preexec_fn=heed)
+    with process, open(writing, "wb") as pipe:
         os.close(reading)
         # More than a pipe holds, so the command is reading by the time this returns.
         pipe.write(b"1,a\n2,b\n" * 400_000)

@@ -146,6 +146,8 @@ TEST(Refusals, NameThePlaceAndTheCause) {
       {start + "Total,12.5,\n", "5:1", "totals row"},
       {words + "Total,12.5,2\n", "5:1", "totals row"},
       {"a,b,y\ncm,kg,\n" + start.substr(6), "2:1", "units row"},
+      {"1,.5,1\n2,.25,0\n3,1,1\n4,1,1\n10,2.75,3\n", "5:0", "totals row"},
+      {"{\"a\": 1, \"y\": 0}\n{\"a\": 2, \"y\": 1}\n", "0:0", "JSON"},
       {start + start, "5:1", "header is repeated"},
       {"k,y\n" + repeated("u,p\nu,q\n", 5) + "k,y\n", "12:2", "header is repeated"},
       {"1 2 p\n3 4 q\n5 q \n", "3:3", "2 cells"},
@@ -176,6 +178,7 @@ TEST(Refusals, NameThePlaceAndTheCause) {
 
 TEST(Refusals, OfOptions) {
   const std::string text = "a,y\n1,p\n2,q\n";
+  EXPECT_THAT(fault_in("a,y\n1,2,p\n1,4,q\n5,6,q\n", {.header = true}), is_fault("2:3", "3 cells"));
   EXPECT_THAT(fault_in(text, {.label = "z"}), is_fault("0:0", "one of 'a', 'y'"));
   EXPECT_THAT(fault_in(text, {.label = "3"}), is_fault("0:0", "from 1 to 2"));
   EXPECT_THAT(fault_in(text, {.positive = "r"}), is_fault("0:2", "'p', 'q'"));

@@ -81,8 +81,9 @@ TEST(Forms, Quoting) {
 }
 
 TEST(Forms, WhatSurroundsTheTable) {
-  for (const char* above : {"\xEF\xBB\xBF", "sep=,\n", "Tea report\n\n", "Tea report,,,\n,,,\n",
-                            "Report, 2024\n", "# made today\n# by a script\n", "```csv\n"}) {
+  for (const char* above :
+       {"\xEF\xBB\xBF", "sep=,\n", "Tea report\n\n", "Tea report,,,\n,,,\n", "Report, 2024\n",
+        "Report,2024,,\n", "# made today\n# by a script\n", "```csv\n"}) {
     expect_clean(above + clean);
   }
   expect_clean("# " + clean);

@@ -38,6 +38,13 @@ TEST(ForModel, ALoneRowOfWordsIsData) {
   EXPECT_EQ(rows_of(applied(model, "blue,flat\n").features), (Rows{{1, 0, 1, 0}}));
 }
 
+TEST(ForModel, FilesOfOneColumn) {
+  const Model model = model_of(read_text("home town,y\nNew York,a\nSan Jose,b\nNew York,a\n"));
+  EXPECT_EQ(rows_of(applied(model, "home town\n\"\"\nSan Jose\n\n").features),
+            (Rows{{0, 0}, {0, 1}}));
+  EXPECT_EQ(rows_of(applied(model, "New York\nSan Jose\n").features), (Rows{{1, 0}, {0, 1}}));
+}
+
 TEST(ForModel, EveryRowIsKeptUnlessLabelsAreNeeded) {
   const Model model = model_of(read_text(training));
   const std::string text = "size,kind,label\n,juice,YES.\n1,tea,\n2,?,maybe\n";

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import linear_model
@@ -220,7 +221,12 @@ def cases(plan: Plan) -> Iterator[Case]:
     yield case("predict 2,000,000 x 8", batch_predict, 2_000_000, 8)
     yield case("predict 30,000 x 784, 10 classes", batch_predict, 30_000, 784, 10)
     yield case("predict 300,000 x 50, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)
+    yield case("predict 300,000 x 50, Polars", batch_predict, 300_000, 50, 2, pl.DataFrame)
+    yield case(
+        "predict 30,000 x 784, 10 classes, pandas", batch_predict, 30_000, 784, 10, pd.DataFrame
+    )
     yield case("predict 300,000 sparse rows", sparse_predict, 300_000)
+    yield case("default fit 100 x 2, noisy", default_fit, 100, 2, 2)
     yield case("default fit 2,000 x 20", default_fit, 2000, 20, 2)
     yield case("default fit 20,000 x 200, 10 classes", default_fit, 20_000, 200, 10)
     yield case("averaged fit 20,000 x 200, 10 classes", averaged_fit, 20_000, 200, 10)

@@ -15,6 +15,7 @@ void bind_data(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_frames(nb::class_<Model>& model);
+void bind_prediction(nb::module_& module, nb::class_<Model>& model);
 void bind_report(nb::module_& module);
 void bind_trainer(nb::module_& module);
 void bind_trace(nb::module_& module);

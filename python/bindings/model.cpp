@@ -1,56 +1,18 @@
 // Models: their parts as arrays, prediction, and the model file.
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-#include <chrono>
-
 #include "rosenblatt/model_file.hpp"
-#include "rosenblatt/predict.hpp"
 #include "weights.hpp"
 
 namespace rosenblatt::python {
 namespace {
 
 using namespace nb::literals;
-
-std::size_t hyperplanes_of(const Model& model) { return hyperplane_count(model.classes.size()); }
-
-void apply_linear(const LinearView& rule, const DataView& data, Outputs out, unsigned threads) {
-  // To give up the GIL and take it back would cost more than a few rows do.
-  std::optional<nb::gil_scoped_release> released;
-  if (value_count(data) * rule.bias.size() > 4096) released.emplace();
-  apply(rule, data, out, threads);
-}
-
-/// A row can cost a kernel or voted model a millisecond, so it works in slices, open to Ctrl-C.
-void apply_in_slices(const Model& model, const DataView& data, Outputs out, unsigned threads) {
-  using Clock = std::chrono::steady_clock;
-  const std::size_t rows = row_count(data);
-  const std::size_t width = hyperplanes_of(model);
-  std::size_t slice = 1024;
-  // Checked whole, so that a fault is reported by its row in the input.
-  check_values(data);
-  for (std::size_t first = 0; first < rows;) {
-    const std::size_t count = std::min(slice, rows - first);
-    Outputs part;
-    if (!out.scores.empty()) part.scores = out.scores.subspan(first * width, count * width);
-    if (!out.classes.empty()) part.classes = out.classes.subspan(first, count);
-    const auto start = Clock::now();
-    {
-      const nb::gil_scoped_release released;
-      apply(model, slice_rows(data, first, count), part, threads);
-    }
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (Clock::now() - start < std::chrono::milliseconds(100)) slice *= 4;
-    first += count;
-  }
-}
 
 Model linear_model(const Options& options, std::vector<std::string> classes, const Grid& weights,
                    const Vector<double>& bias) {
@@ -64,6 +26,13 @@ void describe(Model& model, const std::vector<std::string>& columns, std::string
   model.schema.label_type = from_name<LabelType>("label_type", label_type);
 }
 
+std::pair<Array<double>, Array<double>> weights_of(Model& model) {
+  auto& [weights, bias] = std::get<LinearRule>(model.rule);
+  const nb::object owner = nb::find(model);
+  return {Array<double>(weights.data(), {bias.size(), model.features}, owner),
+          Array<double>(bias.data(), {bias.size()}, owner)};
+}
+
 using Margins = std::vector<std::pair<double, std::vector<RowIndex>>>;
 
 Margins margins_of(const Model& model) {
@@ -72,47 +41,12 @@ Margins margins_of(const Model& model) {
   return margins;
 }
 
-void bind_prediction(nb::module_& module, nb::class_<Model>& model) {
-  module.def(
-      "linear_scores",
-      [](const Grid& weights, const Vector<double>& bias, const Matrix& rows, unsigned threads) {
-        Fresh<double> out({row_count(rows.view()), bias.size()});
-        apply_linear(view_of(weights, bias), rows.view(), {.scores = out.values}, threads);
-        return out.array;
-      },
-      "weights"_a, "bias"_a, "rows"_a, "threads"_a);
-  module.def(
-      "linear_classes",
-      [](const Grid& weights, const Vector<double>& bias, const Matrix& rows, unsigned threads) {
-        Fresh<ClassId> out({row_count(rows.view())});
-        apply_linear(view_of(weights, bias), rows.view(), {.classes = out.values}, threads);
-        return out.array;
-      },
-      "weights"_a, "bias"_a, "rows"_a, "threads"_a);
-  model.def(
-      "scores",
-      [](const Model& self, const Matrix& rows, unsigned threads) {
-        Fresh<double> out({row_count(rows.view()), hyperplanes_of(self)});
-        apply_in_slices(self, rows.view(), {.scores = out.values}, threads);
-        return out.array;
-      },
-      "rows"_a, "threads"_a);
-  model.def(
-      "class_ids",
-      [](const Model& self, const Matrix& rows, unsigned threads) {
-        Fresh<ClassId> out({row_count(rows.view())});
-        apply_in_slices(self, rows.view(), {.classes = out.values}, threads);
-        return out.array;
-      },
-      "rows"_a, "threads"_a);
-}
-
 void bind_parts(nb::class_<Model>& model) {
   model.def_ro("options", &Model::options)
       .def_ro("classes", &Model::classes)
       .def_ro("features", &Model::features)
       .def_prop_ro("label_type", [](const Model& self) { return name_of(self.schema.label_type); })
-      .def("weights", [](const Model& self) { return arrays_of(std::get<LinearRule>(self.rule)); })
+      .def("weights", &weights_of, "Views of a linear model's weights and bias.")
       .def(
           "dual_form",
           [](const Model& self) {

@@ -112,7 +112,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_samples,) for two classes, and otherwise (n_samples, n_classes)
             Of two classes, a score of 0 or more stands for `classes_[1]`.
         """
-        scores = self._read(X, self._scores)
+        scores = self._predict(X, self._scores)
         return scores.reshape(-1) if scores.shape[1] == 1 else scores
 
     def predict(self, X: Features) -> NDArray[Any]:
@@ -126,7 +126,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples,)
         """
-        ids = self._read(X, self._class_ids)
+        ids = self._predict(X, self._class_ids)
         return self.classes_.take(ids)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -160,11 +160,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     # Prediction
 
-    def _scores(self, matrix: _core.Matrix, threads: int) -> Floats:
-        return self._model().scores(matrix, threads)
+    def _scores(self, rows: _core.Matrix, threads: int) -> Floats:
+        return self._model().scores(rows, threads)
 
-    def _class_ids(self, matrix: _core.Matrix, threads: int) -> ClassIds:
-        return self._model().class_ids(matrix, threads)
+    def _class_ids(self, rows: _core.Matrix, threads: int) -> ClassIds:
+        return self._model().class_ids(rows, threads)
 
     def _model(self) -> _core.Model:
         self._check_fitted()
@@ -186,13 +186,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         elif type(X) is not np.ndarray or "feature_names_in_" in self.__dict__:
             self._check_columns(X)
         rows = as_rows(X)
-        expected = self.__dict__.get("n_features_in_", rows.shape[1])
-        if rows.shape[1] != expected:
-            raise ValueError(
-                f"X has {rows.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{expected} features as input."
-            )
+        self._check_width(rows.shape[1])
         return read(rows, threads, lambda matrix: work(matrix, threads))
+
+    def _predict(self, X: Features, work: Callable[[Any, int], Result]) -> Result:
+        return self._read(X, work)
 
     def _matrix(self, X: Features) -> _core.Matrix:
         """The rows as the model sees them."""
@@ -202,6 +200,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
             return matrix
 
         return self._read(X, checked)
+
+    def _check_width(self, features: int) -> None:
+        if features != self.__dict__.get("n_features_in_", features):
+            raise ValueError(
+                f"X has {features} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
 
     def _check_columns(self, X: Features) -> None:
         names, expected = column_names(X), self.__dict__.get("feature_names_in_")

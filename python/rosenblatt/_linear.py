@@ -1,5 +1,6 @@
 """Estimators whose model is `coef_` and `intercept_`, which users may read, edit and assign."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,10 @@ from rosenblatt import _core
 from rosenblatt._base import Classifier, Floats
 from rosenblatt._labels import Classes, ClassIds, class_names
 from rosenblatt._parameters import to_options
+from rosenblatt._rows import Features, Result, as_columns
+from rosenblatt._threads import thread_limit
+
+MatrixOrColumns = _core.Matrix | list[Any]
 
 
 def hyperplane_count(classes: Classes) -> int:
@@ -51,11 +56,20 @@ class LinearClassifier(Classifier):
             raise ValueError(f"coef_ has {len(weights)} rows for {len(self.classes_)} classes")
         return weights, bias
 
-    def _scores(self, matrix: _core.Matrix, threads: int) -> Floats:
-        return _core.linear_scores(*self._weights(), matrix, threads)
+    def _predict(self, X: Features, work: Callable[[Any, int], Result]) -> Result:
+        columns = None if self._loaded else as_columns(X)
+        if columns is None:
+            return self._read(X, work)
+        self._check_fitted()
+        self._check_columns(X)
+        self._check_width(len(columns))
+        return work(columns, thread_limit(self.n_jobs))
 
-    def _class_ids(self, matrix: _core.Matrix, threads: int) -> ClassIds:
-        return _core.linear_classes(*self._weights(), matrix, threads)
+    def _scores(self, rows: MatrixOrColumns, threads: int) -> Floats:
+        return _core.linear_scores(*self._weights(), rows, threads)
+
+    def _class_ids(self, rows: MatrixOrColumns, threads: int) -> ClassIds:
+        return _core.linear_classes(*self._weights(), rows, threads)
 
     def _keep_model(self, model: _core.Model) -> None:
         self.coef_, self.intercept_ = model.weights()

@@ -25,6 +25,7 @@ class Partition(NamedTuple):
 @dataclass
 class Summary:
     features: int
+    values: int
     classes: Classes
     counts: NDArray[np.intp]
     has_weight: bool
@@ -52,7 +53,9 @@ def summarise(loaded: Loaded | None) -> Summary | None:
     if loaded is None:
         return None
     (rows, ids, weights), classes = loaded
-    return Summary(rows.shape[1], classes, np.bincount(ids), weights is None or bool(weights.any()))
+    return Summary(
+        rows.shape[1], rows.size, classes, np.bincount(ids), weights is None or bool(weights.any())
+    )
 
 
 def renumber(loaded: Loaded, positions: NDArray[np.intp]) -> Partition:

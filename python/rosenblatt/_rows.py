@@ -47,6 +47,26 @@ def as_rows(X: Features) -> Rows:
     return X.astype(_float_type(X.dtype))
 
 
+def as_columns(X: Features) -> list[NDArray[Any]] | None:
+    """The columns of a long numeric table that is stored by column, and otherwise None."""
+    shape = getattr(X, "shape", ())
+    # For fewer rows, fetching each column would cost more than copying them all.
+    if len(shape) != 2 or shape[0] < 10_000 or shape[1] < 2:
+        return None
+    if type(X) is np.ndarray:
+        columns = list(X.T) if X.strides[0] == X.itemsize else []
+    elif hasattr(X, "iloc"):
+        columns = [column.to_numpy() for _, column in X.items()]
+    else:
+        columns = [column.to_numpy() for column in getattr(X, "get_columns", list)()]
+    if not columns or any(c.ndim != 1 or c.dtype.kind not in "fiub" for c in columns):
+        return None
+    if any(column.strides[0] != column.itemsize for column in columns):
+        return None
+    dtype = _float_type(np.result_type(*{column.dtype for column in columns}))
+    return [column.astype(dtype, copy=not column.flags.aligned) for column in columns]
+
+
 def view(rows: Rows, threads: int) -> _core.Matrix:
     if isinstance(rows, np.ndarray):
         return _core.Matrix.dense(rows, threads)

@@ -21,7 +21,7 @@ except ImportError as error:
     raise ImportError("rosenblatt.dask needs Dask: pip install 'rosenblatt[dask]'") from error
 
 from rosenblatt import _core, _partitions
-from rosenblatt._base import Classifier
+from rosenblatt._base import Classifier, Floats
 from rosenblatt._labels import Classes, encode_labels
 from rosenblatt._online import OnlineClassifier
 from rosenblatt._partitions import Summary
@@ -30,6 +30,10 @@ __all__ = ["fit", "predict"]
 
 Online = TypeVar("Online", bound=OnlineClassifier)
 
+# Neighbouring partitions are joined until they hold this many rows, or values.
+_LEAST_ROWS = 10_000
+_AMPLE_VALUES = 4_000_000
+_AMPLE_VISITS = 1_000_000
 _MOST_HANDS = 32
 _TREE_WIDTH = 16
 
@@ -56,7 +60,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     --------
     >>> import dask.array as da
     >>> import rosenblatt.dask
-    >>> X = da.random.default_rng(0).integers(-9, 9, size=(4000, 2), chunks=(1000, 2))
+    >>> X = da.random.default_rng(0).integers(-9, 9, size=(40_000, 2), chunks=(10_000, 2))
     >>> y = X[:, 0] > X[:, 1]
     >>> model = rosenblatt.dask.fit(rosenblatt.Perceptron(), X, y)
     >>> model.converged_
@@ -76,18 +80,14 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     classes = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
     problem = estimator._problem(X, y, classes, summaries[0].features)
     trainer = estimator._starting_trainer(problem)
-    parts = _with_common_classes(parts, summaries, classes)
+    parts = _arrange(parts, summaries, classes)
     if trainer.needs_statistics:
         statistics = [delayed(_partitions.statistics)(part) for part in parts]
         trainer.calibrate(_reduce(_partitions.merge_statistics, statistics).compute())
 
-    trainer.begin_run()
-    show = estimator._pass_printer()
     # The weights are meant to travel in the graph, from where a lost worker's task is run again.
     with config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        while trainer.mix(_round(trainer, parts), show):
-            pass
-        report = trainer.report()
+        report = _mix_until_stopped(estimator, trainer, parts)
         unfinished = report.stop_reason == "max_epochs" and not _fits(trainer, parts)
     estimator._keep_run(problem, trainer, report)
     if unfinished:
@@ -162,18 +162,43 @@ def _load(X: Any, y: Any, sample_weight: Any) -> tuple[list[Delayed], list[Summa
     return [parts[number] for number in kept], [summaries[number] for number in kept]
 
 
-def _with_common_classes(
-    parts: list[Delayed], summaries: list[Summary], classes: Classes
-) -> list[Delayed]:
-    counts = np.zeros((len(parts), len(classes)))
-    renumbered = []
-    for part, summary, row in zip(parts, summaries, counts, strict=True):
+def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -> list[Delayed]:
+    """Partitions that are each worth a task, and fair samples of the classes."""
+    groups: list[list[Delayed]] = []
+    counts: list[Floats] = []
+    least_rows = min(
+        _LEAST_ROWS, _AMPLE_VALUES / max(1, *(s.values / s.counts.sum() for s in summaries))
+    )
+    for part, summary in zip(parts, summaries, strict=True):
+        if not groups or counts[-1].sum() >= least_rows:
+            groups.append([])
+            counts.append(np.zeros(len(classes)))
         positions = np.searchsorted(classes, summary.classes)
-        row[positions] = summary.counts
-        renumbered.append(delayed(_partitions.renumber)(part, positions))
-    if _partitions.are_skewed(counts):
-        renumbered = _deal(renumbered)
-    return list(persist(*renumbered))
+        groups[-1].append(delayed(_partitions.renumber)(part, positions))
+        counts[-1][positions] += summary.counts
+    joined = [delayed(_partitions.join)(group) if group[1:] else group[0] for group in groups]
+    return list(persist(*(_deal(joined) if _partitions.are_skewed(np.array(counts)) else joined)))
+
+
+def _mix_until_stopped(
+    estimator: OnlineClassifier, trainer: _core.Trainer, parts: list[Delayed]
+) -> _core.Report:
+    show = estimator._pass_printer()
+    trainer.begin_run()
+    while trainer.mix(_round(trainer, parts), show):
+        pass
+    report = trainer.report()
+    if report.stop_reason != "plateau" or estimator.tol != "auto":
+        return report
+
+    # A round gets only as far as a serial pass over one partition would, so a plateau may be slow
+    # progress. Go on until a partition has seen as many rows as one machine would have, or plenty.
+    rounds = report.epochs * len(parts) * min(1, _AMPLE_VISITS / report.steps)
+    rounds = min(rounds, estimator.max_iter or rounds)
+    while report.epochs < rounds and report.stop_reason != "converged":
+        trainer.mix(_round(trainer, parts), show)
+        report = trainer.report()
+    return report
 
 
 def _deal(parts: list[Delayed]) -> list[Delayed]:

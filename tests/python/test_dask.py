@@ -26,6 +26,11 @@ def in_this_thread():
         yield
 
 
+@pytest.fixture(autouse=True)
+def small_partitions_stay_apart(monkeypatch):
+    monkeypatch.setattr("rosenblatt.dask._LEAST_ROWS", 1)
+
+
 @pytest.fixture(scope="module")
 def client():
     cluster = LocalCluster(
@@ -54,8 +59,19 @@ def test_as_accurate_as_one_machine(noisy, classes, layout):
         "sorted": tuple(np.bincount(y).tolist()),
         "many, sorted": 1000,
     }[layout]
-    model = fit(AveragedPerceptron(), *partitioned(X, y, rows))
+    model = fit(AveragedPerceptron(max_iter=15), *partitioned(X, y, rows))
     assert model.score(*test) > expected - 0.005
+
+
+@pytest.mark.parametrize("copies", [1, 20])
+def test_keeps_up_where_learning_is_slow(data_folder, monkeypatch, copies):
+    monkeypatch.undo()
+    table = pd.read_csv(data_folder / "spambase.data").to_numpy()
+    test, table = table[::2], np.tile(table[1::2], (copies, 1))
+    X, y = table[:, :-1], table[:, -1]
+    model = fit(AveragedPerceptron(), *partitioned(X, y, len(y) // 20))
+    expected = AveragedPerceptron().fit(X, y).score(test[:, :-1], test[:, -1])
+    assert model.score(test[:, :-1], test[:, -1]) > expected - 0.005
 
 
 @pytest.mark.parametrize("by_class", [False, True])

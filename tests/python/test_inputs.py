@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,30 @@ def test_same_model_from_any_container(counts, container, estimator):
     assert_array_equal(model.coef_, expected.coef_)
     assert_array_equal(model.decision_function(given), expected.decision_function(X))
     assert contents(given) == before
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "by_column",
+    [
+        np.asfortranarray,
+        lambda X: np.asfortranarray(X, np.float32),
+        lambda X: pd.DataFrame(X).astype({0: "float32", 1: "int16"}),
+        lambda X: pl.DataFrame(X).with_columns(pl.nth(1).cast(pl.Int16)),
+    ],
+    ids=["fortran", "fortran float32", "pandas", "polars"],
+)
+def test_long_columns_score_as_rows_do(noisy, classes, by_column):
+    X, y = noisy(rows=40_003, columns=19, classes=classes)
+    table = by_column(X)
+    model = AveragedPerceptron().fit(table[:300], y[:300])
+    with warnings.catch_warnings(action="ignore"):
+        expected = model.decision_function(np.ascontiguousarray(table))
+        assert_array_equal(model.predict(table), model.predict(np.ascontiguousarray(table)))
+    assert_array_equal(model.decision_function(table), expected)
+    X[30_000, 4] = np.nan
+    with pytest.raises(ValueError, match="row 30000"):
+        model.predict(by_column(X))
 
 
 def test_memory_mapped_rows(counts, tmp_path):

@@ -1,0 +1,111 @@
+// Scores and classes, from a whole model or from weights alone.
+
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include "rosenblatt/columns.hpp"
+#include "weights.hpp"
+
+namespace rosenblatt::python {
+namespace {
+
+using namespace nb::literals;
+
+template <class T>
+using Columns = std::vector<Vector<T>>;
+
+std::size_t rows_in(const Matrix& rows) { return row_count(rows.view()); }
+
+template <class T>
+std::size_t rows_in(const Columns<T>& columns) {
+  return columns.at(0).size();
+}
+
+void apply_to(const LinearView& rule, const Matrix& rows, Outputs out, unsigned threads) {
+  // To give up the GIL and take it back would cost more than a few rows do.
+  std::optional<nb::gil_scoped_release> released;
+  if (value_count(rows.view()) * rule.bias.size() > 4096) released.emplace();
+  apply(rule, rows.view(), out, threads);
+}
+
+template <class T>
+void apply_to(const LinearView& rule, const Columns<T>& columns, Outputs out, unsigned threads) {
+  std::vector<const T*> starts;
+  for (const Vector<T>& column : columns) {
+    if (column.size() != rows_in(columns)) throw DataError("the columns differ in length");
+    starts.push_back(column.data());
+  }
+  const nb::gil_scoped_release released;
+  apply(rule, ColumnsView<T>{starts, rows_in(columns)}, out, threads);
+}
+
+/// A row can cost a kernel or voted model a millisecond, so it works in slices, open to Ctrl-C.
+void apply_to(const Model& model, const Matrix& rows, Outputs out, unsigned threads) {
+  using Clock = std::chrono::steady_clock;
+  const std::size_t hyperplanes = hyperplane_count(model.classes.size());
+  std::size_t slice = 1024;
+  // Checked whole, so that a fault is reported by its row in the input.
+  if (rows_in(rows) > slice) check_values(rows.view());
+  for (std::size_t first = 0; first < rows_in(rows);) {
+    const std::size_t count = std::min(slice, rows_in(rows) - first);
+    const auto start = Clock::now();
+    {
+      const nb::gil_scoped_release released;
+      apply(model, slice_rows(rows.view(), first, count),
+            slice_outputs(out, first, count, hyperplanes), threads);
+    }
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (Clock::now() - start < std::chrono::milliseconds(100)) slice *= 4;
+    first += count;
+  }
+}
+
+template <class Rule, class Source>
+Array<double> scores_of(const Rule& rule, std::size_t width, const Source& rows, unsigned threads) {
+  const Fresh<double> out({rows_in(rows), width});
+  apply_to(rule, rows, {.scores = out.values}, threads);
+  return out.array;
+}
+
+template <class Rule, class Source>
+Array<ClassId> classes_of(const Rule& rule, const Source& rows, unsigned threads) {
+  const Fresh<ClassId> out({rows_in(rows)});
+  apply_to(rule, rows, {.classes = out.values}, threads);
+  return out.array;
+}
+
+template <class Source>
+void bind_linear(nb::module_& module) {
+  module.def(
+      "linear_scores",
+      [](const Grid& weights, const Vector<double>& bias, const Source& rows, unsigned threads) {
+        return scores_of(view_of(weights, bias), bias.size(), rows, threads);
+      },
+      "weights"_a, "bias"_a, "rows"_a.noconvert(), "threads"_a);
+  module.def(
+      "linear_classes",
+      [](const Grid& weights, const Vector<double>& bias, const Source& rows, unsigned threads) {
+        return classes_of(view_of(weights, bias), rows, threads);
+      },
+      "weights"_a, "bias"_a, "rows"_a.noconvert(), "threads"_a);
+}
+
+}  // namespace
+
+void bind_prediction(nb::module_& module, nb::class_<Model>& model) {
+  bind_linear<Matrix>(module);
+  bind_linear<Columns<double>>(module);
+  bind_linear<Columns<float>>(module);
+  model.def(
+      "scores",
+      [](const Model& self, const Matrix& rows, unsigned threads) {
+        return scores_of(self, hyperplane_count(self.classes.size()), rows, threads);
+      },
+      "rows"_a, "threads"_a);
+  model.def("class_ids", &classes_of<Model, Matrix>, "rows"_a, "threads"_a);
+}
+
+}  // namespace rosenblatt::python

@@ -4,8 +4,10 @@
 
 #include "applying.hpp"
 #include "console.hpp"
+#include "core/parallel.hpp"
 #include "io/json_writer.hpp"
 #include "report/text.hpp"
+#include "rosenblatt/evaluate.hpp"
 #include "rosenblatt/output.hpp"
 #include "stream/scratch_file.hpp"
 
@@ -20,19 +22,27 @@ struct Settings : Applying {
 /// Calls `take(classes, scores)` for each batch. The scores are empty unless they were asked for.
 template <class Take>
 Notes for_each_prediction(const Settings& settings, const Model& model, Take take) {
+  ReadOptions reading = batched_for(model, settings.reading);
+  // Printing scores takes longer than parsing, and larger batches let threads share it. With many
+  // classes, small batches already do, and keep the scores of one batch within bounds.
+  constexpr std::size_t few = 10;
+  const std::size_t per_row = settings.scores ? hyperplane_count(model.classes.size()) : 0;
+  if (per_row > few) {
+    reading.chunk_bytes = reading.chunk_bytes * few / per_row + 1024;
+  } else if (per_row > 0) {
+    reading.chunk_bytes = std::max(reading.chunk_bytes, (std::size_t{1} << 20U) / per_row);
+  }
   Console console;
   std::vector<ClassId> classes;
   std::vector<double> scores;
   const auto apply_to = [&](const Encoded& batch) {
     classes.resize(row_count(batch.features.view()));
-    scores.resize(settings.scores ? classes.size() * hyperplane_count(model.classes.size()) : 0);
+    scores.resize(classes.size() * per_row);
     apply(model, batch.features.view(), {scores, classes}, settings.reading.threads);
     if (settings.output == "-") console.clear();
     take(classes, scores);
   };
-  return read_for_model(model, settings.data, settings.reading, LabelUse::ignore, apply_to,
-                        &console)
-      .notes;
+  return read_for_model(model, settings.data, reading, LabelUse::ignore, apply_to, &console).notes;
 }
 
 Notes write_csv(const Settings& settings, const Model& model, Output& output) {
@@ -44,16 +54,26 @@ Notes write_csv(const Settings& settings, const Model& model, Output& output) {
     for (const std::string& name : model.classes) text += ',' + csv_cell("score_" + name);
   }
   output.write(text + '\n');
+  std::vector<std::string> parts;
   return for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
-    text.clear();
+    constexpr std::size_t work_per_score = 100;
+    const unsigned threads = threads_for(scores.size() * work_per_score, settings.reading.threads);
     const std::size_t per_row = settings.scores ? hyperplane_count(cells.size()) : 0;
-    for (std::size_t row = 0; row < classes.size(); ++row) {
-      text += cells[classes[row]];
-      for (std::size_t k = 0; k < per_row; ++k)
-        append_exact(text += ',', scores[row * per_row + k]);
-      text += '\n';
-    }
-    output.write(text);
+    parts.resize(threads);
+    parallel_for(threads, threads, [&](std::size_t part, unsigned /*worker*/) {
+      // Strings that lie side by side would share a cache line.
+      std::string lines = std::move(parts[part]);
+      lines.clear();
+      const std::size_t end = classes.size() * (part + 1) / threads;
+      for (std::size_t row = classes.size() * part / threads; row < end; ++row) {
+        lines += cells[classes[row]];
+        for (std::size_t k = 0; k < per_row; ++k)
+          append_exact(lines += ',', scores[row * per_row + k]);
+        lines += '\n';
+      }
+      parts[part] = std::move(lines);
+    });
+    for (const std::string& lines : parts) output.write(lines);
     output.flush();
   });
 }

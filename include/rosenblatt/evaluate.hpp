@@ -63,6 +63,9 @@ struct Evaluation {
   std::vector<std::string> remarks;
 };
 
+/// `options`, with batches large enough to repay what each prediction call on this model costs.
+[[nodiscard]] ReadOptions batched_for(const Model& model, ReadOptions options);
+
 /// Tests a model on labelled files, in bounded memory.
 [[nodiscard]] Evaluation evaluate(const Model& model, const Files& files,
                                   const ReadOptions& options = {}, Observer* observer = nullptr);

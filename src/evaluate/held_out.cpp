@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "report/text.hpp"
@@ -7,13 +8,23 @@
 
 namespace rosenblatt {
 
+ReadOptions batched_for(const Model& model, ReadOptions options) {
+  // Support rows are laid out anew for each call.
+  constexpr std::size_t with_support_rows = std::size_t{2} << 20U;
+  if (!std::holds_alternative<LinearRule>(model.rule)) {
+    options.chunk_bytes = std::max(options.chunk_bytes, with_support_rows);
+  }
+  return options;
+}
+
 Evaluation evaluate(const Model& model, const Files& files, const ReadOptions& options,
                     Observer* observer) {
   Confusion confusion;
   const auto count = [&](const Encoded& batch) {
     confusion.add(model, {batch.features.view(), batch.labels}, options.threads);
   };
-  Applied applied = read_for_model(model, files, options, LabelUse::require, count, observer);
+  Applied applied =
+      read_for_model(model, files, batched_for(model, options), LabelUse::require, count, observer);
   if (confusion.rows() == 0) {
     throw DataError("there is no row with a label to evaluate on", {files.front()});
   }

@@ -17,7 +17,7 @@ from rosenblatt import _core
 from rosenblatt._frames import preprocess
 from rosenblatt._labels import Classes, ClassIds, class_names, classes_of, encode_labels, label_type
 from rosenblatt._parameters import to_options, to_parameters
-from rosenblatt._rows import Features, Result, as_rows, column_names, read
+from rosenblatt._rows import Features, Result, as_rows, column_names, read, tidy_rows
 from rosenblatt._threads import thread_limit
 
 Floats = NDArray[np.float64]
@@ -186,7 +186,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         elif type(X) is not np.ndarray or "feature_names_in_" in self.__dict__:
             self._check_columns(X)
         rows = as_rows(X)
-        self._check_width(rows.shape[1])
+        if rows.shape[1] != self.__dict__.get("n_features_in_", rows.shape[1]):
+            tidy_rows(rows)  # As in scikit-learn, a bad value is reported before the width.
+            self._check_width(rows.shape[1])
         return read(rows, threads, lambda matrix: work(matrix, threads))
 
     def _predict(self, X: Features, work: Callable[[Any, int], Result]) -> Result:

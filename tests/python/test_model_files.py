@@ -188,7 +188,7 @@ def test_faults(noisy, path):
     model.save(path)
     text = path.read_bytes()
     model.coef_[0, 0] = np.nan
-    with pytest.raises(ValueError, match="finite"):
+    with pytest.raises(ValueError, match="NaN"):
         model.save(path)
     assert path.read_bytes() == text
     path.write_bytes(text[:-20])

@@ -35,10 +35,11 @@ void set_timer(timeval delay) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
+/// The second signal, be it the user's or the timer's, ends the process.
 void on_signal(int number) {
   int none = 0;
   constexpr timeval grace{.tv_usec = 600'000};
-  if (number != SIGALRM && received_signal.compare_exchange_strong(none, number)) {
+  if (received_signal.compare_exchange_strong(none, number)) {
     set_timer(grace);
   } else {
     end_if_signalled();

@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <limits>
 #include <memory>
 #include <utility>
 
@@ -41,24 +42,31 @@ class Training {
 
  private:
   Outcome where_it_fits() {
+    const bool could_stream = can_stream(recipe_.options) && !settings_.holdout &&
+                              !settings_.folds && can_reread(settings_.data);
+    // With nothing to fall back on, there is no point in giving up early.
+    const std::uint64_t memory = could_stream ? 0 : std::numeric_limits<std::uint64_t>::max();
     Outcome outcome;
-    if (try_in_memory([&](Observer* watch) { outcome = in_memory(watch); }, console_))
+    if (try_in_memory([&](Observer* watch) { outcome = in_memory(watch); }, console_, memory))
       return outcome;
-    if (can_stream(recipe_.options) && !settings_.holdout && !settings_.folds &&
-        can_reread(settings_.data)) {
-      return streamed(Outcome::Mode::too_large_for_memory);
-    }
+    if (could_stream) return streamed(Outcome::Mode::too_large_for_memory);
     throw DataError(
         "out of memory; with --stream, the plain and averaged perceptrons train on any "
         "number of rows");
   }
 
   Outcome streamed(Outcome::Mode mode) {
+    const std::string& checkpoint = settings_.streaming.checkpoint;
     CheckpointConsole patient;
-    Streamed result = train_stream(settings_.data, reading_, recipe_, settings_.streaming,
-                                   settings_.streaming.checkpoint.empty() ? &console_ : &patient);
-    return {std::move(result.trained), result.notes, result.notes.rows, std::move(result.confusion),
-            mode};
+    try {
+      Streamed result = train_stream(settings_.data, reading_, recipe_, settings_.streaming,
+                                     checkpoint.empty() ? &console_ : &patient);
+      return {std::move(result.trained), result.notes, result.notes.rows,
+              std::move(result.confusion), mode};
+    } catch (const Interrupted&) {
+      if (checkpoint.empty()) throw;
+      throw Error("interrupted; the same command with --resume goes on from " + checkpoint);
+    }
   }
 
   Outcome in_memory(Observer* watch) {
@@ -75,7 +83,7 @@ class Training {
   Outcome with_holdout(Table table) {
     const Split split =
         stratified_split(table.labels().ids, *settings_.holdout, recipe_.options.seed);
-    if (split.held_out.empty()) throw DataError("there are too few rows to hold any out");
+
     const Dataset data = std::move(table).encode(split.training);
     Outcome outcome = measured(data, split.training);
     outcome.held_out = {.classes = data.labels.classes};

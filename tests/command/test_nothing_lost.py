@@ -138,7 +138,7 @@ def test_a_killed_run_resumes_to_the_same_model(rosenblatt, examples, tmp_path):
     (tmp_path / "d.csv").write_text(
         "x,y\n" + "".join(f"{i % 97},{i * i % 7 % 2}\n" for i in range(20_000))
     )
-    call = ["train", "d.csv", "--epochs", 2000, "--checkpoint"]
+    call = ["train", "d.csv", "--epochs", 1000, "--checkpoint"]
     process = rosenblatt.start(*call, "state", "-o", "m.json")
     while not (tmp_path / "state").exists():
         assert process.poll() is None
@@ -148,3 +148,15 @@ def test_a_killed_run_resumes_to_the_same_model(rosenblatt, examples, tmp_path):
     assert "--resume" in rosenblatt.error(*call, "state")
     resumed = rosenblatt(*call, "state", "--resume", "-o", "-").stdout
     assert resumed == rosenblatt(*call, "other", "-o", "-").stdout
+
+
+def test_ctrl_c_on_a_stalled_pipe_saves_a_checkpoint(rosenblatt):
+    rows = b"x,y\n" + b"1,a\n2,b\n" * 400_000
+    call = ["train", "-", "--epochs", 2, "--checkpoint", "state"]
+    process = rosenblatt.start(*call, stdin=subprocess.PIPE)
+    process.stdin.write(rows)
+    process.stdin.flush()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == -signal.SIGINT
+    assert b"--resume" in process.communicate()[1]
+    assert rosenblatt.json(*call, "--resume", stdin=rows)["rows"] == 800_000

@@ -174,3 +174,12 @@ def test_every_shared_data_set_trains(rosenblatt, shared_data):
         if path.is_file() and path.name != "SOURCES.tsv":
             report = rosenblatt.json("train", path, *flags.get(path.name, []))
             assert report["train_accuracy"] > report["baseline"], path.name
+
+
+@pytest.mark.parametrize("stream", [[], ["--stream"]])
+def test_sample_weights_serve_further_training_but_not_the_test(rosenblatt, noisy, stream):
+    call = ["train", "noisy.csv", *PLAIN, "--weight", "w", *stream, "--epochs"]
+    rosenblatt(*call, 2, "-o", "whole.json")
+    rosenblatt(*call, 1, "-o", "first.json", "--test", "-", stdin="a,b,c,d,y\n1,0,0,0,0\n")
+    rosenblatt(*call, 1, "-o", "then.json", "--from", "first.json")
+    assert rosenblatt.json("inspect", "then.json") == rosenblatt.json("inspect", "whole.json")

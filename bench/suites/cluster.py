@@ -89,6 +89,7 @@ def cases(plan: Plan) -> Iterator[Case]:
                 memory_limit=0,
                 host="127.0.0.1",
                 dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             )
             clusters.enter_context(cluster)
             client = Client(cluster, set_as_default=False)

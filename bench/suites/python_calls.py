@@ -113,7 +113,7 @@ def sparse_rows(plan: Plan, rows: int, columns: int) -> tuple[Any, Any]:
 
 
 # Without an intercept, scikit-learn's sparse model is its dense one.
-SPARSE = CYCLIC | {"fit_intercept": False}
+SPARSE: dict[str, Any] = CYCLIC | {"fit_intercept": False}
 
 
 def wide_partial_fit(plan: Plan) -> Race:
@@ -173,7 +173,7 @@ def grid_search(plan: Plan, rows: int, against_one_thread: bool) -> Race:
         grid = GridSearchCV(model, {"eta0": [0.5, 1]}, cv=3, n_jobs=2, refit=False)
         return grid.fit(X, y).cv_results_["mean_test_score"]
 
-    parameters = CYCLIC | {"max_iter": 30}
+    parameters: dict[str, Any] = CYCLIC | {"max_iter": 30}
     ours = partial(search, rosenblatt.Perceptron(**parameters))
     ours()  # Starts the worker processes, which both sides then use.
     if against_one_thread:

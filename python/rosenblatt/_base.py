@@ -142,6 +142,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def history_(self) -> list[_core.Pass]:
         """What each pass of the latest call did."""
+        if "_history" not in self.__dict__:
+            raise AttributeError(f"this {type(self).__name__} has not been trained, or was loaded")
         return self._history if isinstance(self._history, list) else self._history.history
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -314,6 +316,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _describe(self, model: _core.Model) -> None:
         columns = list(self.__dict__.get("feature_names_in_", ()))
+        if len({name.strip() for name in columns} - {""}) < len(columns):
+            columns = []  # These names would not tell the columns apart, but positions do.
         model.describe(columns, self.__dict__.get("_label", ""), label_type(self.classes_))
 
     @classmethod

@@ -56,6 +56,11 @@ class OnlineClassifier(LinearClassifier):
             problem: Problem, matrix: _core.Matrix, ids: ClassIds, weights: Floats | None
         ) -> _core.Report:
             trainer = self._starting_trainer(problem, coef_init, intercept_init)
+            if self._is_balanced() and not trainer.needs_statistics:
+                # A warm start weighs the classes by their sizes in the new rows.
+                statistics = _core.Statistics()
+                statistics.add(matrix, ids)
+                trainer.calibrate(statistics)
             report = trainer.fit(matrix, ids, weights, self._pass_printer())
             self._keep_run(problem, trainer, report)
             return report
@@ -117,6 +122,9 @@ class OnlineClassifier(LinearClassifier):
             return super().__getstate__()
         self._weights()
         return super().__getstate__() | {"_trainer": self._packed_trainer(level=0)}
+
+    def _is_balanced(self) -> bool:
+        return isinstance(self.class_weight, str) and self.class_weight == "balanced"
 
     def _fetch_weights(self) -> dict[str, Any]:
         if not isinstance(self._trainer, _core.Trainer):
@@ -189,7 +197,7 @@ class OnlineClassifier(LinearClassifier):
     ) -> None:
         if classes is None:
             raise ValueError("classes must be passed on the first call to partial_fit.")
-        if isinstance(self.class_weight, str) and self.class_weight == "balanced":
+        if self._is_balanced():
             raise ValueError(
                 "class_weight 'balanced' is not supported for partial_fit, as one batch does not "
                 "tell the classes' sizes. Pass a dict from sklearn.utils.compute_class_weight."

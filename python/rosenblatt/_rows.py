@@ -36,9 +36,9 @@ def column_names(X: Features) -> NDArray[np.object_] | None:
 def as_rows(X: Features) -> Rows:
     """Converts X, unless the library can read it as it is."""
     if type(X) is not np.ndarray:
-        if sparse.issparse(X):
+        X = X if sparse.issparse(X) else _unwrap(X)
+        if not isinstance(X, np.ndarray):
             return _as_csr(X)
-        X = _as_array(X)
     if X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
         # scikit-learn converts what is unusual, or refuses it in the words that its users know.
         X = check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
@@ -49,7 +49,7 @@ def as_rows(X: Features) -> Rows:
 
 def as_columns(X: Features) -> list[NDArray[Any]] | None:
     """The columns of a long numeric table that is stored by column, and otherwise None."""
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     # For fewer rows, fetching each column would cost more than copying them all.
     if len(shape) != 2 or shape[0] < 10_000 or shape[1] < 2:
         return None
@@ -111,15 +111,25 @@ def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)
 
 
-def _as_array(X: Features) -> NDArray[Any]:
+def _unwrap(X: Features) -> Any:
+    """The array or sparse matrix that a list, a frame or a subclass of array holds."""
     if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
         raise ValueError("X has masked values; fill them in or leave their rows out")
-    if not hasattr(X, "sparse") or not hasattr(X, "columns"):
-        array = np.asarray(X)
-        if array.dtype.kind in "fiub":
-            return array
-    array = check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
-    return np.asarray(array)
+    # A pandas frame has this attribute if its columns are sparse.
+    if not hasattr(X, "sparse") and (array := np.asarray(X)).dtype.kind in "fiub":
+        return array
+    try:
+        return check_array(
+            X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, input_name="X"
+        )
+    except (TypeError, ValueError) as error:
+        columns = getattr(X, "columns", ())
+        if others := [name for name in columns if np.asarray(X[name]).dtype.kind not in "fiubc"]:
+            raise ValueError(
+                f"the columns {others} do not hold numbers ({error}). Encode them, for instance "
+                "with OneHotEncoder, or train on the raw table with the rosenblatt command."
+            ) from None
+        raise
 
 
 def _as_csr(X: Any) -> Any:

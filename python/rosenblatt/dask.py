@@ -81,7 +81,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     problem = estimator._problem(X, y, classes, summaries[0].features)
     trainer = estimator._starting_trainer(problem)
     parts = _arrange(parts, summaries, classes)
-    if trainer.needs_statistics:
+    if trainer.needs_statistics or estimator._is_balanced():
         statistics = [delayed(_partitions.statistics)(part) for part in parts]
         trainer.calibrate(_reduce(_partitions.merge_statistics, statistics).compute())
 

@@ -106,6 +106,12 @@ def test_warm_start_with_changed_parameters(data):
     )
 
 
+def test_warm_start_balances_the_new_rows(data):
+    X, y = data
+    models = both(warm_start=True, class_weight="balanced")
+    assert_same_bits(*(model.fit(X, y).fit(X[:41], y[:41]) for model in models))
+
+
 def test_partial_fit(data):
     X, y = data
     ours, theirs = both(class_weight={1: 2})

@@ -68,6 +68,7 @@ CONTAINERS = {
     "csr, unsorted and repeated": unsorted_and_repeated,
     "pandas": lambda X: pd.DataFrame(X, columns=list("abcde")),
     "pandas, mixed types": lambda X: pd.DataFrame(X).astype({0: "Int64", 1: "float32", 2: "int8"}),
+    "pandas, sparse": lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
     "polars": lambda X: pl.DataFrame(X, schema=list("abcde")),
 }
 
@@ -194,6 +195,7 @@ BAD_ROWS = {
     "one axis": (lambda X: X[:, 0], "2D array"),
     "no rows": (lambda X: X[:0], "0 sample"),
     "text": (lambda X: with_value(X.astype(object), "a"), "could not convert"),
+    "text column": (lambda X: pd.DataFrame(X[:, 1:]).join(pd.Series(["a"] * 60, name=9)), r"\[9\]"),
     "complex": (lambda X: X + 1j, "Complex"),
     "index too large": (lambda X: damaged(X, "indices", -1, 2**30), "malformed"),
     "negative index": (lambda X: damaged(X, "indices", 20, -(2**30)), "malformed"),

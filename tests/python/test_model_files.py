@@ -105,6 +105,17 @@ def test_the_command_finds_a_frames_columns_by_name(noisy, command, path):
     )
 
 
+@pytest.mark.parametrize("names", [["a", "a"], ["", "b"], ["a", " b"], ["a", "A"], ["y", "b"]])
+def test_awkward_column_names(noisy, path, names):
+    X, y = noisy(columns=2)
+    table = pd.DataFrame(X, columns=names)
+    model = AveragedPerceptron().fit(table, pd.Series(y, name="y"))
+    model.save(path)
+    assert_array_equal(
+        rosenblatt.load(path).decision_function(table), model.decision_function(table)
+    )
+
+
 @pytest.fixture
 def raw_file(path, command):
     """A synthetic table with categories, booleans and blanks, and the command's model of it."""

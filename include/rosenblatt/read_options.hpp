@@ -42,7 +42,7 @@ struct ReadOptions {
 };
 
 /// Calls `visit(name, member, help)` for each option that says what the columns are for.
-/// Where a model is applied, its schema settles these, and only `label` is heeded.
+/// Where a model is applied, its schema settles these, and only `label` and `weight` are heeded.
 template <class MaybeConstReadOptions, class Visit>
 void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
   visit("label", o.label, "Column of the labels, by name or number; the last one by default");

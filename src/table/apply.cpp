@@ -27,7 +27,7 @@ class Applier {
       const Plan plan = in_file(input.name(), [&] { return plan_for(input.sample()); });
       if (first_file.empty()) {
         first_file = input.name();
-        note_form(applied_.notes, input.sample(), plan);
+        note_first_file(input.sample(), plan);
         if (use_ == LabelUse::if_present)
           use_ = plan.reads_labels ? LabelUse::require : LabelUse::ignore;
       } else if (input.sample().format != applied_.notes.format) {
@@ -47,7 +47,8 @@ class Applier {
 
   [[nodiscard]] Encoded encode(std::shared_ptr<ParsedRows> rows) {
     const std::span<const ClassId> labels = rows->labels.span();
-    Encoded encoded{{}, {labels.begin(), labels.end()}};
+    const std::span<const double> weights = rows->weights.span();
+    Encoded encoded{{}, {labels.begin(), labels.end()}, {weights.begin(), weights.end()}};
     const std::size_t entries = rows->indices.size();
     rows->sparse = applied_.notes.format == Format::libsvm;
     encoded.features = columns_.encoder.encode(std::move(rows));
@@ -69,12 +70,23 @@ class Applier {
   }
 
  private:
+  void note_first_file(const Sample& sample, const Plan& plan) {
+    note_form(applied_.notes, sample, plan);
+    // Columns that training left out too are no news.
+    std::vector<std::string>& ignored = applied_.notes.ignored_columns;
+    for (std::size_t c = 0; c < plan.fields.size(); ++c) {
+      if (plan.fields[c].role == Field::Role::skip && !columns_.was_left_out(sample, c))
+        ignored.push_back(sample.names[c]);
+    }
+  }
+
   Plan plan_for(const Sample& sample) {
     if (sample.format == Format::table) {
       columns_.expect_table();
       counts_.resize(columns_.categories.size());
-      return columns_.plan(sample, options_.label, use_);
+      return columns_.plan(sample, options_, use_);
     }
+    if (options_.weight) throw DataError("a LIBSVM file has no columns to name; drop --weight");
     const Schema& schema = model_.schema;
     if (std::ranges::count(schema.columns, Column::Kind::category, &Column::kind) > 0) {
       throw DataError("the model has categorical columns, and this is a LIBSVM file; give a table");
@@ -176,12 +188,9 @@ Dataset read_dataset_for_model(const Model& model, const Files& files, const Rea
   applier.read(files, observer, [&all](const Block& block) { all.add(block); });
   Encoded encoded = applier.encode(std::move(all.rows));
   Applied applied = std::move(applier).finish();
-  return {std::move(encoded.features),
-          {std::move(encoded.labels), std::move(applied.classes)},
-          {},
-          model.schema,
-          std::move(applied.notes),
-          std::move(all.skipped)};
+  return {std::move(encoded.features), {std::move(encoded.labels), std::move(applied.classes)},
+          std::move(encoded.weights),  model.schema,
+          std::move(applied.notes),    std::move(all.skipped)};
 }
 
 }  // namespace rosenblatt

@@ -168,8 +168,15 @@ ModelColumns::Uses ModelColumns::match_positions(const Sample& sample,
       counted(count, "feature column"), quoted_list(model_.classes)));
 }
 
-Plan ModelColumns::plan(const Sample& sample, const std::optional<std::string>& label,
-                        LabelUse use) const {
+bool ModelColumns::was_left_out(const Sample& sample, std::size_t column) const {
+  const std::string& trained = encoder.schema.layout;
+  const std::string layout =
+      trained.size() == sample.names.size() ? trained : without(trained, 'l');
+  return layout.size() == sample.names.size() && layout[column] == '-';
+}
+
+Plan ModelColumns::plan(const Sample& sample, const ReadOptions& options, LabelUse use) const {
+  const std::optional<std::string>& label = options.label;
   const Schema& schema = encoder.schema;
   std::optional<std::size_t> label_column;
   if (label) label_column = find_column(sample.names, *label, "--label");
@@ -196,6 +203,14 @@ Plan ModelColumns::plan(const Sample& sample, const std::optional<std::string>& 
     if (slot >= holds_label) continue;
     field = {categories[slot] ? Field::Role::word : Field::Role::number,
              static_cast<std::uint32_t>(slot), schema.columns[slot].fill.has_value()};
+  }
+  if (options.weight) {
+    Field& field = plan.fields[find_column(sample.names, *options.weight, "--weight")];
+    if (field.role != Field::Role::skip) {
+      throw DataError(fmt::format("--weight {}: the model uses that column; name another",
+                                  in_quotes(*options.weight)));
+    }
+    field = {.role = Field::Role::weight, .may_be_blank = false};
   }
   return plan;
 }

@@ -25,8 +25,10 @@ class ModelColumns {
 
   [[nodiscard]] Hints hints() const;
   /// Slot i of the plan is the schema's column i.
-  [[nodiscard]] Plan plan(const Sample& sample, const std::optional<std::string>& label,
-                          LabelUse use) const;
+  [[nodiscard]] Plan plan(const Sample& sample, const ReadOptions& options, LabelUse use) const;
+
+  /// Whether this column of the file is in the place of one that training left out.
+  [[nodiscard]] bool was_left_out(const Sample& sample, std::size_t column) const;
 
   /// Words are to be coded by their position in their column's `categories`.
   Encoder encoder;

@@ -24,7 +24,6 @@ void note_form(Notes& notes, const Sample& sample, const Plan& plan) {
   notes.header = sample.header;
   notes.skipped_lines = sample.skipped_lines;
   for (std::size_t c = 0; c < plan.fields.size(); ++c) {
-    if (plan.fields[c].role == Field::Role::skip) notes.ignored_columns.push_back(sample.names[c]);
     if (plan.fields[c].role != Field::Role::label) continue;
     notes.label_column = c + 1;
     if (sample.header) notes.label_name = sample.names[c];

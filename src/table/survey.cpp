@@ -167,6 +167,7 @@ void begin(Survey& survey, const Input& input, const ReadOptions& options) {
   note_form(survey.notes, input.sample(), layout.plan);
   for (std::size_t c = 0; c < layout.names.size(); ++c) {
     const Field& field = layout.plan.fields[c];
+    if (field.role == Role::skip) survey.notes.ignored_columns.push_back(layout.names[c]);
     if (!field.has_slot()) continue;
     const bool may_identify =
         field.role != Role::number || (layout.header && names_an_identifier(layout.names[c]));

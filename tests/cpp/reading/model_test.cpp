@@ -63,6 +63,17 @@ TEST(ForModel, EveryRowIsKeptUnlessLabelsAreNeeded) {
       ElementsAre(1));
 }
 
+TEST(ForModel, WeightsAndExtraColumns) {
+  const Model model = model_of(read_text(training));
+  EXPECT_THAT(applied(model, training).notes.ignored_columns, ElementsAre());
+  const Dataset data =
+      applied(model, "size,kind,label,w,more\n1,tea,no,3,x\n", LabelUse::require, {.weight = "w"});
+  EXPECT_THAT(data.weights, ElementsAre(3));
+  EXPECT_THAT(data.notes.ignored_columns, ElementsAre("more"));
+  EXPECT_THAT(fault_of([&] { applied(model, training, LabelUse::require, {.weight = "size"}); }),
+              is_fault("0:0", "uses that column"));
+}
+
 TEST(ForModel, PositiveIsRemembered) {
   const Model model = model_of(read_text("0,a\n1,b\n2,c\n", {.positive = "b"}));
   EXPECT_THAT(applied(model, "0,c\n1,b\n2,d\n", LabelUse::require).labels.ids,

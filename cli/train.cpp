@@ -35,6 +35,7 @@ class Training {
   Outcome run() {
     Outcome outcome = settings_.must_stream() ? streamed(Outcome::Mode::streamed) : where_it_fits();
     if (!settings_.test.empty()) {
+      reading_.weight.reset();
       outcome.held_out = evaluate(outcome.trained.model, {settings_.test}, reading_, &console_);
     }
     return outcome;

@@ -44,9 +44,9 @@ std::string as_flag(const std::string& name, const std::optional<T>& value) {
   return value ? " --" + name + ' ' + flag_value(*value) : "";
 }
 
-/// The `separable` command that reads the same data in the same way.
-std::string separable_call(const TrainSettings& settings) {
-  std::string call = "rosenblatt separable";
+/// Names the `separable` command that reads the same data in the same way.
+std::string separable_hint(const TrainSettings& settings) {
+  std::string call = "not converged; to see whether any hyperplane fits: rosenblatt separable";
   for (const std::string& file : settings.data) call += ' ' + shell_word(file);
   const auto add = [&](std::string name, const auto& member, const char* /*help*/) {
     std::ranges::replace(name, '_', '-');
@@ -157,8 +157,7 @@ std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
   table.add(
       {"Stopped", std::string(name_of(report.stop_reason)) + ": " + why_stopped(outcome.trained)});
   if (!report.converged()) {
-    table.add(
-        {"", "not converged; to see whether any hyperplane fits: " + separable_call(settings)});
+    table.add({"", separable_hint(settings)});
   }
   add_accuracies(table, settings, outcome);
   table.add({"Model", describe_rule(model)});
@@ -192,6 +191,7 @@ void write_report_json(const TrainSettings& settings, const Outcome& outcome, Ou
     for (const std::string& remark : outcome.held_out->remarks)
       notes.push_back(settings.test + ": " + remark);
   }
+  if (!report.converged()) notes.push_back(separable_hint(settings));
   json.member("streamed", outcome.mode != Outcome::Mode::in_memory);
   json.member("input", summary(outcome.notes)).member("notes", notes).end_object().finish();
 }

@@ -24,7 +24,8 @@ std::span<const std::string_view> names(Verdict);
 std::span<const std::string_view> names(Limit);
 
 struct SeparabilityOptions {
-  /// Seconds for the whole call.
+  /// Seconds for the whole call. Unset, a verdict takes the time that it needs, and the optima of
+  /// a separable one get a further minute.
   std::optional<double> time_limit;
   /// Megabytes for the factorisation, which grows with the square of the support rows.
   std::uint64_t memory_mb = 2048;

@@ -145,7 +145,8 @@ def separability(
     pairs : bool
         With several classes, also judge each pair.
     time_limit : float, optional
-        Seconds after which the search ends with what it has.
+        Seconds after which the search ends with what it has. By default the verdict takes the time
+        that it needs, and `margin` and `gamma` get a further minute.
     memory_mb : int, optional
         The most that the search's factorisation may take; 2048 by default.
     n_jobs : int, optional

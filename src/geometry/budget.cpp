@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <limits>
 #include <mutex>
 
 #include "core/parallel.hpp"
@@ -49,21 +48,30 @@ class Relay : public Observer {
 }  // namespace
 
 Budget::Budget(const SeparabilityOptions& options, Observer* observer)
-    : seconds_(options.time_limit.value_or(std::numeric_limits<double>::infinity())),
+    : seconds_(options.time_limit),
       memory_mb_(options.memory_mb),
       threads_(options.threads),
       observer_(observer) {
-  if (!(seconds_ > 0)) throw OptionError("the time limit must be more than 0 seconds");
+  if (seconds_ && !(*seconds_ > 0)) throw OptionError("the time limit must be more than 0 seconds");
   if (memory_mb_ == 0) throw OptionError("the memory limit must be at least 1 megabyte");
 }
 
 bool Budget::out_of_time() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() >
-         seconds_;
+  return seconds_ &&
+         std::chrono::steady_clock::now() - start_ > std::chrono::duration<double>(*seconds_);
+}
+
+Budget Budget::by_default_for(double seconds) const {
+  Budget limited = *this;
+  if (!seconds_) {
+    limited.start_ = std::chrono::steady_clock::now();
+    limited.seconds_ = seconds;
+  }
+  return limited;
 }
 
 void Budget::poll() const {
-  if (observer_ != nullptr && observer_->cancelled()) throw Interrupted();
+  if (cancelled()) throw Interrupted();
 }
 
 void Budget::progress(std::string_view task, std::uint64_t done, std::uint64_t total) const {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include "rosenblatt/separability.hpp"
@@ -20,7 +21,11 @@ class Budget {
   [[nodiscard]] bool allows_bytes(std::size_t bytes) const { return bytes >> 20U < memory_mb_; }
   [[nodiscard]] bool out_of_time() const;
 
-  /// Throws Interrupted if the observer asks for it.
+  /// The same, but for so many `seconds` from now if the caller set no time limit.
+  [[nodiscard]] Budget by_default_for(double seconds) const;
+
+  [[nodiscard]] bool cancelled() const { return observer_ != nullptr && observer_->cancelled(); }
+  /// Throws Interrupted if `cancelled`.
   void poll() const;
   void progress(std::string_view task, std::uint64_t done, std::uint64_t total = 0) const;
 
@@ -30,7 +35,7 @@ class Budget {
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  double seconds_;
+  std::optional<double> seconds_;
   std::uint64_t memory_mb_;
   unsigned threads_;
   Observer* observer_;

@@ -1,17 +1,26 @@
 #include "geometry/corral.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <utility>
 
 namespace rosenblatt::geometry {
+namespace {
+
+/// About half of a core's own cache.
+constexpr std::size_t scratch_bytes = 400'000;
+
+}  // namespace
 
 template <class Real>
 Corral<Real>::Corral(const Frame& frame, const Combination& start, const Budget& budget)
-    : groups_(frame.groups()),
+    : budget_(budget),
+      groups_(frame.groups()),
       point_(frame.dimension()),
       solved_(groups_ + 1),
-      scratch_(frame.dimension()) {
+      scratch_(std::clamp<std::size_t>(scratch_bytes / sizeof(Real) / (point_.size() + 1), 1, 16),
+               point_) {
   std::vector<Vertex> vertices;
   reach_ = 1;
   for (const Term& term : start) {
@@ -20,7 +29,7 @@ Corral<Real>::Corral(const Frame& frame, const Combination& start, const Budget&
   }
   constexpr std::size_t batch = std::same_as<Real, double> ? 16 : 1;
   for (std::size_t first = 0; first < start.size(); first += batch) {
-    budget.poll();
+    if (budget.out_of_time() && has_every_group()) break;
     const auto part = std::span(vertices).subspan(first, std::min(batch, start.size() - first));
     slope_.resize(members_.size());
     admit({std::make_move_iterator(part.begin()), std::make_move_iterator(part.end())}, false);
@@ -52,22 +61,40 @@ void Corral<Real>::polish() {
 }
 
 template <class Real>
+auto Corral<Real>::products(std::span<const Vertex> entering) -> std::vector<Vector> {
+  std::vector<Vector> rows(entering.size());
+  // Several at once, so that each member is fetched from memory less often.
+  for (std::size_t first = 0; first < entering.size(); first += scratch_.size()) {
+    budget_.poll();
+    const std::size_t last = std::min(first + scratch_.size(), entering.size());
+    const auto add_products = [&](const Vertex& other, std::size_t from) {
+      for (std::size_t t = std::max(first, from); t < last; ++t) {
+        const double group_term = other.group == entering[t].group ? reach_ * reach_ : 0;
+        rows[t].push_back(other.coordinates.dot(scratch_[t - first]) + group_term);
+      }
+    };
+    for (std::size_t t = first; t < last; ++t) {
+      rows[t].reserve(members_.size() + t + 1);
+      entering[t].coordinates.add_to(scratch_[t - first], Real(1.0));
+    }
+    for (const Member& member : members_) add_products(member.vertex, 0);
+    for (std::size_t u = 0; u < last; ++u) add_products(entering[u], u);
+    for (std::size_t t = first; t < last; ++t) {
+      entering[t].coordinates.add_to(scratch_[t - first], Real(-1.0));
+    }
+  }
+  return rows;
+}
+
+template <class Real>
 void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
-  const double group_term = reach_ * reach_;
-  const auto product = [&](const Vertex& a, const Vertex& scattered) {
-    return a.coordinates.dot(scratch_) + (a.group == scattered.group ? group_term : 0.0);
-  };
-  // Row t of the factor starts as the products of entering vertex t with all before it.
   const std::size_t count = entering.size();
   clear_ = false;
-  std::vector<Vector> rows(count);
-  std::vector<Vector> among(count);
-  for (std::size_t t = 0; t < count; ++t) {
-    entering[t].coordinates.add_to(scratch_, Real(1.0));
-    rows[t].reserve(members_.size() + t);
-    for (const Member& member : members_) rows[t].push_back(product(member.vertex, entering[t]));
-    for (std::size_t u = 0; u <= t; ++u) among[t].push_back(product(entering[u], entering[t]));
-    entering[t].coordinates.add_to(scratch_, Real(-1.0));
+  std::vector<Vector> rows = products(entering);
+  std::vector<Vector> among;
+  for (Vector& row : rows) {
+    among.emplace_back(row.begin() + static_cast<std::ptrdiff_t>(members_.size()), row.end());
+    row.resize(members_.size());
   }
   rows.push_back(slope_);
   factor_.solve(rows);
@@ -80,7 +107,7 @@ void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
     // The best vertex is independent of the members in exact arithmetic; the others need not be.
     const bool clear = square > noise * (t == 0 && first_must_enter ? 4.0 : 1e3);
     if (t == 0) clear_ = clear;
-    if (!clear && !(t == 0 && first_must_enter)) {
+    if (room() == 0 || !(clear || (t == 0 && first_must_enter))) {
       released_.push_back(std::move(entering[t]));
       continue;
     }
@@ -97,8 +124,16 @@ void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
 }
 
 template <class Real>
+bool Corral<Real>::has_every_group() const {
+  std::bitset<2> seen;
+  for (const Member& member : members_) seen.set(member.vertex.group);
+  return seen.count() == groups_;
+}
+
+template <class Real>
 void Corral<Real>::descend() {
   while (true) {
+    budget_.poll();
     project_slope();
     Vector loss = solved_.back();
     factor_.solve_transposed(loss);
@@ -113,9 +148,11 @@ void Corral<Real>::descend() {
       }
     }
     for (std::size_t at = 0; at < members_.size(); ++at) {
+      Member& member = members_[at];
       const Real lost = step * loss[at];
-      members_[at].weight = std::max(members_[at].weight - lost, Real());
-      members_[at].change -= lost;
+      member.weight =
+          std::max(member.weight + (std::exchange(member.remainder, Real()) - lost), Real());
+      member.change -= lost;
     }
     if (blocking == members_.size()) break;
     for (Real& entry : solved_.back()) entry = entry * (1.0 - step);
@@ -156,10 +193,11 @@ void Corral<Real>::rebuild_point() {
   for (const Member& member : members_) totals[member.vertex.group] += member.weight;
   std::vector<Sum> sum(point_.size());
   for (Member& member : members_) {
+    budget_.poll();
     const Sum weight = member.weight / totals[member.vertex.group];
     member.vertex.coordinates.add_to(sum, weight);
-    // The sum is that of the exact share, so the next correction is relative to it.
     member.weight = static_cast<Real>(weight);
+    member.remainder = static_cast<Real>(weight - member.weight);
   }
   std::ranges::transform(sum, point_.begin(), [](const Sum& x) { return static_cast<Real>(x); });
   measure();

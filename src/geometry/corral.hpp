@@ -24,13 +24,18 @@ class Corral {
     Real weight{};
     /// The part of `weight` that x does not reflect yet.
     Real change{};
+    /// The part of x's weight that `weight` is too short to hold.
+    Real remainder{};
   };
 
-  /// `start` has a term in each group; those that depend on earlier ones are dropped.
+  /// `start` has a term in each group; those that depend on earlier ones are dropped, and so are
+  /// those that there is no time for.
   Corral(const Frame& frame, const Combination& start, const Budget& budget);
 
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
   [[nodiscard]] const std::vector<Real>& point() const { return point_; }
+  /// How many more vertices can be independent. It keeps a witness to d + 2 rows.
+  [[nodiscard]] std::size_t room() const { return point_.size() + groups_ - members_.size(); }
   /// The size of a typical vertex, and so of the rounding in x.
   [[nodiscard]] double reach() const { return reach_; }
   /// a . x, which is the same for all members of a group, but for `drift`.
@@ -53,6 +58,10 @@ class Corral {
   using Vector = std::vector<Real>;
 
   void admit(std::vector<Vertex> entering, bool first_must_enter);
+  /// The entries that `entering` adds to the matrix: for each, those with the members, and then
+  /// those with itself and the ones before it.
+  std::vector<Vector> products(std::span<const Vertex> entering);
+  [[nodiscard]] bool has_every_group() const;
   void descend();
   /// Leaves in the slope only what a move that keeps each group's sum can use.
   void project_slope();
@@ -62,6 +71,7 @@ class Corral {
   void rebuild_point();
   void measure();
 
+  const Budget& budget_;
   std::size_t groups_;
   double reach_ = 0;
   std::vector<Member> members_;
@@ -75,8 +85,8 @@ class Corral {
   std::array<Real, 2> levels_{};
   Real drift_{};
   bool clear_ = false;
-  /// All zero between uses.
-  Vector scratch_;
+  /// Entering vertices written out in full. All zero between uses.
+  std::vector<Vector> scratch_;
 };
 
 }  // namespace rosenblatt::geometry

@@ -45,16 +45,17 @@ ExactLead exact_lead(const Problem& problem, const LinearRule& rule, Constraint 
 std::vector<Lead> least_leads(const Problem& problem, const LinearRule& rule, double error,
                               const Budget& budget) {
   std::vector<Lead> leads;
-  // A rule from a search has a lead of 1 somewhere, so the least is no greater.
-  double least = 1 + error;
-  const auto cutoff = [&] { return (least * (1 + (2 * tie))) + (3 * error); };
+  double least = infinity;
+  double cutoff = infinity;
   for (std::size_t slice = 0; slice < problem.sample.slices(); ++slice) {
-    const std::size_t known = leads.size();
-    problem.leads_below(cutoff(), rule, slice, budget, leads);
-    for (const Lead& lead : std::span(leads).subspan(known)) least = std::min(least, lead.value);
+    problem.leads_below(cutoff, rule, slice, budget, [&](const Lead& lead) {
+      leads.push_back(lead);
+      least = std::min(least, lead.value);
+      cutoff = (least * (1 + (2 * tie))) + (3 * error);
+    });
     if (least <= 0) return {};
   }
-  std::erase_if(leads, [limit = cutoff()](const Lead& lead) { return lead.value >= limit; });
+  std::erase_if(leads, [&](const Lead& lead) { return lead.value >= cutoff; });
   return leads;
 }
 
@@ -74,11 +75,13 @@ struct Tally {
   bool whole_numbers = true;
 };
 
-/// Calls `visit(side, share, column, value)` for the values that are not zero.
+/// Calls `visit(side, share, share as a double, column, value)` for the values that are not zero.
 template <class Visit>
-void for_each_share(const Sample& sample, const std::array<Side, 2>& sides, Visit visit) {
+void for_each_share(const Sample& sample, const std::array<Side, 2>& sides, const Budget& budget,
+                    Visit visit) {
   for (std::size_t side = 0; side < sides.size(); ++side) {
     for (const Term& term : sides[side].terms) {
+      budget.poll();
       const Wide share = term.weight / sides[side].total;
       const auto rounded = static_cast<double>(share);
       for_each_value(sample.data(), term.constraint.row, [&](std::size_t j, double value) {
@@ -88,23 +91,25 @@ void for_each_share(const Sample& sample, const std::array<Side, 2>& sides, Visi
   }
 }
 
-void compare_means(const Sample& sample, const std::array<Side, 2>& sides, Balance& balance) {
+void compare_means(const Sample& sample, const std::array<Side, 2>& sides, const Budget& budget,
+                   Balance& balance) {
   // Only the columns in use get a tally: the others may be millions.
   std::vector<std::uint32_t> slots(sample.columns());
   std::vector<Tally> tallies(1);
-  for_each_share(sample, sides, [&](auto side, const Wide& share, auto, auto j, double value) {
-    if (slots[j] == 0) {
-      slots[j] = static_cast<std::uint32_t>(tallies.size());
-      tallies.emplace_back();
-    }
-    tallies[slots[j]].means[side] += share * value;
-  });
+  for_each_share(sample, sides, budget,
+                 [&](auto side, const Wide& share, auto, auto j, double value) {
+                   if (slots[j] == 0) {
+                     slots[j] = static_cast<std::uint32_t>(tallies.size());
+                     tallies.emplace_back();
+                   }
+                   tallies[slots[j]].means[side] += share * value;
+                 });
   balance.midpoint.assign(sample.columns(), 0);
   for (std::size_t j = 0; j < slots.size(); ++j) {
     const auto& means = tallies[slots[j]].means;
     if (slots[j] != 0) balance.midpoint[j] = static_cast<double>((means[0] + means[1]) * 0.5);
   }
-  for_each_share(sample, sides, [&](auto, const Wide&, double share, auto j, double value) {
+  for_each_share(sample, sides, budget, [&](auto, const Wide&, double share, auto j, double value) {
     Tally& tally = tallies[slots[j]];
     tally.weight += share;
     tally.spread += share * std::abs((value / 2) - (balance.midpoint[j] / 2));
@@ -168,7 +173,8 @@ std::optional<Clearance> check_rule(const Problem& problem, const LinearRule& ru
   return clearance;
 }
 
-Balance check_balance(const Problem& problem, const Combination& combination) {
+Balance check_balance(const Problem& problem, const Combination& combination,
+                      const Budget& budget) {
   const Balance failed{.exact = false, .within_rounding = false, .half_gap = infinity};
   if (combination.empty()) return failed;
   std::vector<std::array<Side, 2>> planes(problem.hyperplanes);
@@ -187,18 +193,20 @@ Balance check_balance(const Problem& problem, const Combination& combination) {
     if (own == 0.0 && rival == 0.0) continue;
     if (own == 0.0 || rival == 0.0) return failed;
     if (problem.joint() && abs(own - rival) > (own + rival) * (4 * roundoff<double>)) return failed;
-    compare_means(problem.sample, sides, balance);
+    compare_means(problem.sample, sides, budget, balance);
   }
   if (problem.joint()) balance.midpoint.clear();
   return balance;
 }
 
-double gamma_upper_bound(const Problem& problem, const Combination& combination) {
+double gamma_upper_bound(const Problem& problem, const Combination& combination,
+                         const Budget& budget) {
   std::vector<std::uint32_t> slots(problem.sample.columns());
   // The first sum is that of the constant 1.
   std::vector<Wide> sums(1);
   Wide total;
   for (const Term& term : combination) {
+    budget.poll();
     const Wide weight = problem.is_positive(term.constraint.row) ? term.weight : -term.weight;
     total += term.weight;
     sums[0] += weight;

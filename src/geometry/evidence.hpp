@@ -40,9 +40,11 @@ struct Balance {
   std::vector<double> midpoint;
 };
 
-[[nodiscard]] Balance check_balance(const Problem& problem, const Combination& combination);
+[[nodiscard]] Balance check_balance(const Problem& problem, const Combination& combination,
+                                    const Budget& budget);
 
 /// The length of the weighted mean of y (x, 1), which gamma cannot exceed.
-[[nodiscard]] double gamma_upper_bound(const Problem& problem, const Combination& combination);
+[[nodiscard]] double gamma_upper_bound(const Problem& problem, const Combination& combination,
+                                       const Budget& budget);
 
 }  // namespace rosenblatt::geometry

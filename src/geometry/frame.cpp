@@ -23,7 +23,7 @@ double exact_centre(double low, double high) {
 
 }  // namespace
 
-Frame::Frame(const Problem& problem, Metric metric)
+Frame::Frame(const Problem& problem, Metric metric, double cap)
     : problem_(problem),
       groups_(problem.joint() || metric == Metric::novikoff ? 1 : 2),
       axis_of_column_(problem.sample.columns(), unused) {
@@ -36,16 +36,27 @@ Frame::Frame(const Problem& problem, Metric metric)
     const double range = std::max(shift - sample.lowest(j), sample.highest(j) - shift);
     if (range == 0) continue;
     axis_of_column_[j] = static_cast<std::uint32_t>(axes_.size());
-    axes_.push_back({j, shift, normaliser(metric == Metric::range ? range : sample.magnitude(j))});
+    axes_.push_back(
+        {j, shift, range, normaliser(metric == Metric::range ? range : sample.magnitude(j))});
     widest = std::max(widest, range);
     narrowest = std::min(narrowest, range);
   }
   if (novikoff || metric == Metric::margin) {
-    bias_scale_ = normaliser(widest);
-    for (Axis& axis : axes_) axis.scale = bias_scale_;
+    const auto scale = [&](double range) {
+      return normaliser(range > cap ? range : std::min(widest, cap));
+    };
+    bias_scale_ = scale(1);
+    for (Axis& axis : axes_) axis.scale = scale(axis.range);
   }
   width_ = axes_.size() + (groups_ == 1 ? 1 : 0);
   range_ratio_ = widest / narrowest;
+}
+
+double Frame::swing(const LinearRule& rule) const {
+  double length = groups_ == 1 ? rule.bias[0] : 0;
+  for (const Axis& axis : axes_)
+    length = std::hypot(length, rule.weights[axis.column] * axis.range);
+  return length;
 }
 
 Vertex Frame::vertex(Constraint constraint) const {
@@ -69,7 +80,7 @@ Vertex Frame::vertex(Constraint constraint) const {
   for_each_coordinate([&](std::size_t /*at*/, double /*value*/) { ++count; });
 
   auto& [values, indices] = vertex.coordinates;
-  if (count * 3 >= dimension()) {
+  if (count * 8 >= dimension()) {
     values.resize(dimension());
     for_each_coordinate([&](std::size_t at, double value) { values[at] = value; });
     return vertex;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "geometry/arithmetic.hpp"
@@ -34,13 +35,19 @@ class Frame {
     novikoff
   };
 
-  Frame(const Problem& problem, Metric metric);
+  /// In the input's units, columns wider than `cap` are narrowed to it. That makes an easier
+  /// problem with nearly the same answer, if their weights add little to the rule's length.
+  Frame(const Problem& problem, Metric metric,
+        double cap = std::numeric_limits<double>::infinity());
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] std::size_t groups() const { return groups_; }
   [[nodiscard]] std::size_t dimension() const { return width_ * problem_.hyperplanes; }
   /// How many times the widest column's range is the narrowest's.
   [[nodiscard]] double range_ratio() const { return range_ratio_; }
+
+  /// The length of a rule's weights when each is multiplied by its column's range.
+  [[nodiscard]] double swing(const LinearRule& rule) const;
 
   [[nodiscard]] Vertex vertex(Constraint constraint) const;
   /// The rule of a direction, in the input's units. `levels` are a . x on each hull's nearest
@@ -53,6 +60,7 @@ class Frame {
   struct Axis {
     std::size_t column = 0;
     double shift = 0;
+    double range = 0;
     double scale = 1;
   };
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <limits>
 
-#include "core/buffer.hpp"
 #include "rosenblatt/predict.hpp"
 
 namespace rosenblatt::geometry {
@@ -29,29 +28,13 @@ double Problem::lead_error(const LinearRule& rule) const {
   return joint() ? 2 * worst : worst;
 }
 
-void Problem::leads_below(double cutoff, const LinearRule& rule, std::size_t slice,
-                          const Budget& budget, std::vector<Lead>& leads) const {
+Buffer<double> Problem::scores(const LinearRule& rule, std::size_t slice,
+                               const Budget& budget) const {
   budget.poll();
-  const std::size_t first = sample.slice_start(slice);
-  const std::size_t count = sample.slice_start(slice + 1) - first;
-  Buffer<double> scores(count * hyperplanes);
-  apply(LinearView{rule.weights, rule.bias}, sample.slice(slice).view(), {.scores = scores},
-        budget.threads());
-
-  for (std::size_t at = 0; at < count; ++at) {
-    const RowIndex row = sample.row(first + at);
-    const double* score = &scores[at * hyperplanes];
-    if (!joint()) {
-      const double lead = *score * ((2.0 * static_cast<double>(is_positive(row))) - 1);
-      if (lead < cutoff) leads.push_back({lead, {row}});
-      continue;
-    }
-    const ClassId own = sample.label(row);
-    for (ClassId rival = 0; rival < static_cast<ClassId>(hyperplanes); ++rival) {
-      const double lead = score[own] - score[rival];
-      if (rival != own && lead < cutoff) leads.push_back({lead, {row, rival}});
-    }
-  }
+  const Matrix rows = sample.slice(slice);
+  Buffer<double> all(row_count(rows.view()) * hyperplanes);
+  apply(LinearView{rule.weights, rule.bias}, rows.view(), {.scores = all}, budget.threads());
+  return all;
 }
 
 }  // namespace rosenblatt::geometry

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/buffer.hpp"
 #include "geometry/budget.hpp"
 #include "geometry/sample.hpp"
 #include "geometry/wide.hpp"
@@ -55,9 +56,33 @@ struct Problem {
   /// A rigorous bound on the error of any lead from `leads_below`, the rounding of decimal input
   /// included. It is not finite if the rule could overflow.
   [[nodiscard]] double lead_error(const LinearRule& rule) const;
-  /// Appends the leads in one slice that are less than `cutoff`.
-  void leads_below(double cutoff, const LinearRule& rule, std::size_t slice, const Budget& budget,
-                   std::vector<Lead>& leads) const;
+  /// The rule's scores on one slice, row by row.
+  [[nodiscard]] Buffer<double> scores(const LinearRule& rule, std::size_t slice,
+                                      const Budget& budget) const;
+
+  /// Calls `visit(lead)` for the leads in one slice that are less than `cutoff`, which it may
+  /// lower.
+  template <class Visit>
+  void leads_below(const double& cutoff, const LinearRule& rule, std::size_t slice,
+                   const Budget& budget, Visit visit) const {
+    const Buffer<double> all = scores(rule, slice, budget);
+    const double* score = all.data();
+    const std::size_t end = sample.slice_start(slice + 1);
+    for (std::size_t at = sample.slice_start(slice); at < end; ++at, score += hyperplanes) {
+      const RowIndex row = sample.row(at);
+      if (!joint()) {
+        // Arithmetic, since a branch on the label could not be predicted.
+        const double lead = *score * ((2 * static_cast<int>(is_positive(row))) - 1);
+        if (lead < cutoff) visit(Lead{lead, {row}});
+        continue;
+      }
+      const ClassId own = sample.label(row);
+      for (ClassId rival = 0; rival < static_cast<ClassId>(hyperplanes); ++rival) {
+        const double lead = score[own] - score[rival];
+        if (rival != own && lead < cutoff) visit(Lead{lead, {row, rival}});
+      }
+    }
+  }
 };
 
 }  // namespace rosenblatt::geometry

@@ -101,7 +101,7 @@ Sample Sample::only(ClassId first, ClassId second, const Budget& budget) const {
 void Sample::measure(const Budget& budget) {
   // Slices steer the search, so their size must not depend on how the values are stored.
   const std::size_t width = column_count(data_);
-  slice_rows_ = std::clamp<std::size_t>(4'000'000 / (width + 1), 8192, 65'536);
+  slice_rows_ = std::clamp<std::size_t>(2'000'000 / (width + 1), 4096, 131'072);
 
   const unsigned threads = is_sparse(data_) ? 1 : threads_for(size_ * width, budget.threads());
   std::vector<Extent> extents(threads, Extent(width));

@@ -22,6 +22,8 @@ class Sample {
   [[nodiscard]] RowIndex row(std::size_t position) const {
     return rows_.empty() ? static_cast<RowIndex>(position) : rows_[position];
   }
+  /// Empty for all rows.
+  [[nodiscard]] std::span<const RowIndex> subset() const { return rows_; }
   [[nodiscard]] ClassId label(RowIndex row) const { return labels_[row]; }
   [[nodiscard]] double lowest(std::size_t column) const { return lowest_[column]; }
   [[nodiscard]] double highest(std::size_t column) const { return highest_[column]; }
@@ -46,7 +48,6 @@ class Sample {
 
   DataView data_;
   std::span<const ClassId> labels_;
-  /// Empty for all rows.
   std::vector<RowIndex> rows_;
   std::size_t size_ = 0;
   std::size_t slice_rows_ = 1;

@@ -17,6 +17,11 @@ constexpr double tolerance = 1e-10;
 /// Steps in a row that make no clear progress, after which the precision is taken to have run out.
 constexpr int patience = 30;
 
+template <class Real>
+bool fits(std::size_t members, const Budget& budget) {
+  return budget.allows_bytes(members * members / 2 * sizeof(Real));
+}
+
 /// Wolfe's method on a small pool of vertices, which scans of the rows refill with those that the
 /// present rule serves worst. So most rows are only ever read, and only a few times.
 template <class Real>
@@ -61,7 +66,7 @@ class Search {
       square_ = inner_product(corral_.point(), corral_.point());
       if (square_ <= origin * origin) return End::origin;
       if (budget_.out_of_time()) return End::out_of_time;
-      if (!budget_.allows_bytes(size * size / 2 * sizeof(Real))) return End::out_of_memory;
+      if (!fits<Real>(size, budget_)) return End::out_of_memory;
       if (square_ < least_square_ && corral_.last_entry_was_clear()) {
         least_square_ = square_;
         idle_ = 0;
@@ -85,9 +90,9 @@ class Search {
       if (shortfall > threshold) ranking.emplace_back(-static_cast<double>(shortfall), at);
     }
     const std::size_t size = corral_.members().size();
-    const std::size_t most = frame_.dimension() + frame_.groups();
-    const std::size_t room = most > size ? most - size : 1;
-    const std::size_t count = std::min({ranking.size(), room, 1 + (size / 8), std::size_t{32}});
+
+    const std::size_t count =
+        std::min({ranking.size(), corral_.room(), 1 + (size / 12), std::size_t{32}});
     const auto chosen = std::span(ranking).first(count);
     std::ranges::partial_sort(ranking, ranking.begin() + static_cast<std::ptrdiff_t>(count));
 
@@ -101,6 +106,12 @@ class Search {
     return best;
   }
 
+  /// Each step reads the whole pool, and each refill up to all the rows: this balances the two.
+  [[nodiscard]] std::size_t pool_size() const {
+    const auto rows = static_cast<double>(frame_.problem().sample.size());
+    return 32 + static_cast<std::size_t>(3 * std::sqrt(rows)) + (3 * corral_.members().size());
+  }
+
   /// Fills the pool with the constraints of least lead. Returns whether any is violated.
   bool refill_pool() {
     const Problem& problem = frame_.problem();
@@ -108,32 +119,33 @@ class Search {
     const double error = problem.lead_error(rule);
     if (!std::isfinite(error)) return false;
 
-    const std::size_t size = corral_.members().size();
-    const std::size_t wanted =
-        64 + (2 * std::min<std::size_t>(frame_.dimension(), 128)) + (3 * size);
+    const std::size_t wanted = pool_size();
     const Real half_gap = square_ / static_cast<double>(frame_.groups());
     std::vector<Lead> leads;
     double cutoff = std::numeric_limits<double>::infinity();
+    const auto keep_least = [&] {
+      if (leads.size() <= wanted) return;
+      std::ranges::nth_element(leads, leads.begin() + static_cast<std::ptrdiff_t>(wanted));
+      cutoff = leads[wanted].value + error;
+      leads.resize(wanted);
+    };
     std::size_t violated = 0;
+    const auto consider = [&](Lead lead) {
+      if (std::abs(lead.value - (1 - tolerance)) < error) {
+        budget_.poll();
+        const Real shortfall = corral_.shortfall(frame_.vertex(lead.constraint));
+        lead.value = static_cast<double>(1.0 - (shortfall / half_gap));
+      }
+      violated += lead.value < 1 - tolerance ? 1 : 0;
+      leads.push_back(lead);
+      if (leads.size() == 2 * wanted) keep_least();
+    };
     // Enough violations end a scan early; the next goes on from there.
     for (std::size_t left = problem.sample.slices(); left > 0 && violated < wanted; --left) {
-      const std::size_t known = leads.size();
-      problem.leads_below(cutoff + error, rule, next_slice_, budget_, leads);
+      problem.leads_below(cutoff, rule, next_slice_, budget_, consider);
       next_slice_ = (next_slice_ + 1) % problem.sample.slices();
-      for (Lead& lead : std::span(leads).subspan(known)) {
-        if (std::abs(lead.value - (1 - tolerance)) < error) {
-          budget_.poll();
-          const Real shortfall = corral_.shortfall(frame_.vertex(lead.constraint));
-          lead.value = static_cast<double>(1.0 - (shortfall / half_gap));
-        }
-        violated += lead.value < 1 - tolerance ? 1 : 0;
-      }
-      if (leads.size() > wanted) {
-        std::ranges::nth_element(leads, leads.begin() + static_cast<std::ptrdiff_t>(wanted));
-        cutoff = leads[wanted].value;
-        leads.resize(wanted);
-      }
     }
+    keep_least();
     if (violated > 0) fill_pool(std::move(leads));
     return violated > 0;
   }
@@ -178,8 +190,9 @@ Combination first_rows(const Problem& problem) {
 Finding search(const Frame& frame, Precision precision, const Combination& start,
                const Budget& budget) {
   const Combination terms = start.empty() ? first_rows(frame.problem()) : start;
-  if (precision == Precision::wide) return Search<Wide>(frame, terms, budget).run();
-  return Search<double>(frame, terms, budget).run();
+  if (precision == Precision::plain) return Search<double>(frame, terms, budget).run();
+  if (!fits<Wide>(terms.size(), budget)) return {End::out_of_memory, terms};
+  return Search<Wide>(frame, terms, budget).run();
 }
 
 }  // namespace rosenblatt::geometry

@@ -1,13 +1,99 @@
-#include "command.hpp"
-#include "rosenblatt/error.hpp"
+#include <memory>
+#include <optional>
+
+#include "applying.hpp"
+#include "console.hpp"
+#include "named_rows.hpp"
+#include "reading_flags.hpp"
+#include "separable_report.hpp"
 
 namespace rosenblatt::cli {
+namespace {
+
+struct Settings {
+  Files data;
+  ReadOptions reading;
+  SeparabilityOptions search;
+  std::string plot;
+  bool pairs = false;
+  bool json = false;
+};
+
+template <class Result>
+void print(const Settings& settings, const Dataset& data, const Result& result) {
+  Output output;
+  if (settings.json) {
+    write_verdict_json(data, result, output);
+  } else {
+    output.write(verdict_text(data, result));
+  }
+  output.commit();
+}
+
+void run(const Settings& settings) {
+  if (settings.pairs && settings.reading.positive) {
+    throw OptionError("--positive and --pairs ask different questions; give only one");
+  }
+  if (settings.plot == "-")
+    throw OptionError("--plot needs a file: the verdict goes to standard output");
+  check_paths({settings.plot}, settings.data);
+  std::optional<Output> picture;
+  if (!settings.plot.empty()) picture.emplace(settings.plot);
+
+  Console console;
+  ReadOptions reading = settings.reading;
+  reading.threads = settings.search.threads;
+  const Dataset data = read_dataset(settings.data, reading, &console);
+  const Examples examples{data.features.view(), data.labels.ids, data.weights};
+  const std::size_t classes = data.labels.classes.size();
+  if (classes > 2) {
+    if (picture) throw OptionError("--plot shows two sides; choose one class with --positive");
+    const auto result =
+        class_separability(examples, classes, settings.pairs, settings.search, &console);
+    console.clear();
+    return print(settings, data, result);
+  }
+  const Separability result = separability(examples, 1, settings.search, &console);
+  console.clear();
+  if (picture && result.verdict == Verdict::undecided) {
+    notice("an undecided verdict has no evidence to plot");
+  } else if (picture) {
+    picture->write(to_svg(verdict_figure(result, named_rows(data), {.threads = reading.threads})));
+    picture->commit();
+  }
+  print(settings, data, result);
+}
+
+}  // namespace
 
 Command separable_command() {
-  return {.name = "separable",
-          .summary = "Not written yet",
-          .examples = {"rosenblatt separable"},
-          .run = [] { throw Error("separable is not written yet"); }};
+  auto settings = std::make_shared<Settings>();
+  Command command{
+      .name = "separable",
+      .summary = "Tell whether a hyperplane can split the classes",
+      .description =
+          "The verdict comes with evidence that is checked against the input: the hyperplane of "
+          "widest margin and the perceptron's convergence bound, or a few rows whose weighted "
+          "means coincide. Several classes are each judged against the rest, and all jointly.",
+      .examples = {"rosenblatt separable examples/book.csv",
+                   "rosenblatt separable examples/xor.csv --json"},
+      .run = [settings] { naming_the_file(settings->data, [&] { run(*settings); }); }};
+  command.positional("DATA", settings->data,
+                     "Tables or LIBSVM files with labels; - is standard input");
+  command.option("pairs", settings->pairs, "With several classes, also judge each pair");
+  command.option("plot", settings->plot, "Draw the margin or the witness as SVG").shown_as("FILE");
+  command
+      .option("time_limit", settings->search.time_limit,
+              "End the search after this long. By default the verdict takes the time that it "
+              "needs, and the margin and γ get a further minute")
+      .shown_as("SECONDS");
+  command.option("memory_mb", settings->search.memory_mb,
+                 "Most megabytes for the search's factorisation; 2048 by default");
+  command.option("threads", settings->search.threads,
+                 "Most threads to use; 0 means one for each core");
+  command.json(settings->json);
+  add_reading_flags(command, settings->reading);
+  return command;
 }
 
 }  // namespace rosenblatt::cli

@@ -74,7 +74,13 @@ struct MarkEvidence {
   const Record* unclear = nullptr;
 
   void add(const Record& row, std::string_view cell) {
-    if (cell.find_first_of(".,") == cell.npos) {
+    const bool has_comma = cell.find(',') != cell.npos;
+    if (!has_comma && points > 0 && commas == 0) {
+      // The usual case needs no parsing.
+      points += static_cast<std::size_t>(cell.find('.') != cell.npos);
+      return;
+    }
+    if (!has_comma && cell.find('.') == cell.npos) {
       has_whole_numbers = has_whole_numbers || read_number(cell).finite();
       return;
     }
@@ -158,7 +164,7 @@ std::string ambiguous_number(std::string_view cell) {
 }
 
 std::vector<Record> first_records(std::string_view text, char separator, std::size_t most) {
-  constexpr std::size_t enough_cells = 10'000;
+  constexpr std::size_t enough_cells = 3'000;
   constexpr std::size_t enough_records = 25;
   std::vector<Record> records;
   RecordReader reader(separator);

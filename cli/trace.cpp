@@ -1,5 +1,6 @@
 #include "rosenblatt/trace.hpp"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -51,14 +52,23 @@ void check_usage(const Settings& settings) {
   if (settings.runs && !(settings.html.empty() && settings.plot.empty())) {
     throw OptionError("--html and --plot show one run; pick it with --seed in place of --runs");
   }
-  check_outputs(std::array{settings.output, settings.html, settings.plot}, {&settings.data, 1});
+  const std::array outputs{settings.output, settings.html, settings.plot};
+  if (std::ranges::count(outputs, "-") > 1) {
+    throw OptionError("only one result can go to standard output; name a file for the others");
+  }
+  check_outputs(outputs, {&settings.data, 1});
 }
 
 std::string separable_call(const Settings& settings) {
-  std::string call = "rosenblatt separable " + settings.data;
-  if (settings.reading.label) call += " --label " + *settings.reading.label;
-  if (settings.reading.positive) call += " --positive " + *settings.reading.positive;
-  return call;
+  bool any_given = false;
+  const auto note = [&]<class T>(std::string_view /*name*/, const T& value,
+                                 std::string_view /*help*/) {
+    any_given = any_given || value != T{};
+  };
+  for_each_column_option(settings.reading, note);
+  for_each_format_option(settings.reading, note);
+  return "rosenblatt separable " + settings.data +
+         (any_given ? ", with the same options for reading it" : "");
 }
 
 Dataset read_two_classes(const Settings& settings, Console& console) {

@@ -42,7 +42,7 @@ def numpy_trace(X: Floats, y: Floats, updates: int) -> Steps:
         w, b = w + y[row] * X[row], b + y[row]
         margins = y * (X @ w + b)
         loss = -np.minimum(margins, 0).sum()
-        steps.append({"row": row, "weights": w.tolist(), "bias": b, "loss": loss})
+        steps.append({"row": row, "weights": w, "bias": b, "loss": loss})
         row = int((margins <= 0).argmax())
         if margins[row] > 0:
             break
@@ -75,7 +75,9 @@ def by_command(plan: Plan, rows: int, features: int, updates: int) -> Race:
         "command",
         "Polars + NumPy loop",
         lambda: command("trace", data, "--max-updates", updates, "-o", ours),
-        lambda: theirs.write_text(json.dumps(numpy_trace(*read(data), updates))),
+        lambda: theirs.write_text(
+            json.dumps(numpy_trace(*read(data), updates), default=np.ndarray.tolist)
+        ),
         check,
     )
 

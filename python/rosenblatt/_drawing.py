@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -95,7 +95,7 @@ def _draw_layer(ax: Axes, layer: _core.Layer) -> Iterable[Artist]:
     if layer.kind == _core.LayerKind.lines:
         gap = np.full((1, 2), np.nan)
         x, y = np.vstack([part for path in paths for part in (gap, path)][1:]).T
-        style = "--" if paint.dashed else "-"
+        style: Literal["--", "-"] = "--" if paint.dashed else "-"
         return [ax.add_line(Line2D(x, y, color=stroke, linewidth=width, linestyle=style))]
     marker = layer.marker()
     x, y = paths[0].T

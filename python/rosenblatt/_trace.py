@@ -217,6 +217,8 @@ def trace(  # type: ignore[misc]  # The overloads leave the options to this sign
 ) -> Trace | Runs:
     """Run the textbook's perceptron on two classes, and record every update.
 
+    The result holds a copy of X and the weights after each update. The command streams instead.
+
     Parameters
     ----------
     X : array-like, sparse matrix or data frame of shape (n_rows, n_features)

@@ -53,32 +53,37 @@ std::string markdown_text(std::string_view text) {
 }
 
 std::string latex_text(std::string_view text) {
-  return replaced(text, {{"\\", "\\textbackslash{}"},
-                         {"{", "\\{"},
-                         {"}", "\\}"},
-                         {"$", "\\$"},
-                         {"&", "\\&"},
-                         {"#", "\\#"},
-                         {"%", "\\%"},
-                         {"_", "\\_"},
-                         {"^", "\\textasciicircum{}"},
-                         {"~", "\\textasciitilde{}"},
-                         {"<", "\\textless{}"},
-                         {">", "\\textgreater{}"},
-                         {"|", "\\textbar{}"},
-                         {"[", "{[}"},
-                         {"]", "{]}"},
-                         {"α", "$\\alpha$"},
-                         {"γ", "$\\gamma$"},
-                         {"η", "$\\eta$"},
-                         {"Σ", "$\\Sigma$"},
-                         {"ŵ", "$\\hat w$"},
-                         {"·", "$\\cdot$"},
-                         {"‖", "$\\|$"},
-                         {"²", "$^2$"},
-                         {"≤", "$\\le$"},
-                         {"≥", "$\\ge$"},
-                         {"…", "\\dots{}"}});
+  std::string out = replaced(text, {{"\\", "\\textbackslash{}"},
+                                    {"{", "\\{"},
+                                    {"}", "\\}"},
+                                    {"$", "\\$"},
+                                    {"&", "\\&"},
+                                    {"#", "\\#"},
+                                    {"%", "\\%"},
+                                    {"_", "\\_"},
+                                    {"^", "\\textasciicircum{}"},
+                                    {"~", "\\textasciitilde{}"},
+                                    {"<", "\\textless{}"},
+                                    {">", "\\textgreater{}"},
+                                    {"|", "\\textbar{}"},
+                                    {"[", "{[}"},
+                                    {"]", "{]}"},
+                                    {"α", "$\\alpha$"},
+                                    {"γ", "$\\gamma$"},
+                                    {"η", "$\\eta$"},
+                                    {"Σ", "$\\Sigma$"},
+                                    {"ŵ", "$\\hat w$"},
+                                    {"·", "$\\cdot$"},
+                                    {"‖", "$\\|$"},
+                                    {"²", "$^2$"},
+                                    {"≤", "$\\le$"},
+                                    {"≥", "$\\ge$"},
+                                    {"…", "\\dots{}"}});
+  // Joins neighbouring formulas.
+  for (auto at = out.find("$$"); at != std::string::npos; at = out.find("$$", at + 1)) {
+    if (out[at - 1] != '\\') out.erase(at, 2);
+  }
+  return out;
 }
 
 }  // namespace rosenblatt

@@ -100,8 +100,8 @@ def test_playing_and_scrubbing(open_trace, examples, browser):
     WebDriverWait(browser, 60, 0.05).until(lambda _: page.one("#position").text == "Update 7")
     assert (page.one("#play").text, page.cells()[3]) == ("Play", "(2, 0, 5)")
 
-    page.all("#steps tr")[1].click()
-    assert page.one("#scrub").get_property("value") == "1"
+    page.all("#steps tr")[6].click()
+    assert page.one("#scrub").get_property("value") == "6"
     for slider in ("#scrub", "#charts > svg"):
         page.press(Keys.HOME)
         ActionChains(browser, duration=0).click(page.one(slider)).perform()

@@ -203,6 +203,7 @@ def test_three_classes_need_a_positive_one(rosenblatt):
         ("--sequence 1 --order cyclic", "--order"),
         ("--runs 0", "runs"),
         ("--runs 3 --html run.html", "one run"),
+        ("--html -", "standard output"),
         ("--eta 0", "eta"),
         ("--json --format csv", "different formats"),
     ],

@@ -50,7 +50,7 @@ std::vector<Path> unless_empty(Path path) {
 Path winning_region(const Figure& figure, std::span<const Slope> scores, std::size_t k) {
   // The outline is stroked as the boundary, so its outer sides must fall outside the axes.
   Path region = corners(figure, 0.02);
-  for (std::size_t rival = 0; rival < scores.size(); ++rival) {
+  for (std::size_t rival = 0; rival < scores.size() && !region.empty(); ++rival) {
     const Slope lead = scores[k] - scores[rival];
     if (rival < k && lead.flat() && lead.offset == 0) return {};
     region = clip(region, lead);
@@ -71,15 +71,25 @@ void add_outlined(Figure& figure, std::vector<std::vector<Path>> regions) {
   figure.layers.push_back(boundary_lines(std::move(borders)));
 }
 
-/// How far class `k` leads its strongest rival.
-double lead_of(std::span<const double> scores, std::size_t k) {
+/// The two highest scores at one place. Of tied classes the first wins.
+struct Podium {
+  explicit Podium(std::span<const double> scores) {
+    winner = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
+    for (std::size_t k = 0; k < scores.size(); ++k) {
+      if (k != winner) second = std::max(second, scores[k]);
+    }
+  }
+
+  std::size_t winner = 0;
+  double second = std::numeric_limits<double>::lowest();
+};
+
+/// How far class `k` leads its strongest rival: above 0 exactly where it is predicted.
+double lead_of(std::span<const double> scores, const Podium& podium, std::size_t k) {
   constexpr double tie_break = std::numeric_limits<double>::min();
   if (scores.size() == 1) return k == 1 ? scores[0] + tie_break : -scores[0];
-  double lead = std::numeric_limits<double>::max();
-  for (std::size_t rival = 0; rival < scores.size(); ++rival) {
-    if (rival != k) lead = std::min(lead, scores[k] - scores[rival] + (rival > k ? tie_break : 0));
-  }
-  return lead;
+  return k == podium.winner ? scores[k] - podium.second + tie_break
+                            : scores[k] - scores[podium.winner];
 }
 
 }  // namespace
@@ -141,9 +151,15 @@ void add_traced_regions(Figure& figure, std::size_t classes,
   const std::size_t width = hyperplane_count(classes);
   std::vector<std::vector<Path>> regions;
   std::vector<double> leads(grid.rows * grid.columns);
+  const auto scores_at = [&](std::size_t node) {
+    return std::span(scores).subspan(node * width, width);
+  };
+  std::vector<Podium> podiums;
+  podiums.reserve(leads.size());
+  for (std::size_t node = 0; node < leads.size(); ++node) podiums.emplace_back(scores_at(node));
   for (std::size_t k = 0; k < classes; ++k) {
     for (std::size_t node = 0; node < leads.size(); ++node) {
-      leads[node] = lead_of(std::span(scores).subspan(node * width, width), k);
+      leads[node] = lead_of(scores_at(node), podiums[node], k);
     }
     regions.push_back(outlines_of_positive(grid, leads));
   }

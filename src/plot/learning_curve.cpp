@@ -8,6 +8,7 @@
 #include "report/text.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/plot.hpp"
+#include "rosenblatt/train.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -28,6 +29,14 @@ Path thinned(const Path& points) {
   }
   kept.push_back(points.back());
   return kept;
+}
+
+std::string ending(std::span<const Pass> history) {
+  if (history.size() == Report::longest_history) {
+    return fmt::format("Only the first {} passes are recorded.", grouped(history.size()));
+  }
+  return fmt::format("{} in pass {}, the last.", counted(history.back().updates, "update"),
+                     grouped(history.size()));
 }
 
 void add_series(Figure& figure, std::size_t id, const char* role, const char* label,
@@ -55,13 +64,11 @@ Figure learning_curve(std::span<const Pass> history, const std::string& title) {
   plot::Box box = plot::box_around(updates);
   for (const Point error : errors) box.include(error);
   const double top = box.y.high > 0 ? box.y.high : 1;
-  Figure figure{
-      .title = title.empty() ? "Learning curve" : terminal_safe(title),
-      .notes = {fmt::format("{} in pass {}, the last.", counted(history.back().updates, "update"),
-                            grouped(history.size()))},
-      .x = plot::make_axis("pass", plot::padded(box.x), 7, 1),
-      .y = plot::make_axis("per 100 rows", {-0.03 * top, 1.06 * top}, 6),
-      .height = 320};
+  Figure figure{.title = title.empty() ? "Learning curve" : terminal_safe(title),
+                .notes = {ending(history)},
+                .x = plot::make_axis("pass", plot::padded(box.x), 7, 1),
+                .y = plot::make_axis("per 100 rows", {-0.03 * top, 1.06 * top}, 6),
+                .height = 320};
   add_series(figure, 0, "updates", "updates", updates);
   add_series(figure, 1, "validation", "validation errors", errors);
   return figure;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -138,21 +139,30 @@ void generate(const GenerateOptions& options, SyntheticFormat format,
 
   const unsigned threads = threads_to_use(options, sampler);
   const std::size_t block_rows = rows_per_block(sampler);
-  std::vector<Block> blocks(4 * std::size_t{threads}, Block(sampler, format));
+  std::vector<Block> printing(4 * std::size_t{threads}, Block(sampler, format));
+  std::vector<Block> printed = printing;
+  const auto write_printed = [&] {
+    for (const Block& block : printed) write(block.text());
+  };
   for (std::uint64_t done = 0; done < options.rows;) {
     const std::size_t rows =
-        std::min<std::uint64_t>(options.rows - done, blocks.size() * block_rows);
-    const std::size_t count = divide_up(rows, block_rows);
-    parallel_for(count, threads, [&](std::size_t block, unsigned /*worker*/) {
-      const std::size_t skipped = block * block_rows;
-      blocks[block].print(done + skipped, std::min(block_rows, rows - skipped));
+        std::min<std::uint64_t>(options.rows - done, printing.size() * block_rows);
+    // The caller's thread writes the previous round, and then helps to print this one.
+    std::atomic<std::size_t> next{0};
+    run_workers(threads, [&](unsigned worker) {
+      if (worker == 0) write_printed();
+      for (std::size_t block = next++; block < printing.size(); block = next++) {
+        const std::size_t skipped = std::min(rows, block * block_rows);
+        printing[block].print(done + skipped, std::min(block_rows, rows - skipped));
+      }
     });
-    for (std::size_t block = 0; block < count; ++block) write(blocks[block].text());
+    printed.swap(printing);
     done += rows;
     if (observer == nullptr) continue;
     if (observer->cancelled()) throw Interrupted();
     observer->on_progress("generating", done, options.rows);
   }
+  write_printed();
 }
 
 }  // namespace rosenblatt

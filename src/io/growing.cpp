@@ -60,4 +60,24 @@ void Storage::discard(std::size_t bytes) {
   if (is_mapped(bytes_)) madvise(data_, bytes - (bytes % huge_page), MADV_DONTNEED);
 }
 
+void PageFetcher::follow(const Storage& storage, std::size_t used) {
+  constexpr std::size_t lead = 3 * huge_page;
+  if (used < lead || !is_mapped(storage.bytes())) return;
+  const std::lock_guard lock(mutex_);
+  start_ = static_cast<char*>(storage.data());
+  next_ = std::max(next_, round_up(used, huge_page));
+  end_ = std::min(used + lead, storage.bytes());
+}
+
+void PageFetcher::fetch() {
+#ifdef MADV_POPULATE_WRITE
+  std::unique_lock lock(mutex_);
+  if (next_ >= end_) return;
+  char* page = start_ + std::exchange(next_, next_ + huge_page);
+  lock.unlock();
+  // This changes no byte, so it does no harm if the array has moved meanwhile.
+  madvise(page, huge_page, MADV_POPULATE_WRITE);
+#endif
+}
+
 }  // namespace rosenblatt

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <mutex>
 #include <span>
 #include <utility>
 
@@ -58,9 +59,32 @@ class Growing {
   }
   void discard(std::size_t count) { storage_.discard(count * sizeof(T)); }
 
+  [[nodiscard]] const Storage& storage() const { return storage_; }
+
  private:
   Storage storage_;
   std::size_t size_ = 0;
+};
+
+/// Lets other threads fetch the pages that a growing array is about to fill. On a virtual machine
+/// the first write to a page can cost more than parsing its text, and only one thread appends.
+class PageFetcher {
+ public:
+  /// To be called after each append.
+  template <class T>
+  void follow(const Growing<T>& array) {
+    follow(array.storage(), array.size() * sizeof(T));
+  }
+  /// Fetches one page, if one is due. Any thread may call it.
+  void fetch();
+
+ private:
+  void follow(const Storage& storage, std::size_t used);
+
+  std::mutex mutex_;
+  char* start_ = nullptr;
+  std::size_t next_ = 0;
+  std::size_t end_ = 0;
 };
 
 }  // namespace rosenblatt

@@ -181,7 +181,8 @@ void Input::parse_piece(Piece& piece, const Plan& plan, Tokens& tokens) const {
   }
 }
 
-void Input::parse(const Plan& plan, const std::function<void(Block&)>& take) {
+void Input::parse(const Plan& plan, const std::function<void(Block&)>& take,
+                  const std::function<void()>& chore) {
   const bool is_small = ended_ && pending_.size() <= options_.chunk_bytes;
   const unsigned threads = is_small ? 1 : std::min(thread_limit(options_.threads), most_threads);
   std::vector<Piece> pieces(threads == 1 ? 1 : (2 * threads) + 2);
@@ -207,6 +208,7 @@ void Input::parse(const Plan& plan, const std::function<void(Block&)>& take) {
                 .parse = [&](std::size_t slot,
                              unsigned worker) { parse_piece(pieces[slot], plan, tokens[worker]); },
                 .take = take_piece,
+                .chore = chore,
                 .poll = [this] { check_cancelled(); },
                 .stop = [this] { stopped_ = true; }},
                pieces.size(), threads);

@@ -27,7 +27,9 @@ class Input {
   [[nodiscard]] const Sample& sample() const { return sample_; }
 
   /// Parses the data rows on several threads. `take` gets the blocks in order, on this one.
-  void parse(const Plan& plan, const std::function<void(Block&)>& take);
+  /// `chore` is as in Stages.
+  void parse(const Plan& plan, const std::function<void(Block&)>& take,
+             const std::function<void()>& chore = {});
 
  private:
   struct Piece;

@@ -89,6 +89,10 @@ class Pipeline {
     slots_[slot].ready = more || slots_[slot].failure;
     if (!slots_[slot].ready) --started_;
     changed_.notify_all();
+    if (!stages_.chore || slots_.size() == 1 || ended_) return;
+    lock.unlock();
+    stages_.chore();
+    lock.lock();
   }
 
   const Stages& stages_;

@@ -13,6 +13,8 @@ struct Stages {
   std::function<void(std::size_t slot, unsigned worker)> parse;
   /// In order, on the caller's thread.
   std::function<void(std::size_t slot)> take;
+  /// If set, called between pieces on every thread, so long as there are several.
+  std::function<void()> chore;
   /// Called on the caller's thread between steps and while it waits. It may throw.
   std::function<void()> poll;
   /// Called as the work ends, so that a `read` that is waiting can give up.

@@ -200,7 +200,8 @@ void Tally::add(const ParsedRows& from, std::size_t first, std::size_t count) {
 }
 
 void Survey::read(const Files& files, const ReadOptions& options, Observer* observer,
-                  const std::function<void(const Block&)>& take) {
+                  const std::function<void(const Block&)>& take,
+                  const std::function<void()>& chore) {
   verbatim = options.verbatim;
   for_each_input(files, options, {}, observer, [&](Input& input) {
     const Plan plan = in_file(input.name(), [&] {
@@ -208,10 +209,11 @@ void Survey::read(const Files& files, const ReadOptions& options, Observer* obse
       return layout.for_file(input.sample());
     });
     Absorber absorber(*this, plan);
-    input.parse(plan, [&](Block& block) {
+    const auto absorb = [&](Block& block) {
       absorber.absorb(block);
       take(block);
-    });
+    };
+    input.parse(plan, absorb, chore);
     absorber.end_file();
     if (!verbatim) absorber.refuse_row_of_sums();
   });

@@ -47,7 +47,7 @@ struct Candidate {
 struct Survey {
   /// `take` gets each block, with codes that hold for the whole input.
   void read(const Files& files, const ReadOptions& options, Observer* observer,
-            const std::function<void(const Block&)>& take);
+            const std::function<void(const Block&)>& take, const std::function<void()>& chore = {});
 
   std::string first_file;
   TrainingPlan layout;

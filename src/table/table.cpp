@@ -34,7 +34,17 @@ struct Table::State {
 Table::Table(const Files& files, const ReadOptions& options, Observer* observer)
     : state_(std::make_unique<State>()) {
   auto& [survey, all, labels] = *state_;
-  survey.read(files, options, observer, [this](const Block& block) { state_->all.add(block); });
+  PageFetcher values;
+  PageFetcher indices;
+  const auto gather = [&](const Block& block) {
+    state_->all.add(block);
+    values.follow(state_->all.rows->values);
+    indices.follow(state_->all.rows->indices);
+  };
+  survey.read(files, options, observer, gather, [&] {
+    values.fetch();
+    indices.fetch();
+  });
   labels = {survey.classes.ids(all.rows->labels.span()), survey.classes.names};
   all.rows->labels = {};
 }

@@ -78,7 +78,7 @@ std::string separable_text(const Dataset& data, const Separability& result) {
   for (const RowIndex row : result.support_rows) support.push_back(row_number(data, row));
 
   std::string text = fmt::format(
-      "Separable: this hyperplane has all of class {} on its positive side, and class {} on the "
+      "Separable: this hyperplane has all rows of '{}' on its positive side, and '{}' on the "
       "other.\n\n{}\n",
       class_name(data, 1), class_name(data, 0), hyperplane_table(data, result));
   const std::string at_least = optimal ? "" : "at least ";
@@ -127,8 +127,8 @@ std::string inseparable_text(const Dataset& data, const Separability& result) {
   const std::string reason = result.identical_rows
                                  ? twins(data, result)
                                  : fmt::format(
-                                       "the same point is a weighted mean of rows of class {} and "
-                                       "of class {},\nand no hyperplane can have it on both sides",
+                                       "the same point is a weighted mean of rows of '{}' and of "
+                                       "rows of '{}',\nand no hyperplane can have it on both sides",
                                        class_name(data, 0), class_name(data, 1));
   std::vector<std::string> point;
   point.reserve(result.common_point.size());
@@ -209,7 +209,7 @@ std::string verdict_text(const Dataset& data, const Separability& result) {
   if (result.verdict == Verdict::not_separable) return input + inseparable_text(data, result);
   return input +
          fmt::format(
-             "Undecided: {}. If a hyperplane splits {} from {}, its margin is at most {}.\n",
+             "Undecided: {}. If a hyperplane splits '{}' from '{}', its margin is at most {}.\n",
              why_ended(result.limit), class_name(data, 1), class_name(data, 0),
              short_number(result.margin_upper_bound));
 }

@@ -141,6 +141,32 @@ void compare_means(const Sample& sample, const std::array<Side, 2>& sides, const
   balance.reading_error = (sqrt(square_error) * 0.5).rounded_up();
 }
 
+/// The length of the sum of (x, constant) times each term's signed weight.
+template <class Real>
+Real mean_length(const Sample& sample, const Combination& shares, double constant,
+                 const Budget& budget) {
+  std::vector<std::uint32_t> slots(sample.columns());
+  // The first sum is that of the constant.
+  std::vector<Real> sums(1);
+  for (const Term& term : shares) {
+    budget.poll();
+    const auto share = static_cast<Real>(term.weight);
+    sums[0] += share * constant;
+    for_each_value(sample.data(), term.constraint.row, [&](std::size_t j, double value) {
+      if (value == 0) return;
+      if (slots[j] == 0) {
+        slots[j] = static_cast<std::uint32_t>(sums.size());
+        sums.emplace_back();
+      }
+      sums[slots[j]] += share * value;
+    });
+  }
+  Real square{};
+  for (const Real& sum : sums) square += sum * sum;
+  using std::sqrt;
+  return sqrt(square);
+}
+
 }  // namespace
 
 std::optional<Clearance> check_rule(const Problem& problem, const LinearRule& rule,
@@ -152,7 +178,7 @@ std::optional<Clearance> check_rule(const Problem& problem, const LinearRule& ru
   if (leads.empty()) return std::nullopt;
 
   Clearance clearance{.least = std::ranges::min(leads).value - error};
-  if (error > clearance.least * 1e-13 * static_cast<double>(leads.size())) {
+  if (error > clearance.least * std::min(1e-12 * static_cast<double>(leads.size()), 1e-9)) {
     // The bound for all rows at once is too coarse, so the nearest are worked out exactly.
     clearance.least = infinity;
     for (Lead& lead : leads) {
@@ -199,29 +225,34 @@ Balance check_balance(const Problem& problem, const Combination& combination,
   return balance;
 }
 
-double gamma_upper_bound(const Problem& problem, const Combination& combination,
-                         const Budget& budget) {
-  std::vector<std::uint32_t> slots(problem.sample.columns());
-  // The first sum is that of the constant 1.
-  std::vector<Wide> sums(1);
-  Wide total;
+double upper_bound(Measure measure, const Problem& problem, const Combination& combination,
+                   const Budget& budget) {
+  std::array<Wide, 2> totals;
+  const auto side = [&](const Term& term) {
+    return problem.is_positive(term.constraint.row) ? 1 : 0;
+  };
   for (const Term& term : combination) {
-    budget.poll();
-    const Wide weight = problem.is_positive(term.constraint.row) ? term.weight : -term.weight;
-    total += term.weight;
-    sums[0] += weight;
-    for_each_value(problem.sample.data(), term.constraint.row, [&](std::size_t j, double value) {
-      if (value == 0) return;
-      if (slots[j] == 0) {
-        slots[j] = static_cast<std::uint32_t>(sums.size());
-        sums.emplace_back();
-      }
-      sums[slots[j]] += weight * value;
-    });
+    if (!(term.weight > 0.0)) return infinity;
+    totals[side(term)] += term.weight;
   }
-  Wide square;
-  for (const Wide& sum : sums) square += sum * sum;
-  return total > 0.0 ? (sqrt(square) / total).rounded_up() : infinity;
+  if (totals[0] == 0.0 && totals[1] == 0.0) return infinity;
+  if (measure == Measure::margin && (totals[0] == 0.0 || totals[1] == 0.0)) return infinity;
+
+  // The shares' magnitudes add up to 1. For the margin, each side has half.
+  Combination shares = combination;
+  for (Term& term : shares) {
+    const Wide total =
+        measure == Measure::margin ? totals[side(term)] * 2.0 : totals[0] + totals[1];
+    term.weight = term.weight / total * (side(term) == 1 ? 1.0 : -1.0);
+  }
+  const Sample& sample = problem.sample;
+  const double constant = measure == Measure::gamma ? 1 : 0;
+  const double plain = mean_length<double>(sample, shares, constant, budget);
+  const double error = 2 * roundoff<double> *
+                       ((static_cast<double>(shares.size() + 2) * sample.radius()) +
+                        (static_cast<double>(sample.columns() + 4) * plain));
+  if (std::isfinite(plain) && error < 1e-9 * plain) return plain + error;
+  return mean_length<Wide>(sample, shares, constant, budget).rounded_up();
 }
 
 }  // namespace rosenblatt::geometry

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -43,8 +44,11 @@ struct Balance {
 [[nodiscard]] Balance check_balance(const Problem& problem, const Combination& combination,
                                     const Budget& budget);
 
-/// The length of the weighted mean of y (x, 1), which gamma cannot exceed.
-[[nodiscard]] double gamma_upper_bound(const Problem& problem, const Combination& combination,
-                                       const Budget& budget);
+enum class Measure : std::uint8_t { margin, gamma };
+
+/// What no hyperplane can exceed on the stored values: half the distance between the two sides'
+/// weighted means, or the length of the weighted mean of y (x, 1).
+[[nodiscard]] double upper_bound(Measure measure, const Problem& problem,
+                                 const Combination& combination, const Budget& budget);
 
 }  // namespace rosenblatt::geometry

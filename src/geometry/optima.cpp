@@ -38,8 +38,8 @@ class Optimum {
   void bound_by(double upper) { upper_ = std::min(upper_, upper); }
 
   void bound_by(const Combination& combination, const Budget& budget) {
-    bound_by(metric_ == Metric::novikoff ? gamma_upper_bound(problem_, combination, budget)
-                                         : check_balance(problem_, combination, budget).half_gap);
+    const Measure measure = metric_ == Metric::novikoff ? Measure::gamma : Measure::margin;
+    bound_by(geometry::upper_bound(measure, problem_, combination, budget));
   }
 
   /// Searches on from `start`, which it updates, until the bounds meet or a limit is reached.

@@ -5,7 +5,10 @@ import importlib
 import pkgutil
 import re
 import tempfile
+import warnings
 from pathlib import Path
+
+from sklearn.exceptions import ConvergenceWarning
 
 from bench import chart, suites, tables
 from bench.harness import Figure, Outcome, Plan, run
@@ -52,6 +55,7 @@ def _run_suite(name: str, arguments: argparse.Namespace, read_speed: float) -> l
 
 def main() -> None:
     arguments = _arguments()
+    warnings.simplefilter("ignore", ConvergenceWarning)
     read_speed = tables.read_speed()
     print(f"The read limit is {read_speed / 1e9:.0f} GB/s.")
     outcomes = {name: _run_suite(name, arguments, read_speed) for name in arguments.suite or SUITES}

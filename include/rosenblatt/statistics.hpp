@@ -12,16 +12,19 @@ namespace rosenblatt {
 /// What scaling, the automatic margin and balanced class weights need to know of the data.
 /// The bits depend on the values and their order, not on storage, batches or threads.
 struct Statistics {
+  /// Over one feature's non-zero values. Sums are taken around the first of them, the pivot, so that
+  /// a large offset, as in timestamps, does not cancel the spread.
+  struct Feature {
+    double nonzeros = 0;
+    double pivot = 0;
+    double sum = 0;
+    double sum_of_squares = 0;
+    double largest = 0;
+  };
+
   std::uint64_t rows = 0;
   std::vector<std::uint64_t> class_rows;
-
-  // One entry for each feature, over its non-zero values. Sums are taken around the first such
-  // value, so that a large offset, as in timestamps, does not cancel the spread.
-  std::vector<double> nonzeros;
-  std::vector<double> pivot;
-  std::vector<double> sum;
-  std::vector<double> sum_of_squares;
-  std::vector<double> largest;
+  std::vector<Feature> features;
 
   /// Takes in more rows. They may be wider than earlier ones, or bring new classes.
   void add(const Examples& examples, unsigned threads = 0);

@@ -18,6 +18,7 @@ namespace {
 
 template <class T, class Index>
 void check_starts(const CsrView<T, Index>& data) {
+  if (data.rows == 0) return;
   if (data.starts[0] < 0) throw DataError("the sparse row offsets (indptr) start below 0");
   const Index* fall = std::is_sorted_until(data.starts, data.starts + data.rows + 1);
   if (fall != data.starts + data.rows + 1) {
@@ -62,7 +63,6 @@ void check_indices_of_row(const CsrView<T, Index>& data, std::size_t row) {
 
 template <class T, class Index>
 void check_csr(const CsrView<T, Index>& data, unsigned threads) {
-  if (data.rows == 0) return;
   check_starts(data);
   constexpr std::size_t chunk = 2048;
   parallel_for(divide_up(data.rows, chunk), threads_for(value_count(data), threads),
@@ -91,6 +91,23 @@ void check_sample_weights(std::span<const double> weights, std::size_t rows) {
 }
 
 }  // namespace
+
+void check_row_starts(const DataView& data) {
+  std::visit(
+      [](const auto& view) {
+        if constexpr (Sparse<decltype(view)>) check_starts(view);
+      },
+      data);
+}
+
+bool has_valid_indices(const DataView& data) {
+  return std::visit(
+      [](const auto& view) {
+        if constexpr (Sparse<decltype(view)>) return indices_are_valid(view, 0, view.rows);
+        return true;
+      },
+      data);
+}
 
 void check_structure(const DataView& data, unsigned threads) {
   std::visit(

@@ -10,6 +10,10 @@ namespace rosenblatt {
 /// Throws DataError unless each sparse row can be followed safely. Dense data always passes.
 void check_structure(const DataView& data, unsigned threads);
 
+/// The two halves of that check, for a caller that wants the second while its rows are in cache.
+void check_row_starts(const DataView& data);
+[[nodiscard]] bool has_valid_indices(const DataView& data);
+
 void check_width(const DataView& data, std::size_t features);
 
 /// Checks all but the feature values, which are checked as they are read.

@@ -63,7 +63,9 @@ void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threa
                    const std::size_t count = std::min(scorer.chunk_rows, rows - first);
                    Workspace& space = workspaces[worker];
                    space.scores.resize(count * scorer.stride);
-                   scorer.score(slice_rows(data, first, count), space.scores.data(), space.scratch);
+                   const DataView chunk = slice_rows(data, first, count);
+                   if (!has_valid_indices(chunk)) check_structure(data, 1);
+                   scorer.score(chunk, space.scores.data(), space.scratch);
                    deliver(scorer, space.scores.data(), first, count, out);
                  });
   } catch (const NotFinite&) {
@@ -78,7 +80,7 @@ void apply(const LinearView& rule, const DataView& data, Outputs out, unsigned t
     throw DataError("a linear rule needs one row of weights for each bias");
   }
   check_width(data, rule.weights.size() / rule.bias.size());
-  check_structure(data, threads);
+  check_row_starts(data);
   if (row_count(data) > 0) run(linear_scorer(rule, data), data, out, threads);
 }
 

@@ -15,35 +15,40 @@ HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 namespace {
 
-/// Keeps enough requests in flight to hide the latency of memory.
+/// Enough rows on their way to hide the latency of memory.
+std::size_t rows_ahead(std::size_t row_bytes) { return divide_up(6144, row_bytes + cache_line); }
+
+/// Gives each row's address, having asked for a later row.
 template <class T>
 class RowFetcher {
  public:
-  RowFetcher(const DenseView<T>& data, const Block& block, bool scattered)
+  RowFetcher(const DenseView<T>& data, const Block& block, bool fetch)
       : data_(data),
         rows_(block.rows.data()),
-        size_(scattered ? block.size : 0),
-        span_(std::min(data.columns, bytes_ahead / sizeof(T))),
-        ahead_(divide_up(bytes_ahead, (span_ * sizeof(T)) + cache_line)) {
-    for (std::size_t i = 0; i < std::min(ahead_, size_); ++i) prefetch(start(i), span_);
+        size_(fetch ? block.size : 0),
+        ahead_(rows_ahead(data.columns * sizeof(T))) {
+    for (std::size_t i = 0; i < std::min(ahead_, size_); ++i) prefetch(start(i), data_.columns);
   }
 
   HWY_INLINE const T* operator()(std::size_t i) const {
-    if (i + ahead_ < size_) prefetch(start(i + ahead_), span_);
+    if (i + ahead_ < size_) prefetch(start(i + ahead_), data_.columns);
     return start(i);
   }
 
- private:
-  static constexpr std::size_t bytes_ahead = 8192;
+  /// Whether `count` values from `x` on lie within the data.
+  [[nodiscard]] bool holds(const T* x, std::size_t count) const {
+    return static_cast<std::size_t>(end_ - x) >= count;
+  }
 
+ private:
   [[nodiscard]] const T* start(std::size_t i) const {
     return data_.values + (rows_[i] * data_.stride);
   }
 
   DenseView<T> data_;
+  const T* end_ = data_.values + ((data_.rows - 1) * data_.stride) + data_.columns;
   const RowIndex* rows_;
   std::size_t size_;
-  std::size_t span_;
   std::size_t ahead_;
 };
 
@@ -67,71 +72,106 @@ template <class T>
 HWY_INLINE void convert_row(const T* x, std::size_t count, bool may_overread,
                             const Transform& transform, double* out) {
   const std::size_t padded = round_up(count, lanes);
-  if (may_overread) {
-    for (std::size_t j = 0; j < padded; j += lanes) hn::Store(load(x + j), f64, out + j);
-  } else {
-    std::fill(std::copy_n(x, count, out), out + padded, 0.0);
-  }
-  if (transform.empty()) return;
-  const double* shift = transform.shift.data();
-  const double* factor = transform.factor.data();
-  for (std::size_t j = 0; j < padded; j += lanes) {
-    hn::Store((load(out + j) - load(shift + j)) * load(factor + j), f64, out + j);
-  }
+  const auto convert = [&](const auto* from) HWY_ATTR {
+    const double* shift = transform.shift.data();
+    const double* factor = transform.factor.data();
+    const bool scaled = !transform.empty();
+    for (std::size_t j = 0; j < padded; j += lanes) {
+      const Vector value = load(from + j);
+      hn::Store(scaled ? (value - load(shift + j)) * load(factor + j) : value, f64, out + j);
+    }
+  };
+  if (may_overread) return convert(x);
+  std::fill(std::copy_n(x, count, out), out + padded, 0.0);
+  convert(out);
 }
 
 template <class T>
-void stage_rows(const DenseView<T>& data, const Transform& transform, bool scattered,
+void stage_rows(const DenseView<T>& data, const Transform& transform, const Staging& staging,
                 Block& block) {
   const std::size_t padded = round_up(data.columns, max_lanes);
-  const T* end = data.values + ((data.rows - 1) * data.stride) + data.columns;
+  const bool in_place = std::is_same_v<T, double> && transform.empty();
+  const bool measure = !staging.radius;
+  const bool untouched = in_place && !measure && staging.fetcher == Fetcher::consumer;
+  block.fetch_ahead = untouched ? rows_ahead(data.columns * sizeof(T)) : 0;
   block.row_values.resize(block.size);
   block.values.resize(block.size * padded);
-  const RowFetcher<T> fetch(data, block, scattered);
+  const bool fetches = !untouched && staging.fetcher != Fetcher::nobody;
+  const RowFetcher<T> fetch(data, block, fetches);
+  const double** staged = block.row_values.data();
   Vector longest = hn::Zero(f64);
-  for (std::size_t i = 0; i < block.size; ++i) {
+  for (std::size_t i = 0, size = block.size; i < size; ++i) {
     const T* x = fetch(i);
-    const bool may_overread = static_cast<std::size_t>(end - x) >= padded;
-    const double* staged = nullptr;
-    if constexpr (std::is_same_v<T, double>) {
-      if (may_overread && transform.empty()) staged = x;
-    }
-    if (staged == nullptr) {
+    if (in_place && fetch.holds(x, padded)) {
+      if constexpr (std::is_same_v<T, double>) staged[i] = x;
+      if (fetches && !measure) touch(x, data.columns);
+    } else {
       double* copy = block.values.data() + (i * padded);
-      convert_row(x, data.columns, may_overread, transform, copy);
-      staged = copy;
+      convert_row(x, data.columns, fetch.holds(x, padded), transform, copy);
+      staged[i] = copy;
     }
-    block.row_values[i] = staged;
-    longest = hn::Max(longest, lane_squares(staged, data.columns));
+    if (measure) longest = hn::Max(longest, lane_squares(staged[i], data.columns));
   }
-  block.radius = length_bound(sum_of_lanes(longest));
+  block.radius = measure ? length_bound(sum_of_lanes(longest)) : *staging.radius;
 }
 
-template <std::size_t Width, class T>
-void turn_rows(const RowFetcher<T>& fetch, std::size_t columns, Block& block) {
-  if constexpr (Width > 0) {
-    if (columns != Width) return turn_rows<Width - 1>(fetch, columns, block);
-    columns = Width;
+/// Turns a square of vectors on its side, by unzipping pairs of them once for each bit of a lane.
+HWY_INLINE void transpose([[maybe_unused]] Vector (&square)[lanes]) {
+#if HWY_TARGET != HWY_SCALAR
+  ROSENBLATT_UNROLL for (std::size_t bit = 1; bit < lanes; bit *= 2) {
+    Vector unzipped[lanes];
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < lanes / 2; ++v) {
+      unzipped[v] = hn::ConcatEven(f64, square[(2 * v) + 1], square[2 * v]);
+      unzipped[v + (lanes / 2)] = hn::ConcatOdd(f64, square[(2 * v) + 1], square[2 * v]);
+    }
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < lanes; ++v) square[v] = unzipped[v];
   }
-  double* HWY_RESTRICT out = block.values.data();
-  const std::size_t stride = block.column_stride;
-  const std::size_t size = block.size;
-  for (std::size_t i = 0; i < size; ++i) {
-    const T* x = fetch(i);
-    for (std::size_t j = 0; j < columns; ++j) out[(j * stride) + i] = x[j];
-  }
+#endif
 }
 
 template <class T>
-void stage_columns(const DenseView<T>& data, const Transform& transform, bool scattered,
+void stage_columns(const DenseView<T>& data, const Transform& transform, const Staging& staging,
                    Block& block) {
-  // An odd number of cache lines, so that the columns do not compete for the same cache sets.
-  block.column_stride = round_up(block.size + Block::window, 2 * max_lanes) + max_lanes;
-  block.values.resize(data.columns * block.column_stride);
-  turn_rows<8>(RowFetcher<T>(data, block, scattered), data.columns, block);
   const std::size_t size = block.size;
-  for (std::size_t j = 0; j < data.columns; ++j) {
-    double* column = block.values.data() + (j * block.column_stride);
+  const std::size_t columns = data.columns;
+  // An odd number of cache lines, so that the columns do not compete for the same cache sets.
+  const std::size_t stride = round_up(size + Block::window, 2 * max_lanes) + max_lanes;
+  block.column_stride = stride;
+  block.values.resize(columns * stride);
+  double* out = block.values.data();
+  const bool packed = block.contiguous && data.stride == columns;
+  const RowFetcher<T> fetch(data, block, staging.fetcher != Fetcher::nobody && !packed);
+  for (std::size_t i = 0; i < size; i += lanes) {
+    const T* x[lanes];
+    const T* last = data.values;
+    if (packed && i + lanes <= size) {
+      constexpr std::size_t ahead = 4096 / sizeof(T);
+      const T* first = fetch(i);
+      if (fetch.holds(first, ahead + (lanes * columns))) prefetch(first + ahead, lanes * columns);
+      ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) last = x[r] = first + (r * columns);
+    } else {
+      ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) {
+        x[r] = fetch(std::min(i + r, size - 1));
+        last = std::max(last, x[r]);
+      }
+    }
+    if (!fetch.holds(last, round_up(columns, lanes))) [[unlikely]] {
+      for (std::size_t at = 0; at < columns * lanes; ++at) {
+        out[(at / lanes * stride) + i + (at % lanes)] = x[at % lanes][at / lanes];
+      }
+      continue;
+    }
+    for (std::size_t j = 0; j < columns; j += lanes) {
+      Vector square[lanes];
+      ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) square[r] = load(x[r] + j);
+      transpose(square);
+      ROSENBLATT_UNROLL for (std::size_t c = 0; c < lanes; ++c) {
+        if (j + c < columns) hn::Store(square[c], f64, out + ((j + c) * stride) + i);
+      }
+    }
+  }
+  for (std::size_t j = 0; j < columns; ++j) {
+    double* column = out + (j * stride);
     std::fill_n(column + size, Block::window, 0.0);
     if (transform.empty()) continue;
     const double shift = transform.shift[j];
@@ -141,79 +181,116 @@ void stage_columns(const DenseView<T>& data, const Transform& transform, bool sc
 }
 
 template <class T>
-void stage_values(const DenseView<T>& data, const Transform& transform, bool scattered,
+void stage_values(const DenseView<T>& data, const Transform& transform, const Staging& staging,
                   Block& block) {
-  if (block.form == Form::rows) return stage_rows(data, transform, scattered, block);
-  stage_columns(data, transform, scattered, block);
+  if (block.form == Form::rows) return stage_rows(data, transform, staging, block);
+  stage_columns(data, transform, staging, block);
 }
 
+/// The caller's own array if it has the right type, and otherwise a copy in `spare`.
 template <class From, class To>
-HWY_INLINE void convert(const From* HWY_RESTRICT from, std::size_t count, To* HWY_RESTRICT to) {
-  for (std::size_t at = 0; at < count; ++at) to[at] = static_cast<To>(from[at]);
+HWY_INLINE const To* as_type(const From* HWY_RESTRICT from, std::size_t count,
+                             To* HWY_RESTRICT spare) {
+  if constexpr (std::is_same_v<From, To>) {
+    return from;
+  } else {
+    for (std::size_t at = 0; at < count; ++at) spare[at] = static_cast<To>(from[at]);
+    return spare;
+  }
 }
 
-/// Merges a sparse row with the centred features, which are not 0 once shifted.
+template <class Index>
+HWY_INLINE void fetch_lookups(const Lookups lookups, const Index* indices, std::size_t count) {
+  if (lookups.count == 1) {
+    for (std::size_t at = 0; at < count; ++at)
+      hwy::Prefetch(lookups.first + (indices[at] * lookups.stride));
+  } else {
+    for (std::size_t at = 0; at < count; ++at)
+      prefetch(lookups.first + (indices[at] * lookups.stride), lookups.count);
+  }
+}
+
+/// Merges a sparse row with the centred features, which are not 0 once shifted. Returns its length.
 template <class T, class Index>
-std::size_t append_scaled(const CsrView<T, Index>& data, RowIndex row, const Transform& transform,
-                          std::size_t out, Block& block) {
-  const auto append = [&](std::uint32_t j, double value) {
-    block.indices[out] = j;
-    block.values[out++] = value * transform.factor[j];
+std::size_t write_scaled(const CsrView<T, Index>& data, RowIndex row, const Transform& transform,
+                         std::int32_t* indices, double* values) {
+  std::size_t length = 0;
+  const auto append = [&](Index j, double value) {
+    indices[length] = static_cast<std::int32_t>(j);
+    values[length++] = value * transform.factor[j];
   };
   Index at = data.starts[row];
   const Index end = data.starts[row + 1];
-  const auto index = [&] { return static_cast<std::uint32_t>(data.indices[at]); };
-  for (const std::uint32_t centred : transform.centred) {
-    for (; at < end && index() < centred; ++at) append(index(), data.values[at]);
-    const double value = at < end && index() == centred ? data.values[at++] : 0;
+  for (const Index centred : transform.centred) {
+    for (; at < end && data.indices[at] < centred; ++at) append(data.indices[at], data.values[at]);
+    const double value = at < end && data.indices[at] == centred ? data.values[at++] : 0;
     append(centred, value - transform.shift[centred]);
   }
-  for (; at < end; ++at) append(index(), data.values[at]);
-  return out;
+  for (; at < end; ++at) append(data.indices[at], data.values[at]);
+  return length;
 }
 
 template <class T, class Index>
-void stage_values(const CsrView<T, Index>& data, const Transform& transform, bool scattered,
+void stage_values(const CsrView<T, Index>& data, const Transform& transform, const Staging& staging,
                   Block& block) {
   const RowIndex* rows = block.rows.data();
+  const std::size_t size = block.size;
   const auto length = [&](std::size_t i) -> std::size_t {
     return data.starts[rows[i] + 1] - data.starts[rows[i]];
   };
-  std::size_t total = block.size * transform.centred.size();
-  for (std::size_t i = 0; i < block.size; ++i) total += length(i);
-  block.starts.resize(block.size + 1);
+  std::size_t total = size * transform.centred.size();
+  for (std::size_t i = 0; i < size; ++i) total += length(i);
+  block.row_values.resize(size);
+  block.row_indices.resize(size);
   block.indices.resize(total);
   block.values.resize(total);
 
-  const std::size_t ahead = 1 + (512 * block.size / (total + (16 * block.size)));
-  std::size_t fetched = scattered ? 0 : block.size;
-  std::size_t out = 0;
-  for (std::size_t i = 0; i < block.size; ++i) {
-    for (; fetched < std::min(i + ahead + 1, block.size); ++fetched) {
-      const std::size_t span = std::min<std::size_t>(length(fetched), 512);
-      prefetch(data.indices + data.starts[rows[fetched]], span);
-      prefetch(data.values + data.starts[rows[fetched]], span);
+  const bool untouched = std::is_same_v<CsrView<T, Index>, CsrView<double, std::int32_t>> &&
+                         transform.empty() && staging.fetcher == Fetcher::consumer;
+  const std::size_t ahead = rows_ahead(cache_line + (total / size * (sizeof(T) + sizeof(Index))));
+  block.fetch_ahead = untouched ? ahead : 0;
+  const bool fetches = !untouched && staging.fetcher != Fetcher::nobody;
+  std::size_t fetched = fetches ? 0 : size;
+  for (std::size_t i = 0, used = 0; i < size; used += block.row_indices[i++].size()) {
+    for (; fetched < std::min(i + ahead + 1, size); ++fetched) {
+      prefetch(data.indices + data.starts[rows[fetched]], length(fetched));
+      prefetch(data.values + data.starts[rows[fetched]], length(fetched));
     }
-    block.starts[i] = out;
+    std::int32_t* indices = block.indices.data() + used;
+    double* values = block.values.data() + used;
     if (transform.empty()) {
-      convert(data.indices + data.starts[rows[i]], length(i), block.indices.data() + out);
-      convert(data.values + data.starts[rows[i]], length(i), block.values.data() + out);
-      out += length(i);
+      const Index start = data.starts[rows[i]];
+      if (fetches) touch(data.values + start, length(i));
+      block.row_indices[i] = {as_type(data.indices + start, length(i), indices), length(i)};
+      block.row_values[i] = as_type(data.values + start, length(i), values);
     } else {
-      out = append_scaled(data, rows[i], transform, out, block);
+      block.row_indices[i] = {indices, write_scaled(data, rows[i], transform, indices, values)};
+      if (i + 1 < size)
+        fetch_lookups({transform.factor.data(), 1, 1}, data.indices + data.starts[rows[i + 1]],
+                      length(i + 1));
+      block.row_values[i] = values;
     }
+    if (fetches)
+      fetch_lookups(staging.lookups, block.row_indices[i].data(), block.row_indices[i].size());
   }
-  block.starts[block.size] = out;
 }
 
 template <class T>
 void gather(std::span<const T> from, const Block& block, T* HWY_RESTRICT to) {
   const RowIndex* rows = block.rows.data();
   const std::size_t size = block.size;
-  for (std::size_t i = 0; i < size; ++i) to[i] = from[rows[i]];
+  if (block.contiguous) {
+    std::copy_n(&from[rows[0]], size, to);
+    return;
+  }
+  constexpr std::size_t ahead = 48;
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i + ahead < size) hwy::Prefetch(&from[rows[i + ahead]]);
+    to[i] = from[rows[i]];
+  }
 }
 
-void stage_block(const Examples& examples, const Transform& transform, bool scattered,
+void stage_block(const Examples& examples, const Transform& transform, const Staging& staging,
                  Block& block) {
   block.features = column_count(examples.data);
   block.labels.resize(block.size + Block::window);
@@ -223,7 +300,7 @@ void stage_block(const Examples& examples, const Transform& transform, bool scat
   if (!block.sample_weights.empty()) {
     gather(examples.sample_weights, block, block.sample_weights.data());
   }
-  std::visit([&](const auto& view) { stage_values(view, transform, scattered, block); },
+  std::visit([&](const auto& view) { stage_values(view, transform, staging, block); },
              examples.data);
 }
 
@@ -242,12 +319,13 @@ Transform::Transform(const Scaling& scaling) {
   std::ranges::copy(scaling.shift, shift.begin());
   std::ranges::copy(scaling.factor, factor.begin());
   for (std::size_t j = 0; j < shift.size(); ++j) {
-    if (shift[j] != 0) centred.push_back(static_cast<std::uint32_t>(j));
+    if (shift[j] != 0) centred.push_back(static_cast<std::int32_t>(j));
   }
 }
 
-void stage(const Examples& examples, const Transform& transform, bool scattered, Block& block) {
-  if (block.size > 0) HWY_DYNAMIC_DISPATCH(stage_block)(examples, transform, scattered, block);
+void stage(const Examples& examples, const Transform& transform, const Staging& staging,
+           Block& block) {
+  if (block.size > 0) HWY_DYNAMIC_DISPATCH(stage_block)(examples, transform, staging, block);
 }
 
 }  // namespace rosenblatt::simd

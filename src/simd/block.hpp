@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -34,20 +36,25 @@ struct alignas(cache_line) Block {
   std::size_t features = 0;
   std::size_t size = 0;
   Buffer<RowIndex> rows;
+  /// Whether `rows` counts up by one.
+  bool contiguous = false;
   Buffer<ClassId> labels;
   /// Empty if all are 1.
   Buffer<double> sample_weights;
 
-  /// `rows`: where each row starts, in the caller's data if it can be used as it is. Whole vectors
-  /// may be read from there; what lies past the last feature is arbitrary.
-  std::vector<const double*> row_values;
+  /// Where each row's values are: in the caller's data if it can be used as it is. In the `rows`
+  /// form whole vectors may be read from there; what lies past the last feature is arbitrary.
+  Buffer<const double*> row_values;
+  /// `sparse`: each row's features.
+  Buffer<std::span<const std::int32_t>> row_indices;
+  /// Unless 0, the rows are not in cache yet, and their consumer should fetch this many ahead.
+  std::size_t fetch_ahead = 0;
   /// `rows`: no row is longer than this.
   double radius = 0;
   /// `columns`: feature j of visit i is `values[j * column_stride + i]`.
   std::size_t column_stride = 0;
-  /// `sparse`: visit i is `[starts[i], starts[i + 1])` of `indices` and `values`.
-  Buffer<std::size_t> starts;
-  Buffer<std::uint32_t> indices;
+  /// Rows that had to be converted.
+  Buffer<std::int32_t> indices;
   Buffer<double> values;
 
   /// For the thread that consumes the block.
@@ -65,10 +72,36 @@ struct Transform {
   Buffer<double> shift;
   Buffer<double> factor;
   /// The features whose shift is not 0. Each sparse row gains an entry for each.
-  std::vector<std::uint32_t> centred;
+  std::vector<std::int32_t> centred;
 };
 
-/// Fills `block` from its `form`, `size` and `rows`. `scattered` rows are fetched ahead.
-void stage(const Examples& examples, const Transform& transform, bool scattered, Block& block);
+/// Who brings rows into cache. Rows that need converting are fetched by staging in any case.
+enum class Fetcher : std::uint8_t {
+  /// They are there already.
+  nobody,
+  staging,
+  /// The consumer, which on one thread is the only way to overlap fetching with learning.
+  consumer
+};
+
+/// For each feature j of a sparse row, its consumer will read `count` values at `first + j *
+/// stride`. Those of rare features miss the cache as surely as the rows do, so they are fetched
+/// with them.
+struct Lookups {
+  const double* first = nullptr;
+  std::size_t stride = 0;
+  std::size_t count = 0;
+};
+
+struct Staging {
+  Fetcher fetcher = Fetcher::staging;
+  /// A bound on the length of every row, if an earlier pass has found one.
+  std::optional<double> radius{};
+  Lookups lookups{};
+};
+
+/// Fills `block` from its `form`, `size` and `rows`.
+void stage(const Examples& examples, const Transform& transform, const Staging& staging,
+           Block& block);
 
 }  // namespace rosenblatt::simd

@@ -32,6 +32,8 @@ class DenseRows {
         stored_(weights.stored.data()),
         line_stride_(weights.line_stride) {}
 
+  HWY_INLINE void fetch(std::size_t i) const { prefetch(rows_[i], features_); }
+
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
     return fast_dot(rows_[i], weights_of(k));
   }

@@ -62,7 +62,13 @@ HWY_NOINLINE std::size_t learn_one(const Lesson& shared_lesson, std::size_t k, c
   const ClassId* labels = block.labels.data();
   visitor.rows.grow(k, line, 0);
   double tolerance = visitor.rows.tolerance(line, lesson.margin);
+  const std::size_t ahead = block.fetch_ahead;
+  for (std::size_t i = from; i < std::min(from + ahead, to); ++i) visitor.rows.fetch(i);
   for (std::size_t i = from; i < to; ++i) {
+    if (ahead != 0 && i + ahead < to) {
+      visitor.rows.fetch(i + ahead);
+      if constexpr (Rows::exact) visitor.rows.fetch_weights(i + divide_up(ahead, 4), k);
+    }
     visitor.open(i, k, line);
     const double score = visitor.score(visitor.rows.dot(i, k), line);
     double amount = 0;

@@ -13,18 +13,21 @@ HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 namespace {
 
-/// The sums of as many neighbouring features as `Tag` has lanes.
+using Feature = Statistics::Feature;
+
+/// The sums of up to as many neighbouring features as `Tag` has lanes.
 template <class Tag>
 class Moments {
  public:
   using Values = hn::Vec<Tag>;
 
-  HWY_INLINE Moments(const Statistics& from, std::size_t j)
-      : nonzeros_(hn::LoadU(tag, &from.nonzeros[j])),
-        pivot_(hn::LoadU(tag, &from.pivot[j])),
-        sum_(hn::LoadU(tag, &from.sum[j])),
-        squares_(hn::LoadU(tag, &from.sum_of_squares[j])),
-        largest_(hn::LoadU(tag, &from.largest[j])) {}
+  HWY_INLINE explicit Moments(std::span<Feature> features)
+      : features_(features),
+        nonzeros_(gather(&Feature::nonzeros)),
+        pivot_(gather(&Feature::pivot)),
+        sum_(gather(&Feature::sum)),
+        squares_(gather(&Feature::sum_of_squares)),
+        largest_(gather(&Feature::largest)) {}
 
   HWY_INLINE void add(Values x) {
     const auto is_zero = x == hn::Zero(tag);
@@ -36,16 +39,30 @@ class Moments {
     largest_ = hn::Max(largest_, hn::Abs(x));
   }
 
-  HWY_INLINE void store(Statistics& to, std::size_t j) const {
-    hn::StoreU(nonzeros_, tag, &to.nonzeros[j]);
-    hn::StoreU(pivot_, tag, &to.pivot[j]);
-    hn::StoreU(sum_, tag, &to.sum[j]);
-    hn::StoreU(squares_, tag, &to.sum_of_squares[j]);
-    hn::StoreU(largest_, tag, &to.largest[j]);
+  HWY_INLINE void store() const {
+    scatter(nonzeros_, &Feature::nonzeros);
+    scatter(pivot_, &Feature::pivot);
+    scatter(sum_, &Feature::sum);
+    scatter(squares_, &Feature::sum_of_squares);
+    scatter(largest_, &Feature::largest);
   }
 
  private:
   static constexpr Tag tag{};
+
+  [[nodiscard]] HWY_INLINE Values gather(double Feature::* member) const {
+    double values[hn::MaxLanes(tag)] = {};
+    for (std::size_t j = 0; j < features_.size(); ++j) values[j] = features_[j].*member;
+    return hn::LoadU(tag, values);
+  }
+
+  HWY_INLINE void scatter(Values from, double Feature::* member) const {
+    double values[hn::MaxLanes(tag)];
+    hn::StoreU(from, tag, values);
+    for (std::size_t j = 0; j < features_.size(); ++j) features_[j].*member = values[j];
+  }
+
+  std::span<Feature> features_;
   Values nonzeros_;
   Values pivot_;
   Values sum_;
@@ -53,33 +70,30 @@ class Moments {
   Values largest_;
 };
 
-void add_dense(const Block& block, Statistics& statistics) {
-  constexpr std::size_t band = 16;
-  for (std::size_t first = 0; first < block.size; first += band) {
-    const std::size_t last = std::min(first + band, block.size);
-    for (std::size_t j = 0; j < block.features; j += lanes) {
-      const Mask inside = hn::FirstN(f64, std::min(lanes, block.features - j));
-      Moments<decltype(f64)> moments(statistics, j);
-      for (std::size_t i = first; i < last; ++i) {
-        moments.add(hn::IfThenElseZero(inside, load(block.row_values[i] + j)));
-      }
-      moments.store(statistics, j);
+/// Lanes past the last feature take in whatever follows the row, and are not stored.
+void add_dense(const Block& block, std::span<Feature> features) {
+  for (std::size_t j = 0; j < block.features; j += lanes) {
+    Moments<decltype(f64)> moments(features.subspan(j, std::min(lanes, block.features - j)));
+    for (std::size_t i = 0; i < block.size; ++i) moments.add(load(block.row_values[i] + j));
+    moments.store();
+  }
+}
+
+void add_sparse(const Block& block, std::span<Feature> features) {
+  using One = hn::CappedTag<double, 1>;
+  for (std::size_t i = 0; i < block.size; ++i) {
+    const double* value = block.row_values[i];
+    for (const std::int32_t j : block.row_indices[i]) {
+      Moments<One> moments(features.subspan(j, 1));
+      moments.add(hn::Set(One(), *value++));
+      moments.store();
     }
   }
 }
 
-void add_sparse(const Block& block, Statistics& statistics) {
-  using One = hn::CappedTag<double, 1>;
-  for (std::size_t at = 0; at < block.starts[block.size]; ++at) {
-    Moments<One> moments(statistics, block.indices[at]);
-    moments.add(hn::Set(One(), block.values[at]));
-    moments.store(statistics, block.indices[at]);
-  }
-}
-
-void add_block(const Block& block, Statistics& statistics) {
-  if (block.form == Form::sparse) return add_sparse(block, statistics);
-  add_dense(block, statistics);
+void add_block(const Block& block, std::span<Feature> features) {
+  if (block.form == Form::sparse) return add_sparse(block, features);
+  add_dense(block, features);
 }
 
 }  // namespace
@@ -91,8 +105,8 @@ namespace rosenblatt::simd {
 
 HWY_EXPORT(add_block);
 
-void add_moments(const Block& block, Statistics& statistics) {
-  HWY_DYNAMIC_DISPATCH(add_block)(block, statistics);
+void add_moments(const Block& block, std::span<Statistics::Feature> features) {
+  HWY_DYNAMIC_DISPATCH(add_block)(block, features);
 }
 
 }  // namespace rosenblatt::simd

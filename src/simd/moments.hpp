@@ -5,8 +5,7 @@
 
 namespace rosenblatt::simd {
 
-/// Adds a block, in the `rows` or `sparse` form, to the sums for each feature, row after row.
-/// The arrays of `statistics` are padded to whole vectors.
-void add_moments(const Block& block, Statistics& statistics);
+/// Adds a block, in the `rows` or `sparse` form, to the sums of each feature, row after row.
+void add_moments(const Block& block, std::span<Statistics::Feature> features);
 
 }  // namespace rosenblatt::simd

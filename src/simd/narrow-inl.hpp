@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "simd/visitor-inl.hpp"
 
@@ -35,12 +36,22 @@ HWY_NOINLINE inline std::size_t learn_narrow(const Lesson& shared_lesson, std::s
   const std::size_t features = block.features;
   const ClassId positive = positive_class(k, weights.lines.size());
 
+  const bool weighted = !lesson.step.class_weights.empty() || !block.sample_weights.empty();
+  const double unweighted[] = {-lesson.step.eta, lesson.step.eta};
+
+  // An update reaches the weights as the next window loads them, which keeps the store off the
+  // path from one mistake to the next.
+  double owed = 0;
+  const double* owed_row = values + from;
   for (std::size_t i = from; i < to;) {
     Vector sums[vectors];
     ROSENBLATT_UNROLL for (std::size_t v = 0; v < vectors; ++v) sums[v] = hn::Zero(f64);
+    const Vector factor = hn::Set(f64, std::exchange(owed, 0));
     for (std::size_t j = 0; j < features; ++j) {
+      const Vector weight = hn::Set(f64, w[j]) + (factor * hn::Set(f64, owed_row[j * stride]));
+      w[j] = hn::GetLane(weight);
       ROSENBLATT_UNROLL for (std::size_t v = 0; v < vectors; ++v) {
-        sums[v] += hn::Set(f64, w[j]) * load(values + (j * stride) + i + (v * lanes));
+        sums[v] += weight * load(values + (j * stride) + i + (v * lanes));
       }
     }
     alignas(cache_line) double agreements[window];
@@ -59,11 +70,14 @@ HWY_NOINLINE inline std::size_t learn_narrow(const Lesson& shared_lesson, std::s
     if (offset == window || i >= to) continue;
 
     if (!std::isfinite(agreements[offset])) throw NotFinite{};
-    const double amount = lesson.step.one_vs_rest(labels[i], positive, block.sample_weight(i));
+    const double amount = weighted
+                              ? lesson.step.one_vs_rest(labels[i], positive, block.sample_weight(i))
+                              : unweighted[labels[i] == positive ? 1 : 0];
     const auto ahead = static_cast<double>(i - from);
     tally.loss += lesson.margin - agreements[offset];
     if (amount != 0) {
-      for (std::size_t j = 0; j < features; ++j) w[j] += amount * values[(j * stride) + i];
+      owed = amount;
+      owed_row = values + i;
       if (lag != nullptr) {
         const double late = (line.clock + ahead) * amount;
         for (std::size_t j = 0; j < features; ++j) lag[j] += late * values[(j * stride) + i];
@@ -74,6 +88,7 @@ HWY_NOINLINE inline std::size_t learn_narrow(const Lesson& shared_lesson, std::s
     }
     ++i;
   }
+  for (std::size_t j = 0; j < features; ++j) w[j] += owed * owed_row[j * stride];
   line.visits += static_cast<double>(to - from);
   line.clock += static_cast<double>(to - from);
   weights.lines[k] = line;

@@ -50,9 +50,13 @@ void dot_one(const DenseView<T>& data, const double* weights, double* out, std::
 template <class T, class Index>
 void dot_one(const CsrView<T, Index>& data, const double* weights, double* out,
              std::size_t stride) {
+  // The weights of rare features are not in cache, and a row's end stops the processor's lookahead.
+  constexpr Index ahead = 64;
+  const Index last_fetch = data.starts[data.rows] - ahead;
   for (std::size_t i = 0; i < data.rows; ++i) {
     double sum = 0;
     for (Index at = data.starts[i]; at < data.starts[i + 1]; ++at) {
+      if (at < last_fetch) hwy::Prefetch(weights + data.indices[at + ahead]);
       sum += weights[data.indices[at]] * static_cast<double>(data.values[at]);
     }
     out[i * stride] = sum;

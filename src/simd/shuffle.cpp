@@ -42,19 +42,21 @@ HWY_INLINE Words permute(const Shuffle& shuffle, Words slots) {
 
 std::size_t fill_shuffled(const Shuffle& shuffle, std::size_t first, std::size_t count,
                           RowIndex* out) {
-  constexpr std::size_t chunk = 256;
-  alignas(cache_line) RowIndex mapped[chunk];
+  const Shuffle keys = shuffle;
   std::size_t kept = 0;
-  for (std::size_t done = 0; done < count; done += chunk) {
-    const std::size_t size = std::min(chunk, count - done);
-    for (std::size_t at = 0; at < size; at += word_lanes) {
-      const Words slots = hn::Iota(u32, static_cast<std::uint32_t>(first + done + at));
-      hn::Store(permute(shuffle, slots), u32, mapped + at);
+  for (std::size_t done = 0; done < count; done += word_lanes) {
+    const Words mapped = permute(keys, hn::Iota(u32, static_cast<std::uint32_t>(first + done)));
+    const std::size_t size = std::min(word_lanes, count - done);
+    if (size == word_lanes && hn::AllTrue(u32, mapped < hn::Set(u32, keys.rows))) {
+      hn::StoreU(mapped, u32, out + kept);
+      kept += word_lanes;
+      continue;
     }
-    const RowIndex rows = shuffle.rows;
+    RowIndex rows[word_lanes];
+    hn::StoreU(mapped, u32, rows);
     for (std::size_t at = 0; at < size; ++at) {
-      out[kept] = mapped[at];
-      kept += mapped[at] < rows ? 1 : 0;
+      out[kept] = rows[at];
+      kept += rows[at] < keys.rows ? 1 : 0;
     }
   }
   return kept;

@@ -22,24 +22,30 @@ class SparseRows {
   static constexpr std::size_t tile_rows = 1;
 
   SparseRows(const Block& block, Weights& weights)
-      : starts_(block.starts.data()),
-        indices_(block.indices.data()),
-        values_(block.values.data()),
+      : indices_(block.row_indices.data()),
+        values_(block.row_values.data()),
         stored_(weights.stored.data()),
         line_stride_(weights.line_stride),
         feature_stride_(weights.feature_stride) {}
 
+  HWY_INLINE void fetch(std::size_t i) const {
+    prefetch(indices_[i].data(), indices_[i].size());
+    prefetch(values_[i], indices_[i].size());
+  }
+
+  HWY_INLINE void fetch_weights(std::size_t i, std::size_t k) const {
+    for (const std::int32_t j : indices_[i])
+      hwy::Prefetch(stored_ + (k * line_stride_) + (j * feature_stride_));
+  }
+
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
     const double* w = stored_ + (k * line_stride_);
+    const double* value = values_[i];
     double sum = 0;
-    const std::size_t end = starts_[i + 1];
     if (feature_stride_ == 1) {
-#pragma GCC unroll 4
-      for (std::size_t at = starts_[i]; at < end; ++at) sum += w[indices_[at]] * values_[at];
+      for (const std::int32_t j : indices_[i]) sum += w[j] * *value++;
     } else {
-      for (std::size_t at = starts_[i]; at < end; ++at) {
-        sum += w[indices_[at] * feature_stride_] * values_[at];
-      }
+      for (const std::int32_t j : indices_[i]) sum += w[j * feature_stride_] * *value++;
     }
     return sum;
   }
@@ -64,18 +70,13 @@ class SparseRows {
 
   HWY_INLINE void add(std::size_t i, double amount, std::size_t k, double* array) const {
     double* HWY_RESTRICT w = array + (k * line_stride_);
-    const std::size_t end = starts_[i + 1];
-    for (std::size_t at = starts_[i]; at < end; ++at) {
-      w[indices_[at] * feature_stride_] += amount * values_[at];
-    }
+    const double* value = values_[i];
+    for (const std::int32_t j : indices_[i]) w[j * feature_stride_] += amount * *value++;
   }
 
   template <class Visit>
   HWY_INLINE void for_each_weight(std::size_t i, std::size_t k, Visit visit) const {
-    const std::size_t end = starts_[i + 1];
-    for (std::size_t at = starts_[i]; at < end; ++at) {
-      visit((k * line_stride_) + (indices_[at] * feature_stride_));
-    }
+    for (const std::int32_t j : indices_[i]) visit((k * line_stride_) + (j * feature_stride_));
   }
 
   void grow(std::size_t /*k*/, Line& /*line*/, double /*amount*/) const {}
@@ -93,9 +94,10 @@ class SparseRows {
     }
     Vector sums[Vectors];
     ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[v] = hn::Zero(f64);
-    for (std::size_t at = starts_[i]; at < starts_[i + 1]; ++at) {
-      const double* w = stored_ + (indices_[at] * feature_stride_) + first;
-      const Vector x = hn::Set(f64, values_[at]);
+    const double* value = values_[i];
+    for (const std::int32_t j : indices_[i]) {
+      const double* w = stored_ + (j * feature_stride_) + first;
+      const Vector x = hn::Set(f64, *value++);
       ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
         sums[v] += load(w + (v * lanes)) * x;
       }
@@ -105,9 +107,8 @@ class SparseRows {
     }
   }
 
-  const std::size_t* starts_;
-  const std::uint32_t* indices_;
-  const double* values_;
+  const std::span<const std::int32_t>* indices_;
+  const double* const* values_;
   const double* stored_;
   std::size_t line_stride_;
   std::size_t feature_stride_;

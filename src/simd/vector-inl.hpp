@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 
 #include "core/buffer.hpp"
 #include "simd/scores.hpp"
@@ -54,6 +55,16 @@ HWY_INLINE void prefetch(const T* values, std::size_t count) {
   if (count == 0) return;
   for (std::size_t at = 0; at < count - 1; at += cache_line / sizeof(T)) hwy::Prefetch(values + at);
   hwy::Prefetch(values + count - 1);
+}
+
+/// Reads from each of those lines. A prefetch is only a hint, which a busy core drops.
+template <class T>
+HWY_INLINE void touch(const T* values, std::size_t count) {
+  if (count == 0) return;
+  const auto* bytes = reinterpret_cast<const volatile char*>(values);
+  const std::size_t last = (count * sizeof(T)) - 1;
+  for (std::size_t at = 0; at < last; at += cache_line) std::ignore = +bytes[at];
+  std::ignore = +bytes[last];
 }
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

@@ -85,7 +85,7 @@ void EarlyStatistics::take(const Batch& batch) {
 
 std::optional<Statistics> EarlyStatistics::finish(const Scan& scan) {
   if (!statistics_ || !scan.encodes_as_parsed() ||
-      statistics_->nonzeros.size() != scan.notes().features) {
+      statistics_->features.size() != scan.notes().features) {
     return std::nullopt;
   }
   std::vector<std::uint64_t> class_rows(scan.classes().size());

@@ -16,6 +16,18 @@ simd::Form form_for(const Setup& setup, const Examples& examples, bool penalised
   return simd::Form::rows;
 }
 
+double measure_radius(const Course& course) {
+  const Route every_row(course.examples, Order::cyclic, 0, 0, 0);
+  double radius = 0;
+  const auto note = [&radius](const simd::Block& block, std::size_t /*lane*/) {
+    radius = std::max(radius, block.radius);
+  };
+  Watch unwatched(nullptr);
+  Relay().run({course.examples, every_row, course.transform, course.form},
+              {.threads = 1, .consume = note}, unwatched);
+  return radius;
+}
+
 }  // namespace
 
 Primal::Primal(const Setup& setup)
@@ -48,7 +60,17 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
   for (Line& line : weights.lines) line.length = std::nan("");
   share_out(setup, sweep, form, stepwise);
 
-  const Course course{sweep.examples, sweep.route, setup.transform, form};
+  Course course{sweep.examples,
+                sweep.route,
+                setup.transform,
+                form,
+                radius_,
+                setup.features * active_.size(),
+                {weights.stored.data(), weights.feature_stride, weights.feature_stride}};
+  // These orders come back to the same rows without ever making a whole pass.
+  if (!radius_ && (setup.options.order == Order::restart || setup.options.order == Order::random)) {
+    course.radius = radius_ = measure_radius(course);
+  }
   const simd::Lesson lesson{.weights = weights,
                             .shrinkage = shrinkage_,
                             .tallies = sweep.tallies,
@@ -58,13 +80,16 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
                             .joint = setup.joint(),
                             .exact_loss = setup.options.tol.has_value(),
                             .journal = journal};
+  double longest = 0;
   const auto consume = [&](const simd::Block& block, std::size_t number) {
+    if (!radius_ && number == 0) longest = std::max(longest, block.radius);
     simd::learn(lesson, lane(number), block, 0, block.size);
   };
   const Relay::Job job{lanes_, course.work_per_visit() * divide_up(active_.size(), 2),
-                       setup.options.threads, std::ref(consume)};
+                       setup.options.threads, active_.size() == 1, std::ref(consume)};
   const std::uint64_t visits =
       stepwise ? sweep_stepwise(course, lesson, sweep) : relay_.run(course, job, sweep.watch);
+  if (!radius_ && !stepwise) radius_ = longest;
 
   for (std::size_t k = 0; k < weights.lines.size() && !setup.joint(); ++k) {
     // A hyperplane at rest still counts towards its average, unless a penalty would have moved it.
@@ -108,7 +133,8 @@ std::uint64_t Primal::sweep_stepwise(const Course& course, simd::Lesson lesson,
   std::uint64_t visits = 0;
   for (std::size_t first = sweep.first_slot; first < course.route.slots(); first += slots) {
     slots = std::min(2 * slots, most_slots);
-    course.stage(first, slots, block);
+    course.stage(first, slots,
+                 active_.size() == 1 ? simd::Fetcher::consumer : simd::Fetcher::staging, block);
     const std::size_t size = std::min<std::uint64_t>(block.size, sweep.most_visits - visits);
     for (std::size_t i = 0; i < size;) {
       std::size_t end = lesson.pause && lanes_ > 1 ? i + 1 : size;

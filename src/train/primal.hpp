@@ -14,6 +14,7 @@ class Primal : public Learner {
   explicit Primal(const Setup& setup);
 
   [[nodiscard]] std::unique_ptr<Learner> clone() const override;
+  void meet(Setup& /*setup*/, const Examples& /*examples*/) override { radius_.reset(); }
   std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override;
   [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override;
   [[nodiscard]] std::vector<double> state() const override;
@@ -43,6 +44,8 @@ class Primal : public Learner {
 
   Shrinkage shrinkage_;
   Relay relay_;
+  /// The longest of the present rows, once a whole pass has measured them.
+  std::optional<double> radius_;
   /// The hyperplanes still in training, cut into `lanes_` nearly equal runs.
   std::vector<std::uint32_t> active_;
   std::size_t lanes_ = 0;

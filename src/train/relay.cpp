@@ -30,7 +30,8 @@ class Turns {
       if (abandoned_) return false;
       std::this_thread::yield();
     }
-    note_wait(Clock::now() - since);
+    // A block takes microseconds, so a far longer wait means that a thread has lost its core.
+    if (Clock::now() - since > std::chrono::milliseconds(1)) crowded_ = true;
     return true;
   }
 
@@ -42,21 +43,11 @@ class Turns {
   [[nodiscard]] bool crowded() const { return crowded_.load(std::memory_order_relaxed); }
 
  private:
-  /// A block takes microseconds, so a far longer wait means that its thread has lost its core.
-  void note_wait(Clock::duration waited) {
-    using std::chrono_literals::operator""us;
-    if (waited < 500us) return;
-    const Clock::duration stalled{stalled_ += waited.count()};
-    if (stalled > 2000us && 4 * stalled > Clock::now() - start_) crowded_ = true;
-  }
-
   struct alignas(cache_line) Lane {
     std::atomic<std::size_t> next{0};
   };
 
   std::vector<Lane> lanes_;
-  Clock::time_point start_ = Clock::now();
-  std::atomic<Clock::rep> stalled_{0};
   std::atomic<bool> crowded_{false};
   std::atomic<bool> abandoned_{false};
 };
@@ -81,29 +72,57 @@ std::size_t Course::work_per_visit() const {
 
 std::size_t Course::slots_per_block() const {
   const std::size_t values = value_count(examples.data) / row_count(examples.data);
-  return round_up(divide_up(24'576, values + 4), 4);
+  // Longer blocks spread the cost of moving the weights from core to core.
+  const std::size_t size = form == simd::Form::sparse
+                               ? 8192 / divide_up(lookups.count + 1, 8)
+                               : std::clamp<std::size_t>(24 * weights, 24'576, 57'344);
+  return round_up(divide_up(size, values + 4), 4);
 }
 
-void Course::stage(std::size_t first_slot, std::size_t slots, simd::Block& block) const {
+void Course::stage(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
+                   simd::Block& block) const {
+  constexpr std::size_t values_in_cache = 80'000;
+  if (value_count(examples.data) < values_in_cache) fetcher = simd::Fetcher::nobody;
   slots = std::min(slots, route.slots() - first_slot);
   block.form = form;
+  block.contiguous = route.contiguous();
   block.rows.resize(slots);
   block.size = route.fill(first_slot, slots, block.rows.data());
-  simd::stage(examples, transform, !route.sequential(), block);
+  simd::stage(examples, transform, {fetcher, radius, lookups}, block);
 }
 
 std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
   // Beyond a few threads for each lane, the extra ones would only wait for their turn.
   const auto threads = static_cast<unsigned>(std::min<std::size_t>(
       threads_for(course.route.visits() * job.work_per_visit, job.threads), job.lanes + 3));
-  if (threads > 1 && passes_alone_ == 0) return run_threaded(course, job, threads, watch);
-  if (passes_alone_ > 0) --passes_alone_;
-
-  simd::Block& block = own_block();
   const std::size_t slots = course.slots_per_block();
+  const std::size_t blocks = divide_up(course.route.slots(), slots);
+  if (threads == 1) return run_alone({course, job, watch, slots, 0, blocks});
+
+  // Long enough to repay starting the threads, and short enough to change one's mind.
+  constexpr std::size_t work_per_leg = 12'000'000;
+  const std::size_t legs = std::clamp<std::size_t>(
+      course.route.visits() * job.work_per_visit / work_per_leg, 1, divide_up(blocks, 32));
   std::size_t visits = 0;
-  for (std::size_t first = 0; first < course.route.slots(); first += slots) {
-    course.stage(first, slots, block);
+  for (std::size_t number = 0; number < legs && !watch.cancelled(); ++number) {
+    const Leg leg{course, job, watch, slots, blocks * number / legs, blocks * (number + 1) / legs};
+    const Clock::time_point start = Clock::now();
+    const bool threaded = pace_.threaded();
+    const std::size_t made = threaded ? run_threaded(leg, threads) : run_alone(leg);
+    pace_.note(std::chrono::duration<double>(Clock::now() - start).count() /
+               static_cast<double>(made + 1));
+    visits += made;
+  }
+  return visits;
+}
+
+std::size_t Relay::run_alone(const Leg& leg) {
+  const auto& [course, job, watch, slots, first_block, end_block] = leg;
+  simd::Block& block = own_block();
+  const simd::Fetcher fetcher = job.fetches ? simd::Fetcher::consumer : simd::Fetcher::staging;
+  std::size_t visits = 0;
+  for (std::size_t number = first_block; number < end_block; ++number) {
+    course.stage(number * slots, slots, fetcher, block);
     for (std::size_t lane = 0; lane < job.lanes; ++lane) job.consume(block, lane);
     visits += block.size;
     if (watch.cancelled_after(block.size * job.work_per_visit)) break;
@@ -111,11 +130,10 @@ std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
   return visits;
 }
 
-std::size_t Relay::run_threaded(const Course& course, const Job& job, unsigned threads,
-                                Watch& watch) {
+std::size_t Relay::run_threaded(const Leg& leg, unsigned threads) {
   blocks_.resize(std::max<std::size_t>(blocks_.size(), threads));
-  const std::size_t slots = course.slots_per_block();
-  const std::size_t block_count = divide_up(course.route.slots(), slots);
+  const Job& job = leg.job;
+  const std::size_t block_count = leg.end_block - leg.first_block;
   Turns turns(job.lanes);
   std::atomic<std::size_t> next_block{0};
   std::atomic<std::size_t> visits{0};
@@ -125,7 +143,8 @@ std::size_t Relay::run_threaded(const Course& course, const Job& job, unsigned t
     while (worker == 0 || !turns.crowded()) {
       const std::size_t number = next_block++;
       if (number >= block_count) return;
-      course.stage(number * slots, slots, block);
+      leg.course.stage((leg.first_block + number) * leg.slots_per_block, leg.slots_per_block,
+                       simd::Fetcher::staging, block);
       for (std::size_t lane = 0; lane < job.lanes; ++lane) {
         if (!turns.wait(lane, number)) return;
         job.consume(block, lane);
@@ -133,7 +152,7 @@ std::size_t Relay::run_threaded(const Course& course, const Job& job, unsigned t
       }
       visits += block.size;
       // Blocks that are already taken still run, so a cancelled pass ends on a block's edge.
-      if (worker == 0 && watch.cancelled_after(block.size * job.work_per_visit)) {
+      if (worker == 0 && leg.watch.cancelled_after(block.size * job.work_per_visit)) {
         next_block = block_count;
       }
     }
@@ -146,11 +165,6 @@ std::size_t Relay::run_threaded(const Course& course, const Job& job, unsigned t
       throw;
     }
   });
-  if (turns.crowded()) {
-    constexpr std::size_t work_before_retrying = 300'000'000;
-    passes_alone_ =
-        static_cast<unsigned>(work_before_retrying / (course.route.visits() * job.work_per_visit));
-  }
   return visits;
 }
 

@@ -6,6 +6,7 @@
 
 #include "rosenblatt/observer.hpp"
 #include "simd/block.hpp"
+#include "train/pace.hpp"
 #include "train/route.hpp"
 
 namespace rosenblatt {
@@ -31,12 +32,17 @@ struct Course {
   const Route& route;
   const simd::Transform& transform;
   simd::Form form;
+  std::optional<double> radius{};
+  /// The size of what each block's consumer takes over from another core.
+  std::size_t weights = 0;
+  simd::Lookups lookups{};
 
   /// Multiply-adds, or their equal in time, for one visit and one hyperplane.
   [[nodiscard]] std::size_t work_per_visit() const;
   /// As many visits as fit in a core's own cache, with room to spare.
   [[nodiscard]] std::size_t slots_per_block() const;
-  void stage(std::size_t first_slot, std::size_t slots, simd::Block& block) const;
+  void stage(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
+             simd::Block& block) const;
 };
 
 /// Runs an inherently serial pass on several cores. Threads take alternate blocks: while one
@@ -49,6 +55,8 @@ class Relay {
     std::size_t lanes = 1;
     std::size_t work_per_visit = 0;
     unsigned threads = 0;
+    /// Whether `consume` heeds `Block::fetch_ahead`.
+    bool fetches = false;
     std::function<void(const simd::Block&, std::size_t lane)> consume;
   };
 
@@ -64,11 +72,21 @@ class Relay {
   simd::Block& own_block() { return blocks_.front(); }
 
  private:
-  std::size_t run_threaded(const Course& course, const Job& job, unsigned threads, Watch& watch);
+  /// Some blocks in a row.
+  struct Leg {
+    const Course& course;
+    const Job& job;
+    Watch& watch;
+    std::size_t slots_per_block = 0;
+    std::size_t first_block = 0;
+    std::size_t end_block = 0;
+  };
+
+  std::size_t run_alone(const Leg& leg);
+  std::size_t run_threaded(const Leg& leg, unsigned threads);
 
   std::vector<simd::Block> blocks_{1};
-  /// Passes still to make on one thread, after other programs were found to hold the cores.
-  unsigned passes_alone_ = 0;
+  Pace pace_;
 };
 
 }  // namespace rosenblatt

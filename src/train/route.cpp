@@ -9,7 +9,7 @@ namespace rosenblatt {
 Route::Route(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t pass,
              std::uint64_t batch)
     : order_(order), visits_(examples.size()), subset_(examples.subset) {
-  if (sequential()) return;
+  if (order != Order::shuffle && order != Order::random) return;
   key_ = Random(Random(seed, pass).next(), batch).next();
   if (order == Order::shuffle) shuffle_ = simd::Shuffle(visits_, key_);
 }

@@ -25,9 +25,9 @@ class Route {
   [[nodiscard]] std::size_t slots() const {
     return order_ == Order::shuffle ? shuffle_.slots() : visits_;
   }
-  /// Whether memory is read from front to back.
-  [[nodiscard]] bool sequential() const {
-    return order_ != Order::shuffle && order_ != Order::random;
+  /// Whether each row follows the last in memory.
+  [[nodiscard]] bool contiguous() const {
+    return subset_.empty() && (order_ == Order::cyclic || order_ == Order::restart);
   }
 
   /// Writes the rows at `count` slots from `first` on, and returns how many there are.

@@ -16,19 +16,23 @@ Matrix scaled_rows(const DataView& data, std::span<const RowIndex> rows,
   block->form = is_sparse(data) ? simd::Form::sparse : simd::Form::rows;
   block->size = rows.size();
   block->rows.assign(rows.begin(), rows.end());
-  simd::stage({data}, transform, false, *block);
+  simd::stage({data}, transform, {.radius = 0}, *block);
   if (!is_sparse(data)) {
     return {DenseView<double>{block->values.data(), rows.size(), columns,
                               round_up(columns, simd::max_lanes)},
             block};
   }
-  const auto count = static_cast<std::ptrdiff_t>(block->starts.back());
-  if (count > std::numeric_limits<std::int32_t>::max()) {
+  if (std::cmp_greater(block->values.size(), std::numeric_limits<std::int32_t>::max())) {
     throw DataError("the scaled sparse rows hold over 2^31 values; use fewer rows");
   }
+  std::vector<std::int32_t> starts{0};
+  for (const auto row : block->row_indices) {
+    starts.push_back(starts.back() + static_cast<std::int32_t>(row.size()));
+  }
+  const std::int32_t count = starts.back();
   return Matrix::csr({block->values.begin(), block->values.begin() + count},
-                     {block->indices.begin(), block->indices.begin() + count},
-                     {block->starts.begin(), block->starts.end()}, columns);
+                     {block->indices.begin(), block->indices.begin() + count}, std::move(starts),
+                     columns);
 }
 
 Matrix scaled_rows(const DataView& data, const simd::Transform& transform) {

@@ -60,7 +60,7 @@ bool Setup::needs_statistics() const {
 }
 
 void Setup::calibrate(const Statistics& statistics) {
-  if (statistics.nonzeros.size() != features || statistics.class_rows.size() > classes) {
+  if (statistics.features.size() != features || statistics.class_rows.size() > classes) {
     throw DataError("the statistics come from data with other features or classes");
   }
   // Weights that were learned under one scaling mean nothing under another.

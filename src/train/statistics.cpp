@@ -10,12 +10,6 @@
 namespace rosenblatt {
 namespace {
 
-void resize_features(Statistics& s, std::size_t features) {
-  for (auto* sums : {&s.nonzeros, &s.pivot, &s.sum, &s.sum_of_squares, &s.largest}) {
-    sums->resize(features);
-  }
-}
-
 struct Spread {
   double mean = 0;
   double variance = 0;
@@ -23,15 +17,16 @@ struct Spread {
 
 /// Of feature j times `factor`, with the zeros counted in.
 Spread spread_of(const Statistics& s, std::size_t j, double factor = 1) {
-  const double nonzeros = s.nonzeros[j];
+  const Statistics::Feature& f = s.features[j];
+  const double nonzeros = f.nonzeros;
   if (nonzeros == 0) return {};
   const auto rows = static_cast<double>(s.rows);
   const double share = nonzeros / rows;
-  const double offset = s.sum[j] / nonzeros;
-  const double mean = (s.pivot[j] + offset) * factor;
-  const double within = (s.sum_of_squares[j] - (s.sum[j] * offset)) * factor * factor / rows;
+  const double offset = f.sum / nonzeros;
+  const double mean = (f.pivot + offset) * factor;
+  const double within = (f.sum_of_squares - (f.sum * offset)) * factor * factor / rows;
   // Squares of values past 1e154 overflow; the largest magnitude then bounds the variance.
-  const double bound = (s.largest[j] * factor) * (s.largest[j] * factor);
+  const double bound = (f.largest * factor) * (f.largest * factor);
   const double variance = std::max(within, 0.0) + (share * (1 - share) * mean * mean);
   return {share * mean, std::isfinite(variance) ? variance : bound};
 }
@@ -45,20 +40,24 @@ void Statistics::add(const Examples& examples, unsigned threads) {
   class_rows.resize(std::max(class_rows.size(), static_cast<std::size_t>(last_class) + 1));
   check_examples(examples, class_rows.size(), threads);
 
-  const std::size_t features = std::max(nonzeros.size(), column_count(examples.data));
-  resize_features(*this, round_up(features, simd::max_lanes));
+  features.resize(std::max(features.size(), column_count(examples.data)));
   const Route route(examples, Order::cyclic, 0, 0, 0);
   const simd::Transform as_they_are;
-  const Course course{examples, route, as_they_are,
-                      is_sparse(examples.data) ? simd::Form::sparse : simd::Form::rows};
+  constexpr std::size_t sums = sizeof(Feature) / sizeof(double);
+  const Course course{examples,
+                      route,
+                      as_they_are,
+                      is_sparse(examples.data) ? simd::Form::sparse : simd::Form::rows,
+                      0,
+                      sums * features.size(),
+                      {reinterpret_cast<const double*>(features.data()), sums, sums}};
   const auto count = [this](const simd::Block& block, std::size_t /*lane*/) {
-    if (block.size > 0) simd::add_moments(block, *this);
+    simd::add_moments(block, features);
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];
   };
   Watch unwatched(nullptr);
-  rows += Relay().run(course, {1, course.work_per_visit(), threads, count}, unwatched);
-  resize_features(*this, features);
-  if (!all_finite(sum)) {
+  rows += Relay().run(course, {1, course.work_per_visit(), threads, false, count}, unwatched);
+  if (!std::ranges::all_of(features, [](const Feature& f) { return std::isfinite(f.sum); })) {
     explain_not_finite(examples.data);
   }
 }
@@ -67,24 +66,26 @@ void Statistics::merge(const Statistics& other) {
   rows += other.rows;
   class_rows.resize(std::max(class_rows.size(), other.class_rows.size()));
   for (std::size_t k = 0; k < other.class_rows.size(); ++k) class_rows[k] += other.class_rows[k];
-  resize_features(*this, std::max(nonzeros.size(), other.nonzeros.size()));
-  for (std::size_t j = 0; j < other.nonzeros.size(); ++j) {
-    if (other.nonzeros[j] == 0) continue;
-    if (nonzeros[j] == 0) pivot[j] = other.pivot[j];
-    const double gap = other.pivot[j] - pivot[j];
-    nonzeros[j] += other.nonzeros[j];
-    sum[j] += other.sum[j] + (other.nonzeros[j] * gap);
-    sum_of_squares[j] +=
-        other.sum_of_squares[j] + (gap * ((2 * other.sum[j]) + (other.nonzeros[j] * gap)));
-    largest[j] = std::max(largest[j], other.largest[j]);
+  features.resize(std::max(features.size(), other.features.size()));
+  for (std::size_t j = 0; j < other.features.size(); ++j) {
+    Feature& ours = features[j];
+    const Feature& theirs = other.features[j];
+    if (theirs.nonzeros == 0) continue;
+    if (ours.nonzeros == 0) ours.pivot = theirs.pivot;
+    const double gap = theirs.pivot - ours.pivot;
+    ours.nonzeros += theirs.nonzeros;
+    ours.sum += theirs.sum + (theirs.nonzeros * gap);
+    ours.sum_of_squares +=
+        theirs.sum_of_squares + (gap * ((2 * theirs.sum) + (theirs.nonzeros * gap)));
+    ours.largest = std::max(ours.largest, theirs.largest);
   }
 }
 
 Scaling Statistics::scaling(bool centre) const {
-  Scaling result{std::vector<double>(nonzeros.size()), std::vector<double>(nonzeros.size(), 1.0)};
-  for (std::size_t j = 0; j < nonzeros.size(); ++j) {
-    double unit = largest[j];
-    if (2 * nonzeros[j] > static_cast<double>(rows)) {
+  Scaling result{std::vector<double>(features.size()), std::vector<double>(features.size(), 1.0)};
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    double unit = features[j].largest;
+    if (2 * features[j].nonzeros > static_cast<double>(rows)) {
       const auto [mean, variance] = spread_of(*this, j);
       if (centre) result.shift[j] = mean;
       const double spread = std::sqrt(centre ? variance : variance + (mean * mean));
@@ -97,7 +98,7 @@ Scaling Statistics::scaling(bool centre) const {
 
 double Statistics::mean_square_norm(const Scaling& scaling) const {
   double total = 0;
-  for (std::size_t j = 0; j < nonzeros.size(); ++j) {
+  for (std::size_t j = 0; j < features.size(); ++j) {
     const double factor = scaling.empty() ? 1 : scaling.factor[j];
     const auto [mean, variance] = spread_of(*this, j, factor);
     const double offset = mean - (scaling.empty() ? 0 : scaling.shift[j] * factor);
@@ -108,7 +109,7 @@ double Statistics::mean_square_norm(const Scaling& scaling) const {
 
 double Statistics::total_variance(const Scaling& scaling) const {
   double total = 0;
-  for (std::size_t j = 0; j < nonzeros.size(); ++j) {
+  for (std::size_t j = 0; j < features.size(); ++j) {
     total += spread_of(*this, j, scaling.empty() ? 1 : scaling.factor[j]).variance;
   }
   return total;

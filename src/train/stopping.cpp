@@ -11,15 +11,20 @@ constexpr std::uint64_t default_max_epochs = 1000;
 
 /// Passes over small data cost next to nothing, and separable data may need hundreds, so a plateau
 /// counts only after a floor of work. It is measured by the shape of the data alone, because how
-/// the rows are stored must not change the model. An average needs no such patience: it has
-/// settled after some tens of passes, and would only fit noise from then on.
-bool has_worked_enough(const Setup& setup, const Report& report) {
-  constexpr std::uint64_t floor_of_work = 2'000'000;
-  constexpr std::uint64_t floor_of_steps = 50'000;
+/// the rows are stored must not change the model.
+bool has_worked_enough(const Setup& setup, const Report& report, double fewest_updates) {
   constexpr std::uint64_t passes_to_average = 20;
+  constexpr std::uint64_t floor_of_work = 2'000'000;
+  constexpr std::uint64_t patient_steps = 50'000;
+  constexpr std::uint64_t impatient_steps = 10'000;
   constexpr std::uint64_t overhead = 8;
+  // An average has settled after some tens of passes, and would only fit noise from then on.
   if (setup.options.average && report.epochs >= passes_to_average) return true;
-  return report.steps >= std::max(floor_of_steps, floor_of_work / (setup.features + overhead));
+  // Slow convergence is a struggle over the few rows that fix a hyperplane. Far more updates than
+  // that in every pass mean noise.
+  const auto few = static_cast<double>(4 * (setup.features + 2) * setup.hyperplanes());
+  if (!setup.options.average && fewest_updates > few) return report.steps >= impatient_steps;
+  return report.steps >= std::max(patient_steps, floor_of_work / (setup.features + overhead));
 }
 
 }  // namespace
@@ -84,7 +89,7 @@ std::optional<StopReason> Stopping::levelled_off(const Setup& setup, const Evide
     // Counts of updates are exact on every machine, which sums of fast scores are not.
     const auto updates = static_cast<double>(evidence.pass.updates);
     const std::uint64_t stalls = mistakes.note(updates, std::max(0.5, updates / 50));
-    if (stalls >= options.patience && has_worked_enough(setup, evidence.report)) {
+    if (stalls >= options.patience && has_worked_enough(setup, evidence.report, mistakes.best)) {
       return StopReason::plateau;
     }
   }

@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bench.harness import COMMAND, Measured
+from bench.synthetic import gaussian
 
 
 def run_command(*arguments: object) -> Measured:
@@ -24,18 +25,16 @@ def run_command(*arguments: object) -> Measured:
 
 
 def dense_rows(seed: int, rows: int, columns: int, classes: int = 2) -> tuple[Any, Any]:
-    """Gaussian rows of four decimals, labelled by a linear rule with noise."""
-    random = np.random.default_rng(seed)
-    x = np.round(random.standard_normal((rows, columns)), 4)
-    scores = x @ random.standard_normal((columns, classes)) / np.sqrt(columns)
-    return x, (scores + 0.2 * random.standard_normal(scores.shape)).argmax(axis=1)
+    """Gaussian rows of four decimals, and their classes."""
+    x, y = gaussian(rows, columns, classes, seed=seed)
+    return np.round(x, 4), y
 
 
 def sparse_rows(seed: int, rows: int, columns: int, entries: int) -> tuple[Any, Any, Any]:
     """Rising indices from 1 with a long tail, their values, and labels of -1 and 1."""
     random = np.random.default_rng(seed)
     spread = (columns - entries) ** random.random((rows, entries))
-    indices = np.sort(spread.astype(np.int32), axis=1) + np.arange(entries, dtype=np.int32)
+    indices: Any = np.sort(spread.astype(np.int32), axis=1) + np.arange(entries, dtype=np.int32)
     values = np.round(0.01 + random.random((rows, entries)), 3)
     scores = (random.standard_normal(columns + 1)[indices] * values).sum(axis=1)
     noisy = scores + 0.2 * scores.std() * random.standard_normal(rows)

@@ -12,6 +12,7 @@ std::string describe(const LinearRule& rule) {
   constexpr std::size_t most_shown = 6;
   if (rule.bias.size() == 1 && rule.weights.size() <= most_shown) {
     std::vector<std::string> weights;
+    weights.reserve(rule.weights.size());
     for (const double weight : rule.weights) weights.push_back(short_number(weight));
     return "w = (" + listed(weights) + "), b = " + short_number(rule.bias[0]);
   }

@@ -47,6 +47,7 @@ Notes for_each_prediction(const Settings& settings, const Model& model, Take tak
 
 Notes write_csv(const Settings& settings, const Model& model, Output& output) {
   std::vector<std::string> cells;
+  cells.reserve(model.classes.size());
   for (const std::string& name : model.classes) cells.push_back(csv_cell(name));
   std::string text = "prediction";
   if (settings.scores && cells.size() == 2) text += ",score";

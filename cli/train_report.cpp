@@ -15,7 +15,7 @@ namespace {
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return c >= 0x80 || std::isalnum(c) != 0 ||
-           std::string_view("_-+./,:=").find(c) != std::string_view::npos;
+           std::string_view("_-+./,:=").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string quoted = "'";

@@ -73,7 +73,7 @@ void TrainSettings::check() const {
   require(!holdout || (*holdout > 0 && *holdout < 1),
           "--holdout takes a share between 0 and 1, such as 0.2");
   require(!folds || *folds >= 2, "--cv takes 2 or more folds");
-  require(!(holdout || folds) || !(must_stream() || !from.empty()),
+  require(!(holdout || folds) || (!must_stream() && from.empty()),
           "--holdout and --cv do not go with --stream, --checkpoint or --from; use --test FILE");
   require(!streaming.resume || !streaming.checkpoint.empty(), "--resume needs --checkpoint FILE");
   require(int{output == "-"} + int{plot == "-"} + int{json} <= 1,

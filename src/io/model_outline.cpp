@@ -26,9 +26,10 @@ std::vector<double> parse_numbers(std::string_view list) {
   for (double& number : numbers) {
     const auto parsed = fast_float::from_chars(skip_space(at, end), end, number);
     at = skip_space(parsed.ptr, end);
-    if (parsed.ec != std::errc{} || !std::isfinite(number) || (at != end && *at++ != ',')) {
+    if (parsed.ec != std::errc{} || !std::isfinite(number) || (at != end && *at != ',')) {
       throw DataError("an array of numbers holds something that is no finite number");
     }
+    if (at != end) ++at;
   }
   return numbers;
 }
@@ -43,9 +44,9 @@ std::string_view string_at(std::string_view text, std::size_t start) {
 }
 
 bool starts_with_number(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  const char* const first = skip_space(text.data(), end);
-  return first != end && (*first == '-' || (*first >= '0' && *first <= '9'));
+  const std::size_t first = text.find_first_not_of(" \n\r\t");
+  return first != std::string_view::npos &&
+         (text[first] == '-' || (text[first] >= '0' && text[first] <= '9'));
 }
 
 }  // namespace

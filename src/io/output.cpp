@@ -38,7 +38,7 @@ std::string follow_links(std::string path) {
     const ssize_t length = readlink(path.c_str(), next.data(), next.size());
     if (length <= 0) break;
     next.resize(static_cast<std::size_t>(length));
-    path = next.front() == '/' ? next : folder_of(path) + next;
+    path = next.front() == '/' ? next : folder_of(path).append(next);
   }
   return path;
 }
@@ -69,9 +69,10 @@ void give_name(int& descriptor, const std::string& temporary, mode_t mode,
   if (copy < 0) throw_system_error("cannot write", name);
   try {
     std::string block(buffer_size, '\0');
-    for (std::uint64_t at = 0; const std::size_t got = read_at(descriptor, at, block, name);) {
+    std::uint64_t at = 0;
+    for (std::size_t got = block.size(); got == block.size(); at += got) {
+      got = read_at(descriptor, at, block, name);
       write_all(copy, {block.data(), got}, name);
-      at += got;
     }
   } catch (...) {
     close(copy);

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <limits>
 #include <new>
+#include <utility>
 
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/stream.hpp"
@@ -49,19 +50,24 @@ class MemoryWatch : public Observer {
   bool cancelled() override { return too_large_ || inner_.cancelled(); }
   void on_pass(const Pass& pass) override { inner_.on_pass(pass); }
   void on_progress(std::string_view task, std::uint64_t done, std::uint64_t total) override {
-    constexpr std::uint64_t step = std::uint64_t{4} << 20U;
+    constexpr std::uint64_t reports_between_looks = 8;
     // Less growth than this may be the reader's fixed buffers.
     constexpr double telling = 64e6;
     // Encoding and training need room beside the parsed rows.
     constexpr double headroom = 1.5;
     inner_.on_progress(task, done, total);
-    if (done < last_look_ + step) return;
-    last_look_ = done;
-    const double grown = resident_bytes() - start_;
-    if (!(grown > telling)) return;
-    if (limit_ == 0) limit_ = available_bytes() + grown;
-    const double whole = static_cast<double>(std::max(total, done)) / static_cast<double>(done);
-    too_large_ = headroom * grown * whole > limit_;
+    // Progress starts again with each file.
+    if (std::exchange(done_, done) > done) earlier_files_ = grown_;
+    if (reports_++ % reports_between_looks != 0) return;
+    grown_ = resident_bytes() - start_;
+    if (!(grown_ > telling)) return;
+    if (limit_ == 0) limit_ = available_bytes() + grown_;
+    const double this_file = grown_ - earlier_files_;
+    const double to_come =
+        this_file > telling && 0 < done && done < total
+            ? this_file * static_cast<double>(total - done) / static_cast<double>(done)
+            : 0;
+    too_large_ = too_large_ || headroom * (grown_ + to_come) > limit_;
   }
 
   [[nodiscard]] bool too_large() const { return too_large_; }
@@ -70,7 +76,10 @@ class MemoryWatch : public Observer {
   Observer& inner_;
   double limit_;
   double start_ = resident_bytes();
-  std::uint64_t last_look_ = 0;
+  double grown_ = 0;
+  double earlier_files_ = 0;
+  std::uint64_t done_ = 0;
+  std::uint64_t reports_ = 0;
   bool too_large_ = false;
 };
 

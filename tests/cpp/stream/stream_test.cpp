@@ -141,6 +141,18 @@ TEST_F(Stream, RefusesToResumeAnotherRun) {
   EXPECT_THAT(run, ThrowsMessage<DataError>(HasSubstr("damaged")));
 }
 
+TEST(TryInMemory, DoesNotBlameAFileForTheOnesBeforeIt) {
+  constexpr std::uint64_t megabyte = 1U << 20U;
+  const auto read_two_files = [](Observer* watch) {
+    const std::vector<char> rows(80 * megabyte, 1);
+    watch->on_progress("reading", 100 * megabyte, 100 * megabyte);
+    for (std::uint64_t done = 1; done < 50; ++done) watch->on_progress("reading", done, megabyte);
+    if (watch->cancelled()) throw Interrupted();
+  };
+  Observer silent;
+  EXPECT_TRUE(try_in_memory(read_two_files, silent, 5000 * megabyte));
+}
+
 TEST(TryInMemory, GivesUpWhenGrowthPointsPastTheLimit) {
   constexpr std::uint64_t megabyte = 1U << 20U;
   const auto read_a_tenth = [](Observer* watch) {

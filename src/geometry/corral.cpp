@@ -105,9 +105,10 @@ void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
     const Real square = among[t][t] - inner_product(row, row);
     const Real noise = among[t][t] * (8 * roundoff<Real>);
     // The best vertex is independent of the members in exact arithmetic; the others need not be.
-    const bool clear = square > noise * (t == 0 && first_must_enter ? 4.0 : 1e3);
+    const bool forced = t == 0 && first_must_enter;
+    const bool clear = square > noise * (forced ? 4.0 : 1e3);
     if (t == 0) clear_ = clear;
-    if (room() == 0 || !(clear || (t == 0 && first_must_enter))) {
+    if (room() == 0 || (!clear && !forced)) {
       released_.push_back(std::move(entering[t]));
       continue;
     }

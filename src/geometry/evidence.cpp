@@ -201,7 +201,7 @@ std::optional<Clearance> check_rule(const Problem& problem, const LinearRule& ru
 
 Balance check_balance(const Problem& problem, const Combination& combination,
                       const Budget& budget) {
-  const Balance failed{.exact = false, .within_rounding = false, .half_gap = infinity};
+  Balance failed{.exact = false, .within_rounding = false, .half_gap = infinity};
   if (combination.empty()) return failed;
   std::vector<std::array<Side, 2>> planes(problem.hyperplanes);
   for (const Term& term : combination) {

@@ -38,6 +38,7 @@ std::string sides(std::span<const std::string> classes, ClassId positive) {
 std::string explain(std::span<const std::string> classes, ClassId positive,
                     const Separability& evidence, std::span<const std::size_t> row_numbers) {
   std::vector<std::string> rows;
+  rows.reserve(evidence.witness.size());
   for (std::size_t at = 0; at < evidence.witness.size(); ++at) {
     rows.push_back(
         std::to_string(at < row_numbers.size() ? row_numbers[at] : evidence.witness[at].row));

@@ -97,8 +97,6 @@ void bind_data(nb::module_& module) {
                      "values of a dense row are not adjacent.")
       .def_static("dense", &dense, "array"_a.noconvert(), "threads"_a)
       .def_static("csr", &csr, "values"_a, "indices"_a, "starts"_a, "rows"_a, "columns"_a)
-      .def_prop_ro("rows", [](const Matrix& self) { return row_count(self.view()); })
-      .def_prop_ro("columns", [](const Matrix& self) { return column_count(self.view()); })
       .def(
           "slice",
           [](const Matrix& self, std::size_t first, std::size_t count) {

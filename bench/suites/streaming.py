@@ -14,6 +14,9 @@ from bench.command import dense_rows, run_command, sparse_rows, write_csv, write
 from bench.harness import ROOT, Case, Figure, Measured, Plan, Race
 
 
+RECIPES = [("plain", "cyclic"), ("averaged", "shuffle")]
+
+
 @cache
 def files(plan: Plan, kind: str) -> tuple[Path, Path, int]:
     """The same rows for the command and for Vowpal Wabbit, and their number."""
@@ -76,7 +79,7 @@ def memory(plan: Plan) -> Figure:
 
 def cases(plan: Plan) -> Iterator[Case]:
     for kind in ["sparse"] if plan.quick else ["sparse", "dense"]:
-        for recipe in [("plain", "cyclic"), ("averaged", "shuffle")]:
+        for recipe in RECIPES[:1] if plan.quick else RECIPES:
             name = ", ".join([kind, *recipe])
             yield Case(f"stream one pass, {name}", partial(one_pass, plan, kind, *recipe))
             if not plan.quick:

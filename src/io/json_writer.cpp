@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <utility>
+#include <vector>
 
+#include "core/parallel.hpp"
 #include "report/text.hpp"
 
 namespace rosenblatt {
@@ -54,6 +56,30 @@ JsonWriter& JsonWriter::value(double number) {
 JsonWriter& JsonWriter::value(std::string_view text) {
   start_value();
   append_json_string(text_, text);
+  return *this;
+}
+
+JsonWriter& JsonWriter::numbers(std::span<const double> values) {
+  constexpr std::size_t work_per_number = 50;
+  const unsigned threads = threads_for(values.size() * work_per_number, threads_);
+  if (threads == 1) return value(values);
+  std::vector<std::string> parts(threads);
+  parallel_for(threads, threads, [&](std::size_t part, unsigned /*worker*/) {
+    const std::size_t first = values.size() * part / threads;
+    const std::size_t end = values.size() * (part + 1) / threads;
+    parts[part] = JsonWriter().value(values.subspan(first, end - first)).take_text();
+    parts[part].back() = part + 1 == threads ? ']' : ',';
+  });
+  raw("[");
+  for (const std::string& part : parts) {
+    const std::string_view items = std::string_view(part).substr(1);
+    if (output_ == nullptr) {
+      text_ += items;
+    } else {
+      output_->write(take_text());
+      output_->write(items);
+    }
+  }
   return *this;
 }
 

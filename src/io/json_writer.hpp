@@ -22,9 +22,9 @@ namespace rosenblatt {
 class JsonWriter {
  public:
   /// With an `output` the text goes there in pieces; without, `finish` returns it. The members of
-  /// the outer `line_depth` levels each get a line.
-  explicit JsonWriter(Output* output = nullptr, std::size_t line_depth = 1)
-      : output_(output), line_depth_(line_depth) {}
+  /// the outer `line_depth` levels each get a line. `threads` is a limit, as in Options.
+  explicit JsonWriter(Output* output = nullptr, std::size_t line_depth = 1, unsigned threads = 1)
+      : output_(output), line_depth_(line_depth), threads_(threads) {}
 
   JsonWriter& begin_object() { return open('{'); }
   JsonWriter& end_object() { return close('}'); }
@@ -61,6 +61,8 @@ class JsonWriter {
     line_depth_ = outer_depth;
     return *this;
   }
+  /// The same text as `value` gives, printed on several threads if it is long.
+  JsonWriter& numbers(std::span<const double> values);
   /// Values that lie end to end, as an array of `rows` arrays.
   JsonWriter& matrix(std::span<const double> values, std::size_t rows);
   /// Text that is already JSON.
@@ -83,6 +85,7 @@ class JsonWriter {
 
   Output* output_;
   std::size_t line_depth_;
+  unsigned threads_;
   std::string text_;
   std::size_t depth_ = 0;
   bool first_ = true;

@@ -64,7 +64,7 @@ void write_vector(JsonWriter& json, const DataView& data, std::size_t row) {
   if (length <= always_in_full || 4 * kept >= length) {
     std::vector<double> values(length);
     copy_row(data, row, values);
-    json.value(values);
+    json.numbers(values);
     return;
   }
   std::vector<std::size_t> indices;
@@ -76,7 +76,7 @@ void write_vector(JsonWriter& json, const DataView& data, std::size_t row) {
     indices.push_back(index);
     values.push_back(value);
   });
-  json.begin_object().member("indices", indices).member("values", values).end_object();
+  json.begin_object().member("indices", indices).key("values").numbers(values).end_object();
 }
 
 void write_rows(JsonWriter& json, std::string_view name, const DataView& data) {
@@ -142,7 +142,7 @@ void write_rule(JsonWriter& json, const VotedRule& rule) {
 
 std::string write_document(const Model& model, Output* output) {
   constexpr std::size_t line_depth = 3;
-  JsonWriter json(output, line_depth);
+  JsonWriter json(output, line_depth, model.options.threads);
   json.begin_object().member("format", "rosenblatt").member("version", model_format_version);
   json.member("algorithm", name_of(model.options.algorithm));
   json.member("classes", model.classes).member("features", model.features);

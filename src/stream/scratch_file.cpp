@@ -18,6 +18,8 @@ namespace {
 /// Writes that fill whole huge pages let the page cache keep them so, and mapping those is nearly
 /// free: measured at 30 times the speed of mapping small pages.
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
+/// Small pages are quicker to come by.
+constexpr std::size_t small_write = std::size_t{128} << 10U;
 
 }  // namespace
 
@@ -26,8 +28,9 @@ ScratchFile::~ScratchFile() {
 }
 
 void ScratchFile::append(std::span<const std::byte> bytes) {
+  const std::size_t unit = use_ == Use::mapping ? huge_page : small_write;
   while (!bytes.empty()) {
-    const std::size_t room = huge_page - (size() % huge_page);
+    const std::size_t room = unit - (size() % unit);
     const std::size_t taken = std::min(room, bytes.size());
     const std::size_t end = pending_.size();
     pending_.resize(end + taken);

@@ -14,7 +14,10 @@ namespace rosenblatt {
 /// outgrows its buffer, there is no file at all. One thread uses it at a time.
 class ScratchFile {
  public:
-  ScratchFile() = default;
+  /// What the content is mostly for, which decides the size of the writes.
+  enum class Use : std::uint8_t { reading, mapping };
+
+  explicit ScratchFile(Use use = Use::reading) : use_(use) {}
   ScratchFile(const ScratchFile&) = delete;
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
@@ -30,6 +33,7 @@ class ScratchFile {
  private:
   void flush();
 
+  Use use_;
   std::string folder_;
   int descriptor_ = -1;
   std::uint64_t written_ = 0;

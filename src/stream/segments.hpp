@@ -40,7 +40,7 @@ class Segments {
   std::size_t size_;
   bool mixed_;
   unsigned threads_;
-  ScratchFile stored_;
+  ScratchFile stored_{ScratchFile::Use::mapping};
   std::vector<std::uint64_t> starts_{0};
   /// If there is just one segment, it stays in memory.
   OwnedExamples only_;

@@ -35,11 +35,16 @@ std::string edited(std::string text, std::string_view from, std::string_view to)
 TEST(ModelFile, KeepsEveryBitOfAnyFiniteWeight) {
   Random random(1);
   std::vector<double> weights{0.0, -0.0, 5e-324, 1.7976931348623157e308, 1e9, -1e22, 0.1};
-  while (weights.size() < 20'000) {
+  while (weights.size() < 40'000) {
     const auto value = std::bit_cast<double>(random.next());
     if (std::isfinite(value)) weights.push_back(value);
   }
-  const Model loaded = model_from_text(model_to_text(linear_model(weights)));
+  Model model = linear_model(weights);
+  model.options.threads = 3;
+  const std::string text = model_to_text(model);
+  model.options.threads = 1;
+  EXPECT_TRUE(model_to_text(model) == text);
+  const Model loaded = model_from_text(text);
   const auto& back = std::get<LinearRule>(loaded.rule).weights;
   ASSERT_EQ(back.size(), weights.size());
   EXPECT_EQ(std::memcmp(back.data(), weights.data(), weights.size() * sizeof(double)), 0);

@@ -23,7 +23,7 @@ struct BufferAllocator {
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
   void deallocate(T* block, std::size_t /*count*/) {
-    ::operator delete(block, std::align_val_t{cache_line});
+    ::operator delete(static_cast<void*>(block), std::align_val_t{cache_line});
   }
   template <class U>
   void construct(U* at) {

@@ -1,6 +1,5 @@
 #include "rosenblatt/labels.hpp"
 
-#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,24 +7,14 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <optional>
-#include <string_view>
 #include <unordered_map>
 
 #include "core/random.hpp"
+#include "io/number.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
 namespace {
-
-std::optional<double> as_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
-  if (error != std::errc{} || stop != end || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
 
 /// Renumbers `ids` so that `order[0]` becomes 0, and returns `distinct` in that order.
 template <class T>
@@ -79,7 +68,7 @@ std::vector<std::vector<RowIndex>> shuffled_classes(std::span<const ClassId> lab
 std::vector<std::size_t> class_order(std::span<const std::string> names) {
   std::vector<double> numbers;
   for (const std::string& name : names) {
-    if (const auto number = as_number(name)) numbers.push_back(*number);
+    if (const Number number = read_number(name); number.finite()) numbers.push_back(number.value);
   }
   if (numbers.size() != names.size()) numbers.assign(names.size(), 0);
   std::vector<std::size_t> order(names.size());

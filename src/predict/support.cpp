@@ -6,6 +6,7 @@
 #include "core/checks.hpp"
 #include "predict/kernel_basis.hpp"
 #include "predict/scorer.hpp"
+#include "simd/vectors.hpp"
 #include "train/scaled_rows.hpp"
 
 namespace rosenblatt {
@@ -56,7 +57,7 @@ Scorer kernel_scorer(const KernelRule& rule, const DataView& data) {
         for (std::size_t s = 0; s < count; ++s) {
           const double coefficient = rule.coefficients[(k * support_size) + first + s];
           if (coefficient == 0) continue;
-          simd::add_multiple(coefficient, values + (s * width), {&scratch[k * width], width});
+          simd::add_multiple(&scratch[k * width], coefficient, values + (s * width), width);
         }
       }
     }

@@ -70,12 +70,6 @@ void kernel_values(const KernelFunction& kernel, double own_square, const double
   }
 }
 
-void add_scaled(double factor, const double* values, std::span<double> sums) {
-  for (std::size_t i = 0; i < sums.size(); i += lanes) {
-    hn::StoreU(load(&sums[i]) + (hn::Set(f64, factor) * load(values + i)), f64, &sums[i]);
-  }
-}
-
 template <std::size_t Vectors>
 HWY_INLINE void vote_on(std::span<const VotedRule::Vote> votes, const double* products,
                         std::size_t stride, bool intercept, double* totals) {
@@ -131,17 +125,12 @@ HWY_AFTER_NAMESPACE();
 namespace rosenblatt::simd {
 
 HWY_EXPORT(kernel_values);
-HWY_EXPORT(add_scaled);
 HWY_EXPORT(sum_votes);
 HWY_EXPORT(sum_errors);
 
 void apply_kernel(const KernelFunction& kernel, double own_square, const double* other_squares,
                   std::span<double> products) {
   HWY_DYNAMIC_DISPATCH(kernel_values)(kernel, own_square, other_squares, products);
-}
-
-void add_multiple(double factor, const double* values, std::span<double> sums) {
-  HWY_DYNAMIC_DISPATCH(add_scaled)(factor, values, sums);
 }
 
 void count_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,

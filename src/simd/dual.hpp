@@ -21,9 +21,6 @@ struct KernelFunction {
 void apply_kernel(const KernelFunction& kernel, double own_square, const double* other_squares,
                   std::span<double> products);
 
-/// `sums[i] += factor * values[i]`
-void add_multiple(double factor, const double* values, std::span<double> sums);
-
 /// Replays the votes on several rows, and writes each row's weighted sum of signs to `totals`.
 /// `products[s * totals.size() + i]` is support row s times row i.
 void count_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// The vector arithmetic of a factorisation. Results have the same bits on every instruction set.
+// Arithmetic on whole arrays. Results have the same bits on every instruction set.
 
 namespace rosenblatt::simd {
 

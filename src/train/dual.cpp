@@ -11,6 +11,7 @@
 
 #include "core/checks.hpp"
 #include "core/parallel.hpp"
+#include "simd/vectors.hpp"
 #include "train/gram.hpp"
 #include "train/learner.hpp"
 
@@ -179,7 +180,7 @@ class Dual final : public Learner {
       if (!make(moves, setup, sweep, visits_ - start)) return false;
       const double* values = gram_->excerpt(rows[i]);
       for (const Move& move : moves) {
-        simd::add_multiple(move.amount, values, {&sums[move.hyperplane * width], width});
+        simd::add_multiple(&sums[move.hyperplane * width], move.amount, values, width);
       }
     }
     return true;
@@ -231,8 +232,8 @@ class Dual final : public Learner {
                      const std::size_t first = task * piece;
                      for (std::size_t m = 0; m < row_of_move.size(); ++m) {
                        double* sums = &expansions_[left[m].hyperplane].sums[first];
-                       simd::add_multiple(left[m].amount, values[row_of_move[m]] + first,
-                                          {sums, std::min(piece, width - first)});
+                       simd::add_multiple(sums, left[m].amount, values[row_of_move[m]] + first,
+                                          std::min(piece, width - first));
                      }
                    });
       left = left.subspan(row_of_move.size());

@@ -57,7 +57,11 @@ void Statistics::add(const Examples& examples, unsigned threads) {
   };
   Watch unwatched(nullptr);
   rows += Relay().run(course, {1, course.work_per_visit(), threads, false, count}, unwatched);
-  if (!std::ranges::all_of(features, [](const Feature& f) { return std::isfinite(f.sum); })) {
+  // A bad value shows in its feature's sum, but a small batch of wide rows is sooner read again.
+  if (value_count(examples.data) < features.size()) {
+    check_values(examples.data);
+  } else if (!std::ranges::all_of(features,
+                                  [](const Feature& f) { return std::isfinite(f.sum); })) {
     explain_not_finite(examples.data);
   }
 }

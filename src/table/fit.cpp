@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 #include "io/words.hpp"
 #include "report/text.hpp"
@@ -66,14 +66,20 @@ class TableFitter {
     ++notes_.categorical_columns;
     const Candidate& candidate = survey_.candidates[slot];
     if (!survey_.layout.forced[candidate.column]) refuse_other_than_categories(slot);
-    std::map<std::string, Codes> groups;
+    std::vector<std::pair<std::string, std::uint32_t>> keyed;
     for (const std::uint32_t code : codes_[slot]) {
-      groups[likeness_key(survey_.words.word(code), survey_.verbatim)].push_back(code);
+      keyed.emplace_back(likeness_key(survey_.words.word(code), survey_.verbatim), code);
     }
+    std::ranges::sort(keyed);
     Column column{name, Column::Kind::category};
     std::uint64_t unseen = 0;
     std::uint64_t respelt = 0;
-    for (const auto& [key, codes] : groups) {
+    Codes codes;
+    for (auto next = keyed.begin(); next != keyed.end(); codes.clear()) {
+      for (const std::string& key = next->first; next != keyed.end() && next->first == key;
+           ++next) {
+        codes.push_back(next->second);
+      }
       const std::uint32_t usual = *std::ranges::max_element(
           codes, {}, [this](std::uint32_t code) { return training_.word_rows[code]; });
       const bool seen = training_.word_rows[usual] > 0;

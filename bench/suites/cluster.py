@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,27 @@ COLUMNS = 100
 Connect = Callable[[int], Client]
 
 
+def synthetic(seed: int, number: int, rows: int) -> Any:
+    return np.random.default_rng([seed, number]).standard_normal((rows, COLUMNS))
+
+
+def noisy_labels(X: Any) -> Any:
+    return (X[:, :10].sum(axis=1) > 0) ^ (np.random.default_rng(0).random(len(X)) < 0.05)
+
+
 def training(plan: Plan, client: Client, partitions: int, rows: int) -> Callable[[int], Any]:
-    """Leaves synthetic rows on the workers, and returns a fit of so many rounds."""
-    rng = da.random.default_rng(plan.seed)
-    X = rng.standard_normal((partitions * rows, COLUMNS), chunks=(rows, COLUMNS))
-    y = (X[:, :10].sum(axis=1) > 0) ^ (rng.random(partitions * rows, chunks=rows) < 0.05)
+    """Spreads synthetic rows evenly over the workers, and returns a fit of so many rounds."""
+    # Left to itself, Dask may make all of a few partitions on one worker.
+    workers = cycle(client.nthreads())
+    blocks = [
+        client.submit(synthetic, plan.seed, number, rows, workers=next(workers))
+        for number in range(partitions)
+    ]
+    labels = client.map(noisy_labels, blocks)
     with client.as_current():
-        X, y = client.persist([X, y])
-        wait([X, y])
+        wait(labels)
+    X = da.concatenate([da.from_delayed(block, (rows, COLUMNS), float) for block in blocks])
+    y = da.concatenate([da.from_delayed(block, (rows,), bool) for block in labels])
 
     def rounds(count: int) -> Any:
         with dask.config.set(scheduler=client):

@@ -90,19 +90,6 @@ def one_row_predict(plan: Plan) -> Race:
     )
 
 
-def one_row_partial_fit(plan: Plan) -> Race:
-    X, y = blobs(plan)
-    row, label = X[:1], y[:1]
-    return race(
-        lambda model: model.partial_fit(row, label),
-        CYCLIC,
-        same_weights,
-        10,
-        fitted_on=(X, y),
-        calls=200,
-    )
-
-
 def sparse_rows(plan: Plan, rows: int, columns: int) -> tuple[Any, Any]:
     rng = np.random.default_rng(plan.seed)
     indices = (rng.zipf(1.2, rows * 40) % columns).astype(np.int32)
@@ -116,16 +103,16 @@ def sparse_rows(plan: Plan, rows: int, columns: int) -> tuple[Any, Any]:
 SPARSE: dict[str, Any] = CYCLIC | {"fit_intercept": False}
 
 
-def wide_partial_fit(plan: Plan) -> Race:
-    X, y = sparse_rows(plan, 100, 2**20)
+def one_row_partial_fit(plan: Plan, wide: bool) -> Race:
+    X, y = sparse_rows(plan, 100, 2**20) if wide else blobs(plan)
     row, label = X[:1], y[:1]
     return race(
         lambda model: model.partial_fit(row, label),
-        SPARSE,
+        SPARSE if wide else CYCLIC,
         same_weights,
         10,
         fitted_on=(X, y),
-        calls=50,
+        calls=50 if wide else 200,
     )
 
 
@@ -210,14 +197,14 @@ def cases(plan: Plan) -> Iterator[Case]:
     rows = 50_000 if plan.quick else 500_000
     yield case("fit 100 x 2, separable", small_fit)
     yield case("predict one row", one_row_predict)
-    yield case("partial_fit one row", one_row_partial_fit)
+    yield case("partial_fit one row", one_row_partial_fit, False)
     yield case(f"predict {rows:,} x 100", batch_predict, rows, 100)
     yield case(f"default fit {rows:,} x 50", default_fit, rows, 50, 2)
     yield case(f"averaged fit {rows:,} x 50", averaged_fit, rows, 50, 2)
     if plan.quick:
         return
     yield case("fit 100 x 2, noisy, tol=1e-3", small_noisy_fit)
-    yield case("partial_fit one sparse row, 2^20 features", wide_partial_fit)
+    yield case("partial_fit one sparse row, 2^20 features", one_row_partial_fit, True)
     yield case("predict 2,000,000 x 8", batch_predict, 2_000_000, 8)
     yield case("predict 30,000 x 784, 10 classes", batch_predict, 30_000, 784, 10)
     yield case("predict 300,000 x 50, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)

@@ -87,6 +87,8 @@ class Parser {
 
   void run() {
     try {
+      if (label_ && sample_.header)
+        header_label_ = code_of(block_.labels, 0, sample_.names[*label_]);
       take_lines();
       note_last_heading();
     } catch (const DataError& error) {
@@ -182,9 +184,8 @@ class Parser {
       }
     }
     last_row_ = {line_start_, block_.lines};
-    const std::size_t known_labels = labels_.size();
     const std::uint32_t label = label_ ? code_of(block_.labels, 0, row.text(column_ = *label_)) : 0;
-    if (labels_.size() != known_labels) refuse_repeated_header(row);
+    if (label == header_label_) refuse_repeated_header(row);
     if (label == no_word) {
       block_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + block_.skipped.size()));
       return;
@@ -288,6 +289,8 @@ class Parser {
 
   std::vector<Run> runs_;
   std::optional<std::size_t> label_;
+  /// The code that the header's own label cell would get.
+  std::optional<std::uint32_t> header_label_;
   std::vector<std::size_t> others_;
   std::vector<double> unread_;
   std::vector<std::uint32_t> words_;

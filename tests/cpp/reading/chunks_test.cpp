@@ -128,6 +128,13 @@ TEST(Chunks, LinesAreCountedAcrossThem) {
   }
 }
 
+TEST(Chunks, ARepeatedHeaderIsSeenAfterAClassOfItsName) {
+  for (const std::size_t bytes : {4U, 1U << 18U}) {
+    EXPECT_THAT(fault_in("k,y\nu,y\nu,n\nk,y\n", {.header = true, .chunk_bytes = bytes}),
+                is_fault("4:2", "header is repeated"));
+  }
+}
+
 TEST(Chunks, ALargeMatrixSurvivesGrowing) {
   std::string text;
   for (int row = 0; row < 150'000; ++row)

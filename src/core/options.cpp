@@ -35,6 +35,8 @@ void check_ranges(const Options& o) {
   for (const double weight : o.class_weights) {
     require_value(weight >= 0, "a class weight", "finite and not negative", weight);
   }
+  require(o.class_weights.empty() || std::ranges::max(o.class_weights) > 0,
+          "every class weight is 0, so there is nothing to learn from");
   require(o.epochs != 0U, "epochs must be at least 1");
   require(o.max_epochs != 0U, "max_epochs must be at least 1");
   require(o.max_updates != 0U, "max_updates must be at least 1");

@@ -2,26 +2,49 @@
 
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
 #ifdef __linux__
+#include <pthread.h>
 #include <sched.h>
 #endif
 
 namespace rosenblatt {
+namespace {
+
+#ifdef __linux__
+/// The cores that the calling thread may run on.
+class Cores {
+ public:
+  Cores() { sched_getaffinity(0, sizeof allowed_, &allowed_); }
+
+  [[nodiscard]] unsigned count() const { return static_cast<unsigned>(CPU_COUNT(&allowed_)); }
+
+  /// In a virtual machine, Linux often queues a new thread behind its parent while another core
+  /// sleeps, and moves it only milliseconds later. This moves it now, and leaves it free again.
+  void send_away(std::jthread& thread) const {
+    cpu_set_t others = allowed_;
+    CPU_CLR(std::max(sched_getcpu(), 0), &others);
+    pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+    pthread_setaffinity_np(thread.native_handle(), sizeof allowed_, &allowed_);
+  }
+
+ private:
+  cpu_set_t allowed_{};
+};
+#else
+struct Cores {
+  [[nodiscard]] unsigned count() const { return std::thread::hardware_concurrency(); }
+  void send_away(std::jthread& /*thread*/) const {}
+};
+#endif
+
+}  // namespace
 
 unsigned thread_limit(unsigned requested) {
   constexpr unsigned most = 256;
-  if (requested != 0) return std::min(requested, most);
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    return std::min(static_cast<unsigned>(CPU_COUNT(&allowed)), most);
-  }
-#endif
-  return std::clamp(std::thread::hardware_concurrency(), 1U, most);
+  return std::clamp(requested != 0 ? requested : Cores().count(), 1U, most);
 }
 
 unsigned threads_for(std::size_t work, unsigned requested) {
@@ -43,14 +66,24 @@ void run_workers(unsigned threads, const std::function<void(unsigned)>& body) {
     }
   };
   {
+    const Cores cores;
+    // A thread that had already ended could not be told from its parent when it is moved.
+    std::atomic<bool> all_sent{false};
+    const auto helper = [&](unsigned worker) {
+      guarded(worker);
+      all_sent.wait(false);
+    };
     std::vector<std::jthread> others;
+    others.reserve(threads);
     for (unsigned worker = 1; worker < threads; ++worker) {
       try {
-        others.emplace_back(guarded, worker);
-      } catch (const std::system_error&) {
+        cores.send_away(others.emplace_back(helper, worker));
+      } catch (const std::exception&) {
         break;
       }
     }
+    all_sent = true;
+    all_sent.notify_all();
     guarded(0);
   }
   if (failure) std::rethrow_exception(failure);

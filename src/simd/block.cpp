@@ -187,26 +187,21 @@ void stage_values(const DenseView<T>& data, const Transform& transform, const St
   stage_columns(data, transform, staging, block);
 }
 
-/// The caller's own array if it has the right type, and otherwise a copy in `spare`.
 template <class From, class To>
-HWY_INLINE const To* as_type(const From* HWY_RESTRICT from, std::size_t count,
-                             To* HWY_RESTRICT spare) {
-  if constexpr (std::is_same_v<From, To>) {
-    return from;
-  } else {
-    for (std::size_t at = 0; at < count; ++at) spare[at] = static_cast<To>(from[at]);
-    return spare;
-  }
+HWY_INLINE const To* converted(const From* HWY_RESTRICT from, std::size_t count,
+                               To* HWY_RESTRICT to) {
+  for (std::size_t at = 0; at < count; ++at) to[at] = static_cast<To>(from[at]);
+  return to;
 }
 
 template <class Index>
 HWY_INLINE void fetch_lookups(const Lookups lookups, const Index* indices, std::size_t count) {
-  if (lookups.count == 1) {
-    for (std::size_t at = 0; at < count; ++at)
-      hwy::Prefetch(lookups.first + (indices[at] * lookups.stride));
+  if (!lookups.far) return;
+  if (lookups.stride == 1) {
+    for (std::size_t at = 0; at < count; ++at) hwy::Prefetch(lookups.first + indices[at]);
   } else {
     for (std::size_t at = 0; at < count; ++at)
-      prefetch(lookups.first + (indices[at] * lookups.stride), lookups.count);
+      prefetch(lookups.first + (indices[at] * lookups.stride), lookups.stride);
   }
 }
 
@@ -233,45 +228,63 @@ std::size_t write_scaled(const CsrView<T, Index>& data, RowIndex row, const Tran
 template <class T, class Index>
 void stage_values(const CsrView<T, Index>& data, const Transform& transform, const Staging& staging,
                   Block& block) {
+  constexpr bool same_types = std::is_same_v<CsrView<T, Index>, CsrView<double, std::int32_t>>;
+  const bool in_place = same_types && transform.empty();
   const RowIndex* rows = block.rows.data();
   const std::size_t size = block.size;
-  const auto length = [&](std::size_t i) -> std::size_t {
-    return data.starts[rows[i] + 1] - data.starts[rows[i]];
-  };
-  std::size_t total = size * transform.centred.size();
-  for (std::size_t i = 0; i < size; ++i) total += length(i);
   block.row_values.resize(size);
   block.row_indices.resize(size);
-  block.indices.resize(total);
-  block.values.resize(total);
+  const double** row_values = block.row_values.data();
+  std::span<const std::int32_t>* row_indices = block.row_indices.data();
+  const auto start = [&](std::size_t i) -> std::size_t { return data.starts[rows[i]]; };
+  const auto length = [&](std::size_t i) { return data.starts[rows[i] + 1] - start(i); };
 
-  const bool untouched = std::is_same_v<CsrView<T, Index>, CsrView<double, std::int32_t>> &&
-                         transform.empty() && staging.fetcher == Fetcher::consumer;
+  std::size_t total = size * transform.centred.size();
+  for (std::size_t i = 0; i < size; ++i) {
+    total += length(i);
+    if constexpr (same_types) {
+      row_indices[i] = {data.indices + start(i), length(i)};
+      row_values[i] = data.values + start(i);
+    }
+  }
   const std::size_t ahead = rows_ahead(cache_line + (total / size * (sizeof(T) + sizeof(Index))));
-  block.fetch_ahead = untouched ? ahead : 0;
-  const bool fetches = !untouched && staging.fetcher != Fetcher::nobody;
-  std::size_t fetched = fetches ? 0 : size;
-  for (std::size_t i = 0, used = 0; i < size; used += block.row_indices[i++].size()) {
+  // Rows in one run are a stream that the processor fetches by itself.
+  const bool scattered = !block.contiguous && staging.fetcher != Fetcher::nobody;
+  const bool left_to_consumer = in_place && staging.fetcher != Fetcher::staging;
+  block.fetch_weights = staging.lookups.far;
+  block.fetch_ahead = left_to_consumer && (scattered || block.fetch_weights) ? ahead : 0;
+  if (left_to_consumer) return;
+  if (in_place && !scattered) {
+    touch(data.indices + start(0), total);
+    touch(data.values + start(0), total);
+    return fetch_lookups(staging.lookups, data.indices + start(0), total);
+  }
+
+  block.indices.resize(in_place ? 0 : total);
+  block.values.resize(in_place ? 0 : total);
+  std::size_t fetched = scattered ? 0 : size;
+  for (std::size_t i = 0, used = 0; i < size; used += row_indices[i++].size()) {
     for (; fetched < std::min(i + ahead + 1, size); ++fetched) {
-      prefetch(data.indices + data.starts[rows[fetched]], length(fetched));
-      prefetch(data.values + data.starts[rows[fetched]], length(fetched));
+      prefetch(data.indices + start(fetched), length(fetched));
+      prefetch(data.values + start(fetched), length(fetched));
     }
-    std::int32_t* indices = block.indices.data() + used;
-    double* values = block.values.data() + used;
-    if (transform.empty()) {
-      const Index start = data.starts[rows[i]];
-      if (fetches) touch(data.values + start, length(i));
-      block.row_indices[i] = {as_type(data.indices + start, length(i), indices), length(i)};
-      block.row_values[i] = as_type(data.values + start, length(i), values);
+    if (in_place) {
+      touch(data.indices + start(i), length(i));
+      touch(data.values + start(i), length(i));
+    } else if (transform.empty()) {
+      row_indices[i] = {converted(data.indices + start(i), length(i), block.indices.data() + used),
+                        length(i)};
+      row_values[i] = converted(data.values + start(i), length(i), block.values.data() + used);
     } else {
-      block.row_indices[i] = {indices, write_scaled(data, rows[i], transform, indices, values)};
-      if (i + 1 < size)
-        fetch_lookups({transform.factor.data(), 1, 1}, data.indices + data.starts[rows[i + 1]],
-                      length(i + 1));
-      block.row_values[i] = values;
+      const std::size_t next = std::min(i + 1, size - 1);
+      fetch_lookups({transform.factor.data(), 1, data.columns}, data.indices + start(next),
+                    length(next));
+      std::int32_t* indices = block.indices.data() + used;
+      double* values = block.values.data() + used;
+      row_indices[i] = {indices, write_scaled(data, rows[i], transform, indices, values)};
+      row_values[i] = values;
     }
-    if (fetches)
-      fetch_lookups(staging.lookups, block.row_indices[i].data(), block.row_indices[i].size());
+    fetch_lookups(staging.lookups, row_indices[i].data(), row_indices[i].size());
   }
 }
 

@@ -49,6 +49,8 @@ struct alignas(cache_line) Block {
   Buffer<std::span<const std::int32_t>> row_indices;
   /// Unless 0, the rows are not in cache yet, and their consumer should fetch this many ahead.
   std::size_t fetch_ahead = 0;
+  /// Whether it should also fetch the weights of a sparse row's features.
+  bool fetch_weights = false;
   /// `rows`: no row is longer than this.
   double radius = 0;
   /// `columns`: feature j of visit i is `values[j * column_stride + i]`.
@@ -84,13 +86,17 @@ enum class Fetcher : std::uint8_t {
   consumer
 };
 
-/// For each feature j of a sparse row, its consumer will read `count` values at `first + j *
-/// stride`. Those of rare features miss the cache as surely as the rows do, so they are fetched
-/// with them.
+/// For each feature j of a sparse row, its consumer will read the `stride` values at
+/// `first + j * stride`. Those of rare features miss the cache as surely as the rows do, so they
+/// are fetched with them.
 struct Lookups {
+  Lookups() = default;
+  Lookups(const double* first, std::size_t stride, std::size_t features)
+      : first(first), stride(stride), far(stride * features > values_in_own_cache) {}
   const double* first = nullptr;
   std::size_t stride = 0;
-  std::size_t count = 0;
+  /// Whether the whole table is too large for a core's own cache.
+  bool far = false;
 };
 
 struct Staging {

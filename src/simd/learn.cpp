@@ -67,7 +67,9 @@ HWY_NOINLINE std::size_t learn_one(const Lesson& shared_lesson, std::size_t k, c
   for (std::size_t i = from; i < to; ++i) {
     if (ahead != 0 && i + ahead < to) {
       visitor.rows.fetch(i + ahead);
-      if constexpr (Rows::exact) visitor.rows.fetch_weights(i + divide_up(ahead, 4), k);
+      if constexpr (Rows::exact) {
+        if (block.fetch_weights) visitor.rows.fetch_weights(i + divide_up(ahead, 4), k);
+      }
     }
     visitor.open(i, k, line);
     const double score = visitor.score(visitor.rows.dot(i, k), line);

@@ -52,7 +52,7 @@ void dot_one(const CsrView<T, Index>& data, const double* weights, double* out,
              std::size_t stride) {
   // The weights of rare features are not in cache, and a row's end stops the processor's lookahead.
   constexpr Index ahead = 64;
-  const Index last_fetch = data.starts[data.rows] - ahead;
+  const Index last_fetch = data.columns > values_in_own_cache ? data.starts[data.rows] - ahead : 0;
   for (std::size_t i = 0; i < data.rows; ++i) {
     double sum = 0;
     for (Index at = data.starts[i]; at < data.starts[i + 1]; ++at) {

@@ -136,7 +136,7 @@ class Pocket final : public Primal {
                     const Sweep& sweep) {
     const DataView& data = sweep.examples.data;
     const std::size_t batch = std::clamp<std::size_t>((1U << 20U) / setup.features, 1, 48);
-    const std::size_t work = batch * (value_count(data) + row_count(data)) / 4;
+    const std::size_t work = batch * (((value_count(data) + row_count(data)) / 4) + setup.features);
     const unsigned threads =
         threads_for(work * divide_up(changes.size(), batch), setup.options.threads);
     // Enough batches in a round to repay starting the threads.

@@ -66,7 +66,7 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
                 form,
                 radius_,
                 setup.features * active_.size(),
-                {weights.stored.data(), weights.feature_stride, weights.feature_stride}};
+                {weights.stored.data(), weights.feature_stride, setup.features}};
   // These orders come back to the same rows without ever making a whole pass.
   if (!radius_ && (setup.options.order == Order::restart || setup.options.order == Order::random)) {
     course.radius = radius_ = measure_radius(course);

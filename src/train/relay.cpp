@@ -21,7 +21,7 @@ class Turns {
   /// Returns false if the pass was abandoned.
   bool wait(std::size_t lane, std::size_t block) {
     const auto ready = [&] { return lanes_[lane].next.load(std::memory_order_acquire) == block; };
-    for (unsigned spins = 0; spins < 4000; ++spins) {
+    for (unsigned spins = 0; spins < 200; ++spins) {
       if (ready()) return true;
       simd::spin_pause();
     }
@@ -74,7 +74,7 @@ std::size_t Course::slots_per_block() const {
   const std::size_t values = value_count(examples.data) / row_count(examples.data);
   // Longer blocks spread the cost of moving the weights from core to core.
   const std::size_t size = form == simd::Form::sparse
-                               ? 8192 / divide_up(lookups.count + 1, 8)
+                               ? 8192 / divide_up(lookups.stride + 1, 8)
                                : std::clamp<std::size_t>(24 * weights, 24'576, 57'344);
   return round_up(divide_up(size, values + 4), 4);
 }

@@ -119,7 +119,7 @@ Trainer::State::Swept Trainer::State::sweep(Sweep sweep, Observer* observer, boo
     }
     ++updates;
     const std::size_t work = sweep.show_weights ? 10'000 + setup.features : setup.features;
-    return !until_update && updates != most_updates && !sweep.watch.cancelled_after(work);
+    return !sweep.watch.cancelled_after(work) && !until_update && updates != most_updates;
   };
   const bool cap_in_reach =
       most_updates && report.updates + (sweep.route.visits() * tallies.size()) >= *most_updates;

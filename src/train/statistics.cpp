@@ -50,7 +50,7 @@ void Statistics::add(const Examples& examples, unsigned threads) {
                       is_sparse(examples.data) ? simd::Form::sparse : simd::Form::rows,
                       0,
                       sums * features.size(),
-                      {reinterpret_cast<const double*>(features.data()), sums, sums}};
+                      {reinterpret_cast<const double*>(features.data()), sums, features.size()}};
   const auto count = [this](const simd::Block& block, std::size_t /*lane*/) {
     simd::add_moments(block, features);
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];

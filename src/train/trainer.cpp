@@ -65,6 +65,8 @@ bool make_pass(Trainer::State& state, const Examples& examples,
   const Setup& setup = state.setup;
   const Options& options = setup.options;
   std::optional<bool> clean;
+  // Checks between passes may sweep all the weights, however few the rows are.
+  watch.cancelled_after(setup.features * setup.hyperplanes());
   if (options.order == Order::restart) {
     if (!state.visit_restarting(examples, watch, observer)) return false;
     clean = state.position.scan == examples.size();

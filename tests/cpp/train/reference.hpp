@@ -64,9 +64,9 @@ struct Reference {
  private:
   void visit(const Problem& problem, const Options& options, RowIndex row) {
     const std::size_t d = problem.columns;
-    std::vector<double> scores;
-    for (std::size_t k = 0; k < last.bias.size(); ++k) {
-      scores.push_back(problem.dot(row, &last.weights[k * d]) + last.bias[k]);
+    std::vector<double> scores = last.bias;
+    for (std::size_t k = 0; k < scores.size(); ++k) {
+      scores[k] += problem.dot(row, &last.weights[k * d]);
     }
     const std::vector<double> steps = reference_steps(problem, options, row, scores);
     const double strength = options.penalty == Penalty::none ? 0 : options.eta * options.alpha;

@@ -115,6 +115,9 @@ TEST(Threads, StopWhenTheObserverCancels) {
   const Report report =
       Problem(30'000, 40, 2, Values::integers, 5).train(options, &impatient).report;
   EXPECT_EQ(report.stop_reason, StopReason::interrupted);
+  const Options restarting = plain(Order::restart, 1'000'000'000);
+  EXPECT_EQ(exclusive_or().train(restarting, &impatient).report.stop_reason,
+            StopReason::interrupted);
 }
 
 TEST(Resuming, TenRunsOfOnePassEqualOneOfTen) {
@@ -222,7 +225,8 @@ TEST(BadInput, OverflowIsAnErrorButScalingAvoidsIt) {
 }
 
 TEST(BadInput, MalformedSparseRowsAreRefused) {
-  const auto refusal = [](std::vector<std::int32_t> indices, std::vector<std::int32_t> starts) {
+  const auto refusal = [](const std::vector<std::int32_t>& indices,
+                          const std::vector<std::int32_t>& starts) {
     return [=] {
       return train(Matrix::csr({1, 1, 1}, indices, starts, 3).view(), Labels::from({0, 1}));
     };

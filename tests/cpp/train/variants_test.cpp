@@ -133,41 +133,55 @@ TEST(Threads, NeverChangeAKernelOrPocketModel) {
   }
 }
 
+/// The pocket's weights and each row's vote, after two passes over 300 rows.
+std::pair<LinearRule, std::vector<double>> reference_pocket_and_votes(const Problem& problem,
+                                                                      const Options& options) {
+  LinearRule now{std::vector<double>(problem.columns), {0}};
+  LinearRule best = now;
+  std::vector<double> signs(problem.rows, 1);
+  std::vector<double> votes(problem.rows);
+  auto fewest = std::ranges::count(problem.labels, 0);
+  const auto update = [&](RowIndex row, double y) {
+    for (std::size_t j = 0; j < problem.columns; ++j) {
+      now.weights[j] += y * problem.values[(row * problem.columns) + j];
+    }
+    now.bias[0] += y;
+    std::ptrdiff_t errors = 0;
+    for (std::size_t i = 0; i < problem.rows; ++i) {
+      signs[i] = problem.dot(i, now.weights.data()) + now.bias[0] >= 0 ? 1 : -1;
+      errors += static_cast<int>((signs[i] > 0) != (problem.labels[i] == 1));
+    }
+    if (errors < fewest) best = now;
+    fewest = std::min(fewest, errors);
+  };
+  for (const std::uint64_t pass : {0, 1}) {
+    for (const RowIndex row : rows_of_pass(problem, options, pass)) {
+      const double y = (2 * problem.labels[row]) - 1;
+      if (y * (problem.dot(row, now.weights.data()) + now.bias[0]) <= 0) update(row, y);
+      for (std::size_t i = 0; i < problem.rows; ++i) votes[i] += signs[i] / 600;
+    }
+  }
+  return {best, votes};
+}
+
+TEST(PocketAndVoted, TakeRowsThatAreWideAndNearlyEmpty) {
+  const Matrix rows = Matrix::csr({1}, {5}, {0, 0, 1}, 1U << 20U);
+  const Model model =
+      train(rows.view(), Labels::from({0, 1}), Options::defaults(Algorithm::pocket)).model;
+  EXPECT_THAT(predict(model, rows.view()), ElementsAre(0, 1));
+}
+
 TEST(PocketAndVoted, AgreeWithLoopsThatKeepEveryWeightVector) {
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     const Problem problem(300, seed % 2 == 0 ? 4 : 21, 2, Values::integers, seed, 0.3);
     const Options options = plain(Order::shuffle, 2);
-    LinearRule now{std::vector<double>(problem.columns), {0}};
-    LinearRule best = now;
-    std::vector<double> signs(problem.rows, 1);
-    std::vector<double> votes(problem.rows);
-    auto fewest = std::ranges::count(problem.labels, 0);
-    const auto update = [&](RowIndex row, double y) {
-      for (std::size_t j = 0; j < problem.columns; ++j) {
-        now.weights[j] += y * problem.values[(row * problem.columns) + j];
-      }
-      now.bias[0] += y;
-      std::ptrdiff_t errors = 0;
-      for (std::size_t i = 0; i < problem.rows; ++i) {
-        signs[i] = problem.dot(i, now.weights.data()) + now.bias[0] >= 0 ? 1 : -1;
-        errors += static_cast<int>((signs[i] > 0) != (problem.labels[i] == 1));
-      }
-      if (errors < fewest) best = now;
-      fewest = std::min(fewest, errors);
-    };
-    for (const std::uint64_t pass : {0, 1}) {
-      for (const RowIndex row : rows_of_pass(problem, options, pass)) {
-        const double y = (2 * problem.labels[row]) - 1;
-        if (y * (problem.dot(row, now.weights.data()) + now.bias[0]) <= 0) update(row, y);
-        for (std::size_t i = 0; i < problem.rows; ++i) votes[i] += signs[i] / 600;
-      }
-    }
+    const auto expected = reference_pocket_and_votes(problem, options);
     const Matrix sparse = problem.sparse();
     on_every_target([&] {
       for (const DataView& data : {problem.dense(), sparse.view()}) {
-        EXPECT_EQ(linear(problem.train(data, as(Algorithm::pocket, options))), best);
+        EXPECT_EQ(linear(problem.train(data, as(Algorithm::pocket, options))), expected.first);
         EXPECT_THAT(scores(problem.train(data, as(Algorithm::voted, options)).model, data),
-                    Pointwise(DoubleNear(1e-12), votes));
+                    Pointwise(DoubleNear(1e-12), expected.second));
       }
     });
   }

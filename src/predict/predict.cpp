@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/checks.hpp"
+#include "core/leaders.hpp"
 #include "core/parallel.hpp"
 #include "predict/scorer.hpp"
 #include "rosenblatt/error.hpp"
@@ -13,17 +14,6 @@ namespace {
 
 void write_signs(const double* scores, std::span<ClassId> classes) {
   for (std::size_t i = 0; i < classes.size(); ++i) classes[i] = scores[i] >= 0 ? 1 : 0;
-}
-
-ClassId first_highest(std::span<const double> scores) {
-  ClassId winner = 0;
-  double highest = scores[0];
-  for (std::size_t k = 1; k < scores.size(); ++k) {
-    // Arithmetic, because which class leads is a branch that cannot be predicted.
-    winner += (static_cast<ClassId>(k) - winner) & -static_cast<ClassId>(scores[k] > highest);
-    highest = std::max(highest, scores[k]);
-  }
-  return winner;
 }
 
 /// A NaN or an infinity in a row shows in its scores, so the values need no check of their own.
@@ -38,9 +28,10 @@ void deliver(const Scorer& scorer, const double* scores, std::size_t first, std:
   }
   for (std::size_t i = 0; i < rows; ++i) {
     const std::span<const double> row(scores + (i * scorer.stride), count);
-    if (!all_finite(row)) throw NotFinite{};
+    const Leaders leaders(row);
+    if (leaders.poison != 0) throw NotFinite{};
     if (!out.scores.empty()) std::ranges::copy(row, out.scores.data() + ((first + i) * count));
-    if (!out.classes.empty()) out.classes[first + i] = first_highest(row);
+    if (!out.classes.empty()) out.classes[first + i] = static_cast<ClassId>(leaders.first);
   }
 }
 

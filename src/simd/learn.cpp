@@ -11,6 +11,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/leaders.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/learn.cpp"
 #include <hwy/foreach_target.h>
@@ -157,7 +159,7 @@ class Group {
     const std::span<double> scores(scores_, members_.size());
     const auto truth = static_cast<std::size_t>(block_.labels[i]);
     const double doubt = 2 * tolerance_;
-    Rivals rivals(scores, truth);
+    Leaders rivals(scores, truth);
     double shortfall = lesson_.margin - (scores[truth] - rivals.first_score) + rivals.poison;
     if (shortfall < -doubt) return false;
     if (!(shortfall > doubt && rivals.first_score - rivals.second_score > doubt) ||
@@ -167,7 +169,7 @@ class Group {
         if (out_of_reach && rivals.poison == 0) continue;
         scores[k] = visitor_.plain_score(i, k, lines_[k], scores[k]);
       }
-      rivals = Rivals(scores, truth);
+      rivals = Leaders(scores, truth);
       shortfall = lesson_.margin - (scores[truth] - rivals.first_score);
       if (shortfall < 0) return false;
     }

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "core/checks.hpp"
+#include "core/leaders.hpp"
 #include "core/parallel.hpp"
 #include "simd/vectors.hpp"
 #include "train/gram.hpp"
@@ -49,7 +50,7 @@ void decide(const Setup& setup, const Examples& examples, RowIndex row,
   };
   if (setup.joint()) {
     const auto truth = static_cast<std::size_t>(label);
-    const Rivals rivals(scores, truth);
+    const Leaders rivals(scores, truth);
     const double amount = setup.step_size().joint(label, weight);
     if (falls_short(scores[truth] - rivals.first_score + rivals.poison, amount, tallies[0])) {
       moves.insert(moves.end(), {{row, truth, amount}, {row, rivals.first, -amount}});

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <limits>
 #include <span>
 
 #include "rosenblatt/labels.hpp"
@@ -30,26 +27,6 @@ struct StepSize {
     return sign_of(label == positive) *
            (weighed ? joint(label, sample_weight) : eta * sample_weight);
   }
-};
-
-/// The classes other than the true one that score highest. Of tied classes the first leads.
-struct Rivals {
-  Rivals(std::span<const double> scores, std::size_t truth) {
-    for (std::size_t k = 0; k < scores.size(); ++k) {
-      const double score = k == truth ? none : scores[k];
-      second_score = std::max(second_score, std::min(score, first_score));
-      first += (k - first) & -static_cast<std::size_t>(score > first_score);
-      first_score = std::max(first_score, score);
-      poison += 0 * scores[k];
-    }
-  }
-
-  static constexpr double none = -std::numeric_limits<double>::infinity();
-  std::size_t first = 0;
-  double first_score = none;
-  double second_score = none;
-  /// NaN if any score is not finite, and otherwise 0.
-  double poison = 0;
 };
 
 }  // namespace rosenblatt

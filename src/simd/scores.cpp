@@ -89,6 +89,8 @@ struct Sums {
 struct Strip {
   const double* weights;
   std::size_t width;
+  const double* next;
+  std::size_t next_width;
 };
 
 template <std::size_t Rows, std::size_t Vectors, class T>
@@ -96,7 +98,10 @@ HWY_INLINE void strip_tile(const DenseView<T>& data, std::size_t first, Strip st
                            std::size_t stride) {
   Sums<Rows, Vectors> sums;
   const T* x = data.values + (first * data.stride);
+  // Successive tiles take turns to ask for the next strip, which follows this one in memory.
+  const double* upcoming = strip.next + (first / Rows % 3 * strip.next_width / 3);
   for (std::size_t j = 0; j < data.columns; ++j) {
+    hwy::Prefetch(upcoming + (j * strip.next_width));
     ROSENBLATT_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
       sums.add(r, x[(r * data.stride) + j], strip.weights + (j * strip.width));
     }
@@ -109,6 +114,7 @@ void dot_strip(const DenseView<T>& data, Strip strip, double* out, std::size_t s
   constexpr std::size_t tile = many_registers ? 8 : 4;
   std::size_t i = 0;
   for (; i + tile <= data.rows; i += tile) strip_tile<tile, Vectors>(data, i, strip, out, stride);
+  for (; i + 3 <= data.rows; i += 3) strip_tile<3, Vectors>(data, i, strip, out, stride);
   for (; i < data.rows; ++i) strip_tile<1, Vectors>(data, i, strip, out, stride);
 }
 
@@ -129,7 +135,10 @@ void dot_many(const View& data, const Panel& panel, std::size_t first, std::size
   for (std::size_t k = 0; k < count;) {
     const std::size_t offset = k % Panel::strip_width;
     const std::size_t start = first + k - offset;
-    const Strip strip{panel.strip_at(start) + offset, panel.width_at(start)};
+    const bool whole_next = start + (2 * Panel::strip_width) <= panel.padded_size();
+    const Strip strip{panel.strip_at(start) + offset, panel.width_at(start),
+                      panel.strip_at(whole_next ? start + Panel::strip_width : start),
+                      whole_next ? Panel::strip_width : 0};
     const std::size_t wanted = divide_up(std::min(count - k, strip.width - offset), lanes);
     const std::size_t vectors = std::min<std::size_t>(wanted, 3);
     if (vectors == 1) dot_strip<1>(data, strip, out + k, stride);

@@ -179,7 +179,7 @@ class Dual final : public Learner {
       ++visits_;
       if (moves.empty()) continue;
       if (!make(moves, setup, sweep, visits_ - start)) return false;
-      const double* values = gram_->excerpt(rows[i]);
+      const double* values = gram_->excerpt(rows[i], i + 1);
       for (const Move& move : moves) {
         simd::add_multiple(&sums[move.hyperplane * width], move.amount, values, width);
       }

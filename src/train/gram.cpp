@@ -115,15 +115,18 @@ void Gram::focus(std::span<const RowIndex> columns) {
   excerpt_.assign(round_up(columns.size(), simd::max_lanes), 0.0);
 }
 
-const double* Gram::excerpt(RowIndex row) {
+const double* Gram::excerpt(RowIndex row, std::size_t from) {
   if (const double* whole = cached_row_[row]) {
-    for (std::size_t i = 0; i < columns_.size(); ++i) excerpt_[i] = whole[columns_[i]];
+    for (std::size_t i = from; i < columns_.size(); ++i) excerpt_[i] = whole[columns_[i]];
   } else if (!basis_) {
-    for (std::size_t i = 0; i < columns_.size(); ++i)
+    for (std::size_t i = from; i < columns_.size(); ++i)
       excerpt_[i] = entry_of(data_, row, columns_[i]);
   } else {
     if (!column_basis_) column_basis_.emplace(take_rows(rows(), columns_).view(), kernel_);
-    column_basis_->evaluate(slice_rows(rows(), row, 1), &squares_[row], excerpt_.data());
+    for (std::size_t piece = from / column_basis_->piece_size(); piece < column_basis_->pieces();
+         ++piece) {
+      column_basis_->evaluate(slice_rows(rows(), row, 1), &squares_[row], piece, excerpt_.data());
+    }
   }
   return excerpt_.data();
 }

@@ -34,8 +34,9 @@ class Gram {
 
   /// Chooses the columns that `excerpt` gives. The span must outlast its use.
   void focus(std::span<const RowIndex> columns);
-  /// A row's entries in those columns, padded to whole vectors, without computing the others.
-  [[nodiscard]] const double* excerpt(RowIndex row);
+  /// A row's entries in those columns, without computing the others. Entries before position
+  /// `from` are arbitrary.
+  [[nodiscard]] const double* excerpt(RowIndex row, std::size_t from);
 
  private:
   void compute(std::span<const RowIndex> rows, double* out, unsigned threads) const;

@@ -12,6 +12,7 @@ Labels = NDArray[np.int64]
 
 def _labels(X: Any, classes: int, noise: float, rng: np.random.Generator) -> Labels:
     """Classes from random hyperplanes, with a share of the labels changed to another class."""
+    y: Labels
     if classes == 2:
         scores = X @ rng.standard_normal(X.shape[1])
         y = (scores > np.median(scores)).astype(np.int64)

@@ -116,7 +116,7 @@ def cases(plan: Plan) -> Iterator[Case]:
         else [(300_000, 50, 2), (2_000_000, 4, 2), (20_000, 784, 10)]
     )
     for shape in shapes:
-        name = "{:,} x {}, {} classes".format(*shape)
+        name = "{:,} × {}, {} classes".format(*shape)
         yield Case(f"predict CSV {name}", partial(predict, plan, shape, scores=False))
         if not plan.quick:
             yield Case(

@@ -112,4 +112,4 @@ def cases(plan: Plan) -> Iterator[Case]:
 
         yield Case("Dask: traffic of a round", partial(bytes_per_round, plan, connect))
         yield Case("Dask: fixed cost of a round", partial(overhead_per_round, plan, connect))
-        yield Case("Dask: two workers, 2,000,000 x 100", partial(second_worker, plan, connect))
+        yield Case("Dask: two workers, 2,000,000 × 100", partial(second_worker, plan, connect))

@@ -1,7 +1,6 @@
 """Calls from Python, other than the big training table, beside scikit-learn."""
 
 import pickle
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -10,26 +9,17 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
 from sklearn import linear_model
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rosenblatt
 from bench.harness import Case, Plan, Race
+from bench.synthetic import gaussian, zipf
 
 PEER = "scikit-learn"
 CYCLIC: dict[str, Any] = {"shuffle": False, "tol": None, "max_iter": 5}
-
-
-def synthetic(plan: Plan, rows: int, columns: int, classes: int = 2) -> tuple[Any, Any]:
-    """Gaussian rows that random hyperplanes label, with 5% of the labels changed."""
-    rng = np.random.default_rng(plan.seed)
-    X = rng.standard_normal((rows, columns))
-    y = (X @ rng.standard_normal((columns, classes))).argmax(axis=1)
-    return X, (y + (rng.random(rows) < 0.05)) % classes
 
 
 def blobs(plan: Plan) -> tuple[Any, Any]:
@@ -72,7 +62,7 @@ def small_fit(plan: Plan) -> Race:
 
 
 def small_noisy_fit(plan: Plan) -> Race:
-    X, y = synthetic(plan, 100, 2)
+    X, y = gaussian(100, 2, seed=plan.seed)
     parameters = {"shuffle": False, "tol": 1e-3}
     return race(lambda model: model.fit(X, y), parameters, same_weights, 10, calls=100)
 
@@ -90,21 +80,12 @@ def one_row_predict(plan: Plan) -> Race:
     )
 
 
-def sparse_rows(plan: Plan, rows: int, columns: int) -> tuple[Any, Any]:
-    rng = np.random.default_rng(plan.seed)
-    indices = (rng.zipf(1.2, rows * 40) % columns).astype(np.int32)
-    starts = np.arange(rows + 1, dtype=np.int32) * 40
-    X = sparse.csr_array((rng.standard_normal(rows * 40), indices, starts), shape=(rows, columns))
-    X.sum_duplicates()
-    return X, (X @ rng.standard_normal(columns) > 0).astype(int)
-
-
 # Without an intercept, scikit-learn's sparse model is its dense one.
 SPARSE: dict[str, Any] = CYCLIC | {"fit_intercept": False}
 
 
 def one_row_partial_fit(plan: Plan, wide: bool) -> Race:
-    X, y = sparse_rows(plan, 100, 2**20) if wide else blobs(plan)
+    X, y = zipf(100, 2**20, 40, seed=plan.seed) if wide else blobs(plan)
     row, label = X[:1], y[:1]
     return race(
         lambda model: model.partial_fit(row, label),
@@ -119,7 +100,7 @@ def one_row_partial_fit(plan: Plan, wide: bool) -> Race:
 def batch_predict(
     plan: Plan, rows: int, columns: int, classes: int = 2, hold: Callable[[Any], Any] = np.asarray
 ) -> Race:
-    X, y = synthetic(plan, rows, columns, classes)
+    X, y = gaussian(rows, columns, classes, seed=plan.seed)
     sample, X = hold(X[:500]), hold(X)
     return race(
         lambda model: model.predict(X), CYCLIC, assert_array_equal, 2, fitted_on=(sample, y[:500])
@@ -127,7 +108,7 @@ def batch_predict(
 
 
 def sparse_predict(plan: Plan, rows: int) -> Race:
-    X, y = sparse_rows(plan, rows, 1_000_000)
+    X, y = zipf(rows, 1_000_000, 40, seed=plan.seed)
     return race(
         lambda model: model.predict(X),
         SPARSE,
@@ -138,13 +119,13 @@ def sparse_predict(plan: Plan, rows: int) -> Race:
 
 
 def default_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
-    X, y = synthetic(plan, rows, columns, classes)
+    X, y = gaussian(rows, columns, classes, seed=plan.seed)
     # On noisy data the last weights' accuracy swings by several points from pass to pass.
     return race(lambda model: model.fit(X, y), {}, as_accurate(X, y, 0.15), 5)
 
 
 def averaged_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
-    X, y = synthetic(plan, rows, columns, classes)
+    X, y = gaussian(rows, columns, classes, seed=plan.seed)
     ours = rosenblatt.AveragedPerceptron(max_iter=5, tol=None)
     theirs = make_pipeline(
         StandardScaler(), linear_model.SGDClassifier(average=True, max_iter=5, tol=None, n_jobs=2)
@@ -154,7 +135,7 @@ def averaged_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
 
 
 def grid_search(plan: Plan, rows: int, against_one_thread: bool) -> Race:
-    X, y = synthetic(plan, rows, 50)
+    X, y = gaussian(rows, 50, seed=plan.seed)
 
     def search(model: Any) -> Any:
         grid = GridSearchCV(model, {"eta0": [0.5, 1]}, cv=3, n_jobs=2, refit=False)
@@ -171,7 +152,7 @@ def grid_search(plan: Plan, rows: int, against_one_thread: bool) -> Race:
 
 
 def save_and_load(plan: Plan) -> Race:
-    X, y = sparse_rows(plan, 2000, 2**20)
+    X, y = zipf(2000, 2**20, 40, seed=plan.seed)
     ours = rosenblatt.Perceptron(**SPARSE).fit(X, y)
     theirs = linear_model.Perceptron(**SPARSE).fit(X, y)
     path = plan.scratch / "model"
@@ -188,35 +169,32 @@ def save_and_load(plan: Plan) -> Race:
 
 
 def cases(plan: Plan) -> Iterator[Case]:
-    # The joblib workers of a grid search take these filters over.
-    warnings.simplefilter("ignore", ConvergenceWarning)
-
     def case(name: str, prepare: Callable[..., Race], *arguments: Any) -> Case:
         return Case(name, partial(prepare, plan, *arguments))
 
     rows = 50_000 if plan.quick else 500_000
-    yield case("fit 100 x 2, separable", small_fit)
+    yield case("fit 100 × 2, separable", small_fit)
     yield case("predict one row", one_row_predict)
     yield case("partial_fit one row", one_row_partial_fit, False)
-    yield case(f"predict {rows:,} x 100", batch_predict, rows, 100)
-    yield case(f"default fit {rows:,} x 50", default_fit, rows, 50, 2)
-    yield case(f"averaged fit {rows:,} x 50", averaged_fit, rows, 50, 2)
+    yield case(f"predict {rows:,} × 100", batch_predict, rows, 100)
+    yield case(f"default fit {rows:,} × 50", default_fit, rows, 50, 2)
+    yield case(f"averaged fit {rows:,} × 50", averaged_fit, rows, 50, 2)
     if plan.quick:
         return
-    yield case("fit 100 x 2, noisy, tol=1e-3", small_noisy_fit)
+    yield case("fit 100 × 2, noisy, tol=1e-3", small_noisy_fit)
     yield case("partial_fit one sparse row, 2^20 features", one_row_partial_fit, True)
-    yield case("predict 2,000,000 x 8", batch_predict, 2_000_000, 8)
-    yield case("predict 30,000 x 784, 10 classes", batch_predict, 30_000, 784, 10)
-    yield case("predict 300,000 x 50, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)
-    yield case("predict 300,000 x 50, Polars", batch_predict, 300_000, 50, 2, pl.DataFrame)
+    yield case("predict 2,000,000 × 8", batch_predict, 2_000_000, 8)
+    yield case("predict 30,000 × 784, 10 classes", batch_predict, 30_000, 784, 10)
+    yield case("predict 300,000 × 50, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)
+    yield case("predict 300,000 × 50, Polars", batch_predict, 300_000, 50, 2, pl.DataFrame)
     yield case(
-        "predict 30,000 x 784, 10 classes, pandas", batch_predict, 30_000, 784, 10, pd.DataFrame
+        "predict 30,000 × 784, 10 classes, pandas", batch_predict, 30_000, 784, 10, pd.DataFrame
     )
     yield case("predict 300,000 sparse rows", sparse_predict, 300_000)
-    yield case("default fit 100 x 2, noisy", default_fit, 100, 2, 2)
-    yield case("default fit 2,000 x 20", default_fit, 2000, 20, 2)
-    yield case("default fit 20,000 x 200, 10 classes", default_fit, 20_000, 200, 10)
-    yield case("averaged fit 20,000 x 200, 10 classes", averaged_fit, 20_000, 200, 10)
+    yield case("default fit 100 × 2, noisy", default_fit, 100, 2, 2)
+    yield case("default fit 2,000 × 20", default_fit, 2000, 20, 2)
+    yield case("default fit 20,000 × 200, 10 classes", default_fit, 20_000, 200, 10)
+    yield case("averaged fit 20,000 × 200, 10 classes", averaged_fit, 20_000, 200, 10)
     yield case("GridSearchCV(n_jobs=2)", grid_search, 100_000, False)
     yield case("GridSearchCV(n_jobs=2), default threads", grid_search, 100_000, True)
     yield case("save and load, 2^20 features", save_and_load)

@@ -145,24 +145,24 @@ def _growth(plan: Plan, frame_of_size: Callable[[int], pl.DataFrame]) -> Figure:
 
 def cases(plan: Plan) -> Iterator[Case]:
     rows = 100_000 if plan.quick else 300_000
-    yield Case(f"read CSV {rows:,} x 50", partial(_table, plan, rows, 50, float_precision=6))
-    yield Case(f"CSV {rows:,} x 50 to model", partial(_to_model, plan, rows))
+    yield Case(f"read CSV {rows:,} × 50", partial(_table, plan, rows, 50, float_precision=6))
+    yield Case(f"CSV {rows:,} × 50 to model", partial(_to_model, plan, rows))
     yield Case(f"read LIBSVM, {rows // 3:,} rows", partial(_libsvm, plan, rows // 30 * COPIES))
-    yield Case(f"peak memory, CSV {rows:,} x 50", partial(_memory, plan, rows, 50))
+    yield Case(f"peak memory, CSV {rows:,} × 50", partial(_memory, plan, rows, 50))
     if plan.quick:
         return
     forms: dict[str, tuple[int, int, dict[str, Any]]] = {
-        "100,000 x 50, 17 digits": (100_000, 50, {}),
-        "100,000 x 50, exponents": (100_000, 50, {"float_scientific": True, "float_precision": 17}),
-        "200,000 x 50, quoted": (200_000, 50, {"float_precision": 6, "quote_style": "always"}),
-        "2,000,000 x 8": (2_000_000, 8, {"float_precision": 4}),
-        "5,000 x 2,000": (5_000, 2_000, {"float_precision": 6}),
-        "1,000 x 10": (1_000, 10, {"float_precision": 6}),
+        "100,000 × 50, 17 digits": (100_000, 50, {}),
+        "100,000 × 50, exponents": (100_000, 50, {"float_scientific": True, "float_precision": 17}),
+        "200,000 × 50, quoted": (200_000, 50, {"float_precision": 6, "quote_style": "always"}),
+        "2,000,000 × 8": (2_000_000, 8, {"float_precision": 4}),
+        "5,000 × 2,000": (5_000, 2_000, {"float_precision": 6}),
+        "1,000 × 10": (1_000, 10, {"float_precision": 6}),
     }
     for name, (height, width, style) in forms.items():
         yield Case(f"read CSV {name}", partial(_table, plan, height, width, **style))
-    yield Case("read CSV 500,000 x 20, half categorical", partial(_categories, plan, 500_000))
-    yield Case("peak memory, CSV 3,000,000 x 4", partial(_memory, plan, 3_000_000, 4))
+    yield Case("read CSV 500,000 × 20, half categorical", partial(_categories, plan, 500_000))
+    yield Case("peak memory, CSV 3,000,000 × 4", partial(_memory, plan, 3_000_000, 4))
     sizes: dict[str, Callable[[int], pl.DataFrame]] = {
         "rows": lambda size: _frame(plan, 50_000 * size, 20),
         "columns": lambda size: _frame(plan, 200, 5_000 * size),

@@ -145,9 +145,9 @@ def cases(plan: Plan) -> Iterator[Case]:
         return Case(f"verdict, {name}", partial(against_highs, source, target))
 
     tall = partial(synthetic, plan, 50_000, 50)
-    yield versus_highs("100 x 2", partial(synthetic, plan, 100, 2))
-    yield versus_highs("50,000 x 50", tall, 20)
-    yield Case("max-margin, 1,000 x 20", partial(widest_margin, partial(synthetic, plan, 1000, 20)))
+    yield versus_highs("100 × 2", partial(synthetic, plan, 100, 2))
+    yield versus_highs("50,000 × 50", tall, 20)
+    yield Case("max-margin, 1,000 × 20", partial(widest_margin, partial(synthetic, plan, 1000, 20)))
     if SHARED_DATA.is_dir():
         yield versus_highs("sonar", partial(table, "sonar.csv", "R"))
         yield versus_highs("MNIST digit 0", partial(table, "mnist_5k.csv.gz", 0))
@@ -157,12 +157,12 @@ def cases(plan: Plan) -> Iterator[Case]:
         yield versus_highs("MNIST digit 8", partial(table, "mnist_5k.csv.gz", 8))
         yield versus_highs("sparse text", partial(libsvm, "sofia_demo.train"))
         yield versus_highs("mushrooms, one-hot", partial(libsvm, "agaricus.txt.train"))
-    yield versus_highs("50,000 x 50, 3 labels flipped", partial(tall, flipped=3), 20)
-    yield versus_highs("50,000 x 50, mixed units", partial(in_mixed_units, plan, 50_000, 50), 20)
-    yield versus_highs("600 x 300", partial(synthetic, plan, 600, 300))
-    yield versus_highs("200 x 2,000", partial(synthetic, plan, 200, 2000))
-    yield Case("verdict, CSV of 50,000 x 50", partial(by_command, plan, tall))
-    for name, flipped in ("1,000,000 x 100", 0), ("1,000,000 x 100, 3 labels flipped", 3):
+    yield versus_highs("50,000 × 50, 3 labels flipped", partial(tall, flipped=3), 20)
+    yield versus_highs("50,000 × 50, mixed units", partial(in_mixed_units, plan, 50_000, 50), 20)
+    yield versus_highs("600 × 300", partial(synthetic, plan, 600, 300))
+    yield versus_highs("200 × 2,000", partial(synthetic, plan, 200, 2000))
+    yield Case("verdict, CSV of 50,000 × 50", partial(by_command, plan, tall))
+    for name, flipped in ("1,000,000 × 100", 0), ("1,000,000 × 100, 3 labels flipped", 3):
         huge = partial(synthetic, plan, 1_000_000, 100, flipped)
         yield Case(f"verdict, {name}", partial(against_ten_passes, huge))
         yield Case(f"extra memory, {name}", partial(extra_memory, huge))

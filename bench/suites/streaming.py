@@ -13,7 +13,6 @@ import vowpalwabbit
 from bench.command import dense_rows, run_command, sparse_rows, write_csv, write_pairs
 from bench.harness import ROOT, Case, Figure, Measured, Plan, Race
 
-
 RECIPES = [("plain", "cyclic"), ("averaged", "shuffle")]
 
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import rosenblatt
 from sklearn.linear_model import Perceptron
 
+import rosenblatt
 from bench.harness import ROOT, SHARED_DATA, Case, Measured, Plan, Race
 from bench.synthetic import gaussian, zipf
 
@@ -57,18 +57,18 @@ def _library_race(data: Data, plan: Plan, shuffle: bool, target: float, predict:
         X.tofile(file)
         y.astype(np.int32).tofile(file)
     order = "shuffle" if shuffle else "cyclic"
-    command = [ROOT / "build/bench/train_rows", path, *map(str, X.shape), order, str(PASSES)]
+    command = list(map(str, [ROOT / "build/bench/train_rows", path, *X.shape, order, PASSES]))
     peer = Perceptron(max_iter=PASSES, tol=None, shuffle=shuffle, n_jobs=2)
     if predict:
         peer.fit(X, y)
 
     def ours() -> Measured:
-        numbers = np.array(subprocess.check_output(command).split(), dtype=float)
+        numbers = [float(word) for word in subprocess.check_output(command).split()]
         return Measured(numbers[2:], numbers[int(predict)])
 
     def check(numbers: Any, _: Any) -> None:
         expected = np.append(peer.coef_, peer.intercept_)
-        assert numbers.shape == expected.shape
+        assert len(numbers) == len(expected)
         assert shuffle or np.array_equal(numbers, expected)
 
     theirs = partial(peer.predict, X) if predict else partial(peer.fit, X, y)

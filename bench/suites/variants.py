@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import rosenblatt
 from sklearn.svm import SVC
 
+import rosenblatt
 from bench.harness import SHARED_DATA, Case, Figure, Plan, Race, measure
 from bench.synthetic import gaussian
 
@@ -16,7 +16,7 @@ PASSES = 10
 CYCLIC: dict[str, Any] = {"max_iter": PASSES, "tol": None, "shuffle": False}
 
 
-def _kernel(rows: int, columns: int, kernel: str, seed: int) -> Race:
+def _kernel(rows: int, columns: int, kernel: Any, seed: int) -> Race:
     X, y = gaussian(rows, columns, seed=seed)
     gamma = 1 / columns
     model = rosenblatt.KernelPerceptron(

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from rosenblatt import KernelPerceptron, Perceptron, PocketPerceptron
 from sklearn.datasets import make_circles
+
+from rosenblatt import KernelPerceptron, Perceptron, PocketPerceptron
 
 
 def rows_and_labels(path):

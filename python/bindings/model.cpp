@@ -6,6 +6,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "pickling.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "weights.hpp"
 
@@ -75,11 +76,10 @@ void bind_model(nb::module_& module) {
           "describe_like", [](Model& self, const Model& other) { self.schema = other.schema; },
           "other"_a)
       .def_static("load", &load_model, "path"_a, without_gil)
-      .def("save", &save_model, "path"_a, without_gil)
-      .def("__getstate__", &model_to_text)
-      .def("__setstate__", [](Model& self, std::string_view text) {
-        new (&self) Model(model_from_text(text, "pickle"));
-      });
+      .def("save", &save_model, "path"_a, without_gil);
+  pickle_with(model, &model_to_text, [](Model& self, std::string_view text) {
+    new (&self) Model(model_from_text(text, "pickle"));
+  });
   bind_parts(model);
   bind_prediction(module, model);
   bind_frames(model);

@@ -11,7 +11,7 @@
 #include <string>
 #include <type_traits>
 
-#include "bindings.hpp"
+#include "pickling.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt::python {
@@ -80,21 +80,22 @@ Settings settings_of(const Options& options) {
 }  // namespace
 
 void bind_options(nb::module_& module) {
-  nb::class_<Options>(module, "Options", "An algorithm's defaults, changed by `settings`.")
+  nb::class_<Options> options(module, "Options", "An algorithm's defaults, changed by `settings`.");
+  options
       .def("__init__", &construct, "algorithm"_a, "settings"_a = nb::dict(),
            "class_weights"_a = std::vector<double>())
       .def_prop_ro("algorithm", [](const Options& self) { return name_of(self.algorithm); })
       .def_prop_ro("settings", &settings_of)
-      .def_ro("class_weights", &Options::class_weights)
-      .def("__getstate__",
-           [](const Options& self) {
-             return std::tuple(name_of(self.algorithm), settings_of(self), self.class_weights);
-           })
-      .def("__setstate__",
-           [](Options& self, std::tuple<std::string, Settings, std::vector<double>> state) {
-             auto& [algorithm, settings, class_weights] = state;
-             construct(&self, algorithm, settings, std::move(class_weights));
-           });
+      .def_ro("class_weights", &Options::class_weights);
+  pickle_with(
+      options,
+      [](const Options& self) {
+        return std::tuple(name_of(self.algorithm), settings_of(self), self.class_weights);
+      },
+      [](Options& self, std::tuple<std::string, Settings, std::vector<double>> state) {
+        auto& [algorithm, settings, class_weights] = state;
+        construct(&self, algorithm, settings, std::move(class_weights));
+      });
 }
 
 }  // namespace rosenblatt::python

@@ -51,7 +51,9 @@ def test_reloads_to_the_same_bits(algorithm, noisy, path):
     model.save(path)
     text = path.read_bytes()
     loaded = rosenblatt.load(path)
-    for twin in (loaded, pickle.loads(pickle.dumps(model)), pickle.loads(pickle.dumps(loaded))):
+    protocols = range(pickle.HIGHEST_PROTOCOL + 1)
+    pickles = [pickle.dumps(source, each) for source in (model, loaded) for each in protocols]
+    for twin in (loaded, *map(pickle.loads, pickles)):
         assert type(twin) is type(model)
         assert twin.get_params() == model.get_params()
         assert_array_equal(twin.decision_function(X), model.decision_function(X))

@@ -68,8 +68,7 @@ struct Learner {
 
 Report one_pass(Trainer& trainer, const Examples& batch, Observer* observer) {
   trainer.begin_run();
-  trainer.learn(batch, observer);
-  trainer.end_pass(observer);
+  if (trainer.learn(batch, observer)) trainer.end_pass(observer);
   return trainer.report();
 }
 

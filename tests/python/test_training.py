@@ -174,6 +174,16 @@ def test_sparsify_keeps_the_scores_and_saves_memory():
     assert_array_equal(model.decision_function(X), scores)
 
 
+@pytest.mark.parametrize("cap", ["max_updates", "max_steps"])
+def test_a_cap_ends_each_batch(noisy, cap):
+    X, y = noisy()
+    model = Perceptron(**{cap: 9}).partial_fit(X, y, [0, 1])
+    assert_array_equal(model.coef_, Perceptron(**{cap: 9}).fit(X, y).coef_)
+    model.partial_fit(X, y)
+    assert model.stop_reason_ == cap
+    assert {"max_updates": model.n_updates_, "max_steps": model.t_ - 1}[cap] == 18
+
+
 def test_partial_fit_refuses_what_one_batch_cannot_give(noisy):
     X, y = noisy()
     with pytest.raises(ValueError, match="classes must be passed"):

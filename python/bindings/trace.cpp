@@ -12,13 +12,14 @@
 #include "named_rows.hpp"
 #include "rosenblatt/trace_output.hpp"
 #include "signals.hpp"
+#include "vector_history.hpp"
 
 namespace rosenblatt::python {
 namespace {
 
 constexpr const char* separability_call = "rosenblatt.separability(X, y)";
 
-/// Keeps every step, and the start, as columns that NumPy can take over.
+/// Keeps every step, and the start, in tables that Python takes over.
 class Recorder final : public TraceSink {
  public:
   void begin(const TraceSetup& setup, const TraceStep& start) override {
@@ -28,8 +29,8 @@ class Recorder final : public TraceSink {
 
   void step(const TraceStep& step) override {
     counts_.insert(counts_.end(), {step.step, step.row, step.mistakes});
-    weights_.insert(weights_.end(), step.weights.begin(), step.weights.end());
-    alpha_.insert(alpha_.end(), step.alpha.begin(), step.alpha.end());
+    weights_.append(step.weights);
+    alpha_.append(step.alpha);
     figures_.insert(figures_.end(), {step.bias, step.loss});
     if (const auto& proof = step.proof) {
       figures_.insert(figures_.end(), {proof->alignment, proof->least_alignment, proof->square_norm,
@@ -58,8 +59,8 @@ class Recorder final : public TraceSink {
       out["novikoff_bound"] = separability_->novikoff_bound;
     }
     out["counts"] = table(counts_);
-    out["weights"] = table(weights_);
-    out["alpha"] = table(alpha_);
+    out["weights"] = std::move(weights_);
+    out["alpha"] = std::move(alpha_);
     out["figures"] = table(figures_);
     out["visits"] = result.visits;
     out["stop_reason"] = name_of(result.stop_reason);
@@ -70,8 +71,8 @@ class Recorder final : public TraceSink {
  private:
   std::optional<Separability> separability_;
   std::vector<std::uint64_t> counts_;
-  std::vector<double> weights_;
-  std::vector<double> alpha_;
+  VectorHistory weights_;
+  VectorHistory alpha_;
   std::vector<double> figures_;
 };
 
@@ -138,6 +139,9 @@ void bind_inputs(nb::module_& module) {
 
 void bind_trace(nb::module_& module) {
   bind_inputs(module);
+  nb::class_<VectorHistory>(module, "VectorHistory")
+      .def_prop_ro("width", &VectorHistory::width)
+      .def("states", &VectorHistory::states);
   module.def("record_trace", [](const OwnedRows& rows, const TraceOptions& options) {
     Recorder recorder;
     return recorder.take(rows, options, trace_into(recorder, rows, options));

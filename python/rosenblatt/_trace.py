@@ -3,63 +3,22 @@
 import json
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, repeat
 from types import SimpleNamespace
 from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from rosenblatt import _core
 from rosenblatt._named_rows import two_class_rows
 from rosenblatt._rows import Features
+from rosenblatt._steps import Floats, Step, all_steps, steps_between
 from rosenblatt._threads import thread_limit
 
 Format: TypeAlias = Literal["text", "csv", "markdown", "latex", "html", "json"]
-Floats: TypeAlias = NDArray[np.float64]
 
 _NOTEBOOK_FRAME = '<div style="max-height: 32em; overflow: auto">\n{}</div>\n'
-
-
-@dataclass(slots=True, eq=False)
-class Step:
-    """The state just after an update. ``step["row"]`` is ``step.row``, as in the command's JSON.
-
-    Attributes
-    ----------
-    update, step : int
-        Updates made and rows visited so far.
-    row : int
-        The misclassified row, counted from 0.
-    weights, bias
-        w and b.
-    alpha : ndarray or None
-        In the dual form, one value for each row.
-    mistakes, loss
-        How many rows have y(w·x + b) ≤ 0, and the sum of -y(w·x + b) over them.
-    alignment, least_alignment, square_norm, most_square_norm : float or None
-        With ``bound``, the two sides of ŵ·ŵ_opt ≥ kηγ and of ‖ŵ‖² ≤ kη²R².
-    """
-
-    update: int
-    weights: Floats
-    alpha: Floats | None
-    step: int
-    row: int
-    mistakes: int
-    bias: float
-    loss: float
-    alignment: float | None = None
-    least_alignment: float | None = None
-    square_norm: float | None = None
-    most_square_norm: float | None = None
-
-    def __getitem__(self, key: str) -> Any:
-        if key not in self.__slots__:
-            raise KeyError(key)
-        return getattr(self, key)
 
 
 class Trace:
@@ -67,8 +26,9 @@ class Trace:
 
     Attributes
     ----------
-    steps : list of Step
-        One for each update.
+    steps : sequence of Step
+        One for each update. It is a list, unless its weights would take over 64 MB; then the steps
+        are made as they are read.
     weights, bias, alpha, loss, mistakes
         The final state, as in `Step`.
     gram : ndarray or None
@@ -106,22 +66,13 @@ class Trace:
         self.radius: float | None = self._record.get("radius")
         self.gamma: float | None = self._record.get("gamma")
         self.novikoff_bound: float | None = self._record.get("novikoff_bound")
-        (last,) = self._steps_from(self.updates)
-        self.weights, self.bias, self.alpha = last.weights.copy(), last.bias, last.alpha
+        (last,) = steps_between(self._record, self.updates, self.updates + 1)
+        self.weights, self.bias, self.alpha = last.weights, last.bias, last.alpha
         self.loss, self.mistakes = last.loss, last.mistakes
 
-    def _steps_from(self, first: int) -> list[Step]:
-        weights, alpha, counts, figures = (
-            self._record[table][first:] for table in ("weights", "alpha", "counts", "figures")
-        )
-        numbers = counts.T.tolist() + figures.T.tolist()
-        return list(
-            map(Step, count(first), weights, alpha if alpha.size else repeat(None), *numbers)
-        )
-
     @cached_property
-    def steps(self) -> list[Step]:
-        return self._steps_from(1)
+    def steps(self) -> Sequence[Step]:
+        return all_steps(self._record)
 
     @cached_property
     def gram(self) -> Floats | None:
@@ -217,7 +168,7 @@ def trace(  # type: ignore[misc]  # The overloads leave the options to this sign
 ) -> Trace | Runs:
     """Run the textbook's perceptron on two classes, and record every update.
 
-    The result holds a copy of X and the weights after each update. The command streams instead.
+    The result holds a copy of X and what each update changed. The command streams instead.
 
     Parameters
     ----------

@@ -1,10 +1,12 @@
 """`rosenblatt.trace`. The command's tests cover what the two share."""
 
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_equal
 from scipy import sparse
 from sklearn import linear_model
 
@@ -95,3 +97,15 @@ def test_one_class_against_the_rest():
 def test_bad_input(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         rosenblatt.trace(**{"X": X, "y": Y, **arguments})
+
+
+@pytest.mark.parametrize("form", ["primal", "dual"])
+def test_steps_that_are_made_as_they_are_read_equal_the_list(noisy, monkeypatch, form):
+    rows, labels = noisy(rows=20)
+    expected = rosenblatt.trace(rows, labels, form=form, max_updates=25).steps
+    monkeypatch.setattr("rosenblatt._steps._VALUES_AT_ONCE", 60)
+    steps = rosenblatt.trace(rows, labels, form=form, max_updates=25).steps
+    assert not isinstance(steps, list)
+    for part in (slice(None), slice(-2, 3, -4)):
+        assert_equal(list(map(astuple, steps[part])), list(map(astuple, expected[part])))
+    assert steps[-1].update == len(steps) == 25

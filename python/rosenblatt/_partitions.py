@@ -94,6 +94,11 @@ def join(parts: list[Partition]) -> Partition:
     )
 
 
+def keep(part: Partition) -> Partition:
+    """Leaves the partition on whichever worker runs this task."""
+    return part
+
+
 def statistics(part: Partition) -> _core.Statistics:
     result = _core.Statistics()
     result.add(view(part.rows, _THREADS), part.ids)

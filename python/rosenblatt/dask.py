@@ -7,7 +7,9 @@ workers. The work is done by whichever scheduler Dask is set to use.
 
 import copy
 import math
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +19,7 @@ try:
     from dask import config
     from dask.base import compute, is_dask_collection, persist
     from dask.delayed import Delayed, delayed
+    from distributed import futures_of, wait
 except ImportError as error:
     raise ImportError("rosenblatt.dask needs Dask: pip install 'rosenblatt[dask]'") from error
 
@@ -80,7 +83,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     classes = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
     problem = estimator._problem(X, y, classes, summaries[0].features)
     trainer = estimator._starting_trainer(problem)
-    parts = _arrange(parts, summaries, classes)
+    parts = _spread(_arrange(parts, summaries, classes))
     if trainer.needs_statistics or estimator._is_balanced():
         statistics = [delayed(_partitions.statistics)(part) for part in parts]
         trainer.calibrate(_reduce(_partitions.merge_statistics, statistics).compute())
@@ -178,6 +181,39 @@ def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -
         counts[-1][positions] += summary.counts
     joined = [delayed(_partitions.join)(group) if group[1:] else group[0] for group in groups]
     return list(persist(*(_deal(joined) if _partitions.are_skewed(np.array(counts)) else joined)))
+
+
+def _spread(parts: list[Delayed]) -> list[Delayed]:
+    """Moves the partitions that a worker holds beyond its share to workers that have room.
+
+    Dask runs a task where its input lies, so a worker without rows would sit out every round.
+    """
+    futures = [future for part in parts for future in futures_of(part)]
+    if not futures:
+        return parts  # There is no cluster.
+    client = futures[0].client
+    with client.as_current():
+        wait(futures)
+        holders, threads = client.who_has(futures), client.nthreads()
+        each = math.ceil(len(parts) / max(1, sum(threads.values())))
+        room = Counter({worker: each * count for worker, count in threads.items()})
+        surplus = []
+        for number, future in enumerate(futures):
+            if worker := next((w for w in holders.get(future.key, ()) if room[w]), None):
+                room[worker] -= 1
+            else:
+                surplus.append(number)
+
+        # Other workers must be allowed, or the loss of the chosen one would stall the fit. They
+        # would steal any move that had to queue, so each thread is given one at a time.
+        move = partial(client.submit, _partitions.keep, allow_other_workers=True, pure=False)
+        while surplus and (takers := room & Counter(threads)):
+            moving, surplus = surplus[: takers.total()], surplus[takers.total() :]
+            for number, worker in zip(moving, takers.elements(), strict=False):
+                futures[number] = move(futures[number], workers=worker)
+            wait([futures[number] for number in moving])
+            room -= takers
+    return list(map(delayed, futures))
 
 
 def _mix_until_stopped(

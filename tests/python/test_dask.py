@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 import warnings
+from collections import Counter
 
 import dask
 import dask.array as da
@@ -9,13 +10,13 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, futures_of
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import AveragedPerceptron, KernelPerceptron, Perceptron, _partitions
-from rosenblatt.dask import _deal, fit, predict
+from rosenblatt.dask import _deal, _spread, fit, predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -189,6 +190,15 @@ def test_a_cluster_gives_the_local_model(client):
         predicted = predict(model, X).compute()
     assert_array_equal(model.coef_, expected.coef_)
     assert_array_equal(predicted, expected.predict(X.compute()))
+
+
+def test_partitions_on_one_worker_are_spread(client):
+    rows = np.arange(600_000).reshape(6, -1)
+    piled = client.scatter(list(rows), workers=min(client.nthreads()))
+    spread = futures_of(_spread(list(map(dask.delayed, piled))))
+    assert_array_equal(sorted(client.gather(spread), key=min), rows)
+    held = Counter(worker for holders in client.who_has(spread).values() for worker in holders)
+    assert sorted(held.values()) == [3, 3]
 
 
 def test_losing_a_worker_does_not_change_the_model(client, monkeypatch):

@@ -15,10 +15,13 @@ ClassIds: TypeAlias = NDArray[np.int32]
 def as_labels(y: ArrayLike | None) -> NDArray[Any]:
     if y is None:
         raise ValueError("training requires y to be passed, but the target y is None")
+    if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
+        raise ValueError("y has masked labels; leave their rows out")
     labels = np.asarray(y)
-    if labels.dtype.kind == "U" and isinstance(y, list) and float in set(map(type, y)):
-        # NumPy has turned a missing label into the word "nan".
-        labels = np.array(y, object)
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple):
+        # NumPy turns a missing label among words into the word "nan".
+        has_reals = any(issubclass(kind, float | np.floating) for kind in set(map(type, y)))
+        labels = np.array(y, object) if has_reals else labels
     return labels if labels.ndim == 1 else np.asarray(column_or_1d(labels, warn=True))
 
 
@@ -78,7 +81,7 @@ def classes_of(model: _core.Model) -> Classes:
 
 def _check_discrete(classes: list[Any]) -> None:
     for label in classes:
-        if label is None or (isinstance(label, float) and not np.isfinite(label)):
+        if label is None or (isinstance(label, float | np.floating) and not np.isfinite(label)):
             raise ValueError(f"y contains NaN, infinity or a missing label: {label}")
         if isinstance(label, float) and not label.is_integer():
             raise ValueError(

@@ -237,6 +237,8 @@ def test_bad_rows(counts, fault, estimator):
         ([0, 1, np.inf] * 20, "infinity"),
         (["a", "b", None] * 20, "missing"),
         (["a", "b", np.nan] * 20, "missing"),
+        (("a", "b", np.float32("nan")) * 20, "missing"),
+        (np.ma.masked_equal([0, 1, -9] * 20, -9), "masked"),
         (pd.array(["a", "b", None] * 20, "string"), "missing"),
         (np.array(["a", 1] * 30, object), "only numbers or only text"),
         (np.zeros((60, 2)), "1d array"),

@@ -12,7 +12,8 @@ class PocketPerceptron(LinearClassifier):
     """The plain perceptron, keeping the weights that made the fewest training errors.
 
     Its parameters and attributes mean what they do in `Perceptron`. Several classes are each
-    trained against the rest. With `sample_weight`, an error counts as much as its row weighs.
+    trained against the rest. With `sample_weight`, an error counts as much as its row weighs; to
+    weigh classes, pass weights from `sklearn.utils.compute_sample_weight`.
 
     Examples
     --------

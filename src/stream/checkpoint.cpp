@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <fstream>
 
 #include "io/files.hpp"
 #include "report/text.hpp"
@@ -18,6 +19,7 @@ namespace rosenblatt {
 namespace {
 
 constexpr std::string_view signature = "rosenblatt checkpoint " ROSENBLATT_VERSION "\n";
+constexpr std::string_view any_release = signature.substr(0, signature.rfind(' '));
 
 struct Header {
   std::uint64_t pieces, checksum, whole_input, pass, segment, finished, settings_size;
@@ -74,6 +76,16 @@ std::string_view differing_line(std::string_view text, std::string_view other) {
   return text.substr(start, text.find('\n', start) - start);
 }
 
+/// `--checkpoint *.csv`, as if it were a switch, must not cost the first data file.
+void refuse_other_file(const std::string& path) {
+  std::array<char, any_release.size()> start{};
+  std::ifstream file(path, std::ios::binary);
+  file.read(start.data(), start.size());
+  if (file.gcount() == 0 || std::ranges::equal(start, any_release)) return;
+  throw DataError("this file is not a checkpoint, and would be overwritten; choose another path",
+                  {path});
+}
+
 }  // namespace
 
 Checkpoint::Checkpoint(const StreamOptions& stream, const Recipe& recipe)
@@ -85,7 +97,9 @@ Checkpoint::Checkpoint(const StreamOptions& stream, const Recipe& recipe)
   const Output trial(path_);
   present_.settings = settings_of(recipe, stream);
   if (!stream.resume) {
-    const auto earlier = can_reread({path_}) ? parse(read_file(path_)) : std::nullopt;
+    if (!can_reread({path_})) return;
+    refuse_other_file(path_);
+    const auto earlier = parse(read_file(path_));
     if (earlier && !earlier->trainer.empty() && !earlier->position.finished) {
       throw DataError("this checkpoint holds an unfinished run; resume it (--resume), or delete it",
                       {path_});

@@ -160,3 +160,13 @@ def test_ctrl_c_on_a_stalled_pipe_saves_a_checkpoint(rosenblatt):
     assert process.wait(30) == -signal.SIGINT
     assert b"--resume" in process.communicate()[1]
     assert rosenblatt.json(*call, "--resume", stdin=rows)["rows"] == 800_000
+
+
+def test_a_checkpoint_replaces_no_other_kind_of_file(rosenblatt, book, tmp_path):
+    (tmp_path / "day1.csv").write_text(book.read_text())
+    before = contents(tmp_path)
+    assert "not a checkpoint" in rosenblatt.error("train", "--checkpoint", "day1.csv", book)
+    assert contents(tmp_path) == before
+    (tmp_path / "state").touch()
+    for _ in range(2):
+        rosenblatt("train", book, "--checkpoint", "state")

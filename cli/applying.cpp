@@ -34,6 +34,15 @@ void check_paths(const Files& outputs, const Files& inputs) {
   check_outputs(outputs, inputs);
 }
 
+void check_picture_name(const std::string& path) {
+  // Data files are here because `--plot *.csv`, as if it were a switch, would replace the first.
+  for (const char* ending : {".png", ".pdf", ".jpg", ".jpeg", ".csv", ".tsv", ".svm", ".gz"}) {
+    if (path.ends_with(ending)) {
+      throw OptionError(path + ": a picture is SVG, so give it a name that ends in .svg");
+    }
+  }
+}
+
 void check_readable(const std::string& path) {
   if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error("cannot open", path);
 }

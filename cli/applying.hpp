@@ -24,6 +24,9 @@ struct Applying {
 /// Throws OptionError if standard input is named twice, or an output would overwrite an input.
 void check_paths(const Files& outputs, const Files& inputs);
 
+/// Throws OptionError for a name that promises another format than SVG.
+void check_picture_name(const std::string& path);
+
 /// Throws IoError unless the file is there to be read. It does not open it, which would use up a
 /// pipe.
 void check_readable(const std::string& path);

@@ -1,13 +1,12 @@
 #include "rosenblatt/plot.hpp"
 
-#include <array>
 #include <memory>
 
+#include "applying.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "named_rows.hpp"
 #include "reading_flags.hpp"
-#include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
 
@@ -24,18 +23,12 @@ struct Settings {
 };
 
 void run(const Settings& settings) {
-  for (const char* ending : {".png", ".pdf", ".jpg", ".jpeg"}) {
-    if (settings.output.ends_with(ending)) {
-      throw OptionError("plot writes SVG, so give the output a name that ends in .svg");
-    }
-  }
-  check_outputs({&settings.output, 1}, std::array{settings.model, settings.data});
+  check_paths({settings.output}, {settings.model, settings.data});
+  check_picture_name(settings.output);
   Output output(settings.output);
   const Model model = load_model(settings.model);
   PlotOptions options = settings.plot;
-  if (!settings.columns.empty()) {
-    options.features = find_features(feature_names(model.schema, model.features), settings.columns);
-  }
+  if (!settings.columns.empty()) options.features = find_features(model, settings.columns);
 
   Console console;
   ReadOptions reading = settings.reading;
@@ -65,7 +58,7 @@ Command plot_command() {
   command.positional("MODEL", settings->model, "A model that 'rosenblatt train' saved");
   command.positional("DATA", settings->data, "A table or LIBSVM file, with or without labels");
   command.output(settings->output, "Write the SVG here, not to standard output");
-  command.option("columns", settings->columns, "The two features to draw, by name or number")
+  command.option("columns", settings->columns, "The two features to draw, by name or column number")
       .shown_as("A,B");
   command.option("title", settings->plot.title, "Title of the picture");
   command.option("threads", settings->plot.threads,

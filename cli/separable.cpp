@@ -37,6 +37,7 @@ void run(const Settings& settings) {
   if (settings.plot == "-")
     throw OptionError("--plot needs a file: the verdict goes to standard output");
   check_paths({settings.plot}, settings.data);
+  check_picture_name(settings.plot);
   std::optional<Output> picture;
   if (!settings.plot.empty()) picture.emplace(settings.plot);
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "applying.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "named_rows.hpp"
@@ -57,6 +58,7 @@ void check_usage(const Settings& settings) {
     throw OptionError("only one result can go to standard output; name a file for the others");
   }
   check_outputs(outputs, {&settings.data, 1});
+  check_picture_name(settings.plot);
 }
 
 std::string separable_call(const Settings& settings) {

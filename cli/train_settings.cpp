@@ -93,6 +93,7 @@ void TrainSettings::check() const {
   inputs.insert(inputs.end(), {test, from});
   check_paths({output, plot, streaming.checkpoint, output == "-" || plot == "-" ? "" : "-"},
               inputs);
+  check_picture_name(plot);
 }
 
 Recipe TrainSettings::recipe(const Model* earlier) const {

@@ -42,9 +42,9 @@ struct PlotOptions {
   unsigned threads = 0;
 };
 
-/// Where two features stand in `names`. Each is given by its name, or else by its number, counted
-/// from 1. Anything else is an OptionError that lists the names.
-[[nodiscard]] std::array<std::size_t, 2> find_features(std::span<const std::string> names,
+/// Finds two of a model's features. Each is given by its name, or else by the number, from 1, of
+/// its column in the training file. Anything else is an OptionError that lists the names.
+[[nodiscard]] std::array<std::size_t, 2> find_features(const Model& model,
                                                        std::span<const std::string> wanted);
 
 /// The rows, the model's boundary or regions, its mistakes, and a `max-margin` model's band and

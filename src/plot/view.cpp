@@ -110,6 +110,26 @@ Slope slice(std::span<const double> weights, double bias, FeatureAxes axes,
 
 }  // namespace plot
 
+namespace {
+
+/// The training file's column, from 1, of each feature; 0 for a category, which is only part of
+/// one.
+std::vector<std::size_t> column_numbers(const Model& model) {
+  const std::string& layout = model.schema.layout;
+  std::vector<std::size_t> numbers;
+  auto column = model.schema.columns.begin();
+  for (std::size_t at = 0; at < layout.size(); ++at) {
+    if (layout[at] != 'f') continue;
+    if (column->kind == Column::Kind::number) numbers.push_back(at + 1);
+    numbers.resize(numbers.size() + column->categories.size());
+    ++column;
+  }
+  while (numbers.size() < model.features) numbers.push_back(numbers.size() + 1);
+  return numbers;
+}
+
+}  // namespace
+
 std::string NamedRows::feature_name(std::size_t feature) const {
   return features.empty() ? fmt::format("x{}", feature + 1) : features[feature];
 }
@@ -121,16 +141,17 @@ std::vector<std::string> NamedRows::feature_names() const {
   return all;
 }
 
-std::array<std::size_t, 2> find_features(std::span<const std::string> names,
-                                         std::span<const std::string> wanted) {
+std::array<std::size_t, 2> find_features(const Model& model, std::span<const std::string> wanted) {
   if (wanted.size() != 2) {
     throw OptionError(fmt::format("a picture needs two features, not {}", wanted.size()));
   }
+  const std::vector<std::string> names = feature_names(model.schema, model.features);
+  const std::vector<std::size_t> columns = column_numbers(model);
   const auto find = [&](const std::string& name) {
     const auto named = std::ranges::find(names, name);
     if (named != names.end()) return static_cast<std::size_t>(named - names.begin());
     for (std::size_t feature = 0; feature < names.size(); ++feature) {
-      if (name == std::to_string(feature + 1)) return feature;
+      if (columns[feature] != 0 && name == std::to_string(columns[feature])) return feature;
     }
     throw OptionError(fmt::format("there is no feature '{}'; there are {}", name, listed(names)));
   };

@@ -115,3 +115,22 @@ def test_no_output_replaces_an_input(rosenblatt, plot, examples, tmp_path):
     rosenblatt("plot", "model.json", "data.csv", "-o", "./data.csv", status=2)
     rosenblatt("trace", "data.csv", "--html", "./data.csv", status=2)
     assert (tmp_path / "data.csv").read_text() == data
+
+
+def test_column_numbers_are_those_of_the_file(rosenblatt, plot):
+    data = "id,kind,p,y,q,r\n1,u,1,a,5,2\n2,v,2,a,6,1\n3,u,3,b,1,7\n4,v,5,b,2,8\n"
+    texts = plot(data, "--columns", "3,5", training=("--label", 4)).texts
+    assert {"p", "q", "r"} & set(texts) == {"p", "q"}
+    for columns in "1,3", "2,3", "3,4", "0,3":
+        arguments = "plot", "model.json", "data.csv", "--columns", columns
+        assert "no feature" in rosenblatt.error(*arguments, status=2)
+
+
+@pytest.mark.parametrize("name", ["picture.png", "day1.csv"])
+def test_svg_is_not_written_under_another_formats_name(rosenblatt, examples, tmp_path, name):
+    book = examples / "book.csv"
+    rosenblatt("train", book, "-o", "model.json")
+    calls = [(command, book, "--plot") for command in ("train", "trace", "separable")]
+    for call in [*calls, ("plot", "model.json", book, "-o")]:
+        assert "ends in .svg" in rosenblatt.error(*call, name, status=2)
+    assert not (tmp_path / name).exists()

@@ -54,6 +54,8 @@ struct Schema {
   std::string layout;
   /// Categories that differ only in case or punctuation are kept apart.
   bool verbatim = false;
+  /// What stood for a blank in the training data, if not the usual words.
+  std::vector<std::string> missing;
 
   /// The LIBSVM index of the first feature, if the model was trained on such a file.
   std::optional<std::uint32_t> first_index;

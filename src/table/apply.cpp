@@ -15,9 +15,14 @@ namespace {
 
 class Applier {
  public:
-  Applier(const Model& model, const ReadOptions& options, LabelUse use)
-      : model_(model), options_(options), use_(use), columns_(model), applied_{{}, model.classes} {
+  Applier(const Model& model, ReadOptions options, LabelUse use)
+      : model_(model),
+        options_(std::move(options)),
+        use_(use),
+        columns_(model),
+        applied_{{}, model.classes} {
     applied_.notes.features = model.features;
+    if (options_.missing.empty()) options_.missing = model.schema.missing;
   }
 
   /// `take` gets each block, with categories and classes in place of its own codes.
@@ -158,7 +163,7 @@ class Applier {
   static constexpr std::size_t most_new_classes = 1000;
 
   const Model& model_;
-  const ReadOptions& options_;
+  ReadOptions options_;
   LabelUse use_;
   ModelColumns columns_;
   Applied applied_;

@@ -169,6 +169,7 @@ Fitted fit_schema(const Survey& survey, const Tally& training) {
   schema.label_type = survey.classes.type;
   schema.positive = survey.classes.positive;
   schema.verbatim = survey.verbatim;
+  schema.missing = survey.missing;
   if (survey.layout.format == Format::libsvm) {
     fit_indices(survey, fitted.encoder);
   } else {

@@ -79,6 +79,7 @@ void for_each_member(MaybeConstSchema& schema, Visit visit) {
   visit("named", schema.named, usual.named);
   visit("layout", schema.layout, usual.layout);
   visit("verbatim", schema.verbatim, usual.verbatim);
+  visit("missing", schema.missing, usual.missing);
   visit("first_index", schema.first_index, usual.first_index);
   visit("indices", schema.indices, usual.indices);
 }

@@ -203,6 +203,7 @@ void Survey::read(const Files& files, const ReadOptions& options, Observer* obse
                   const std::function<void(const Block&)>& take,
                   const std::function<void()>& chore) {
   verbatim = options.verbatim;
+  missing = options.missing;
   for_each_input(files, options, {}, observer, [&](Input& input) {
     const Plan plan = in_file(input.name(), [&] {
       if (first_file.empty()) begin(*this, input, options);

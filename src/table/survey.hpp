@@ -55,6 +55,7 @@ struct Survey {
   LabelTally labels;
   Classes classes;
   bool verbatim = false;
+  std::vector<std::string> missing;
 
   // Of a table.
   std::vector<Candidate> candidates;

@@ -100,3 +100,14 @@ def test_every_shared_data_set_is_read_whole(rosenblatt, shared_data):
         options += ["--encoding", "gbk"] if "GBK" in source["quirks"] else []
         report = rosenblatt.json("train", shared_data / source["file"], "--epochs", 1, *options)
         assert report["rows"] == int(source["rows"]), source["file"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--stream"]])
+def test_a_model_remembers_what_stood_for_a_blank(rosenblatt, flags):
+    rows = "a,b,y\n1,-999,p\n2,3,q\n-,4,p\n6,5,q\n"
+    rosenblatt("train", "-", "--missing", "-999,-", "-o", "m.json", *flags, stdin=rows)
+    coded, filled = (
+        rosenblatt.json("predict", "m.json", "-", "--scores", stdin=f"a,b\n{cells}")["scores"]
+        for cells in ["1,-999\n-,4\n", "1,4\n3,4\n"]
+    )
+    assert coded == filled

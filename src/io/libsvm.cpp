@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/guesses.hpp"
 #include "io/number.hpp"
 #include "io/records.hpp"
 #include "io/words.hpp"
@@ -27,6 +28,13 @@ std::string_view take_word(std::string_view& line) {
   const auto* end = std::find_if(start, line.end(), is_space);
   line = {end, line.end()};
   return {start, end};
+}
+
+/// `3:0,5`, as a program writes it under a German locale.
+bool has_decimal_comma(std::string_view word) {
+  const std::size_t colon = word.find(':');
+  return colon != nowhere && word.find(',', colon) != nowhere &&
+         read_number(word.substr(0, colon)).finite() && looks_numeric(word.substr(colon + 1));
 }
 
 bool is_entry(std::string_view word) {
@@ -171,6 +179,11 @@ class Parser {
       throw DataError("index 0, but indices were taken to start at 1; pass --first-index 0");
     }
     const Number value = read_number(word.substr(colon + 1));
+    if (!value.finite() && has_decimal_comma(word)) {
+      throw DataError(fmt::format(
+          "{} has a comma, and LIBSVM values take only a decimal point; write the file with points",
+          in_quotes(word)));
+    }
     if (!value.finite()) {
       throw DataError(fmt::format("the value in {} is not a finite number; correct or remove it",
                                   in_quotes(word)));
@@ -223,9 +236,11 @@ LibsvmSigns look_for_libsvm(std::string_view text) {
     if (is_entry(first)) ++signs.entries;
     signs.has_labels = signs.has_labels || first.find(':') == nowhere;
     if (is_row) ++signs.others;
-    signs.only_numbers = signs.only_numbers && read_number(first).finite();
+    const bool after_number = read_number(first).finite();
+    signs.only_numbers = signs.only_numbers && after_number;
     for (auto word = take_word(line); !word.empty() && words < telling_words; ++words) {
-      ++(is_entry(word) ? signs.entries : signs.others);
+      ++(is_entry(word) || (after_number && has_decimal_comma(word)) ? signs.entries
+                                                                     : signs.others);
       word = take_word(line);
     }
     if (signs.others > signs.entries + (telling_words / 10)) return signs;

@@ -58,5 +58,10 @@ TEST(Libsvm, Refusals) {
   }
 }
 
+TEST(Libsvm, DecimalCommasDoNotMakeATable) {
+  EXPECT_THAT(fault_in("1 1:0,5 2:1,5\n0 1:0,5 2:2,25\n1 1:0,5 2:1,5\n"),
+              is_fault("1:3", "decimal point"));
+}
+
 }  // namespace
 }  // namespace rosenblatt

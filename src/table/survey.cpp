@@ -15,6 +15,14 @@ namespace {
 
 using Role = Field::Role;
 
+/// Whether `value`, rounded to as many decimals as `shown` has, is `shown`.
+bool shows_as(double value, double shown) {
+  constexpr int most_decimals = 6;
+  double scale = 1;
+  for (int i = 0; i < most_decimals && std::round(shown * scale) / scale != shown; ++i) scale *= 10;
+  return std::abs(value - shown) * scale <= 0.501;
+}
+
 /// Takes the blocks of one file into a survey.
 class Absorber {
  public:
@@ -62,22 +70,30 @@ class Absorber {
     last_place_ = block.place(rows.count - 1, 0);
   }
 
-  /// A row of sums need not say so. Its label is then a sum too, and so a class of its own.
-  void refuse_row_of_sums() const {
+  /// A row of sums or means need not say so. Its label is then one too, and so a class of its own.
+  void refuse_summary_row() const {
     const Tally& tally = survey_.tally;
     if (last_row_.empty() || tally.rows < 5 || survey_.labels.rows_of(last_label_) > 1) return;
-    bool any = false;
+    bool sums = true;
+    bool means = tally.rows >= 10;
+    bool has_nonzero = false;
+    // Whole numbers would too often match a rounded mean by chance.
+    bool has_fraction = false;
     for (std::size_t slot = 0; slot < last_row_.size(); ++slot) {
       const double cell = last_row_[slot];
       if (std::isnan(cell)) continue;
-      if (std::abs(tally.sums[slot] - (2 * cell)) > 1e-4 * std::abs(cell)) return;
-      any = any || cell != 0;
+      const double sum = tally.sums[slot] - cell;
+      const auto above = static_cast<double>(tally.rows - tally.blanks[slot] - 1);
+      sums = sums && std::abs(sum - cell) <= 1e-4 * std::abs(cell);
+      means = means && above > 0 && shows_as(sum / above, cell);
+      has_nonzero = has_nonzero || cell != 0;
+      has_fraction = has_fraction || cell != std::floor(cell);
     }
-    if (!any) return;
-    throw DataError(
-        "this row holds the sums of those above, and a totals row is not data; remove it, or pass "
-        "--verbatim",
-        last_place_);
+    if (!(sums && has_nonzero) && !(means && has_fraction)) return;
+    throw DataError(fmt::format("this row holds the {} of those above, and a totals row is not "
+                                "data; remove it, or pass --verbatim",
+                                sums ? "sums" : "means"),
+                    last_place_);
   }
 
   /// Row numbers start afresh in each file, so they are judged a file at a time.
@@ -216,7 +232,7 @@ void Survey::read(const Files& files, const ReadOptions& options, Observer* obse
     };
     input.parse(plan, absorb, chore);
     absorber.end_file();
-    if (!verbatim) absorber.refuse_row_of_sums();
+    if (!verbatim) absorber.refuse_summary_row();
   });
   require_rows(notes, first_file);
   classes = labels.classes(options);

@@ -147,6 +147,7 @@ TEST(Refusals, NameThePlaceAndTheCause) {
       {words + "Total,12.5,2\n", "5:1", "totals row"},
       {"a,b,y\ncm,kg,\n" + start.substr(6), "2:1", "units row"},
       {"1,.5,1\n2,.25,0\n3,1,1\n4,1,1\n10,2.75,3\n", "5:0", "totals row"},
+      {"a,b,y\n" + repeated("1,2,0\n2,,1\n4,3,1\n", 4) + "2.33,2.5,0.67\n", "14:0", "the means"},
       {"{\"a\": 1, \"y\": 0}\n{\"a\": 2, \"y\": 1}\n", "0:0", "JSON"},
       {start + start, "5:1", "header is repeated"},
       {"k,y\n" + repeated("u,p\nu,q\n", 5) + "k,y\n", "12:2", "header is repeated"},

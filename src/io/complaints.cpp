@@ -55,7 +55,8 @@ std::string not_a_number(std::span<const std::string_view> row, std::size_t colu
   const auto numeric_columns = std::ranges::count(plan.fields, Field::Role::number, &Field::role);
   if (numeric_columns > 1 && std::ranges::none_of(row, looks_numeric)) {
     return fmt::format(
-        "{}{} is not a number, nor is anything in its row: a units row, or a second header? Remove "
+        "{}{} is not a number, nor is anything in its row: a units row, a note or a second header? "
+        "Remove "
         "the row, or use --skip-lines and --header to say where the table starts",
         in_quotes(cell), where);
   }

@@ -48,9 +48,11 @@ bool starts_like(std::string_view shape, std::string_view pattern) {
 
 bool is_date_or_time(std::string_view word) {
   constexpr std::array patterns{
-      "9999-d-d"sv, "9999/d/d"sv, "9999.d.d"sv, "d/d/9999"sv, "d.d.9999"sv, "d-d-9999"sv,
-      "d/d/99"sv,   "99.99.99"sv, "d m 9999"sv, "d-m-9999"sv, "d-m-99"sv,   "m d, 9999"sv,
-      "m d 9999"sv, "d:99:99"sv,  "99:99"sv,    "9999-99"sv,  "9999年d月"sv};
+      "9999-d-d"sv, "9999/d/d"sv,  "9999.d.d"sv,     "d/d/9999"sv,    "d.d.9999"sv,
+      "d-d-9999"sv, "d/d/99"sv,    "99.99.99"sv,     "d m 9999"sv,    "d-m-9999"sv,
+      "d-m-99"sv,   "m d, 9999"sv, "m d 9999"sv,     "d:99:99"sv,     "99:99"sv,
+      "9999-99"sv,  "9999年d月"sv, "9999年d月d日"sv, "d月d日"sv,      "m 9999"sv,
+      "m-9999"sv,   "m-99"sv,      "d/m/9999"sv,     "a, d m 9999"sv, "a, m d, 9999"sv};
   constexpr std::size_t longest = 40;
   if (word.size() > longest) return false;
   const std::string shape = shape_of(word);
@@ -137,19 +139,21 @@ Field::Role guess_role(const Sample& sample, std::size_t column,
 }
 
 bool names_an_identifier(std::string_view name) {
-  constexpr std::array whole{"id"sv,     "index"sv,     "idx"sv,      "row"sv,      "rowid"sv,
-                             "rownum"sv, "rownumber"sv, "rownames"sv, "no"sv,       "nr"sv,
-                             "#"sv,      "key"sv,       "serial"sv,   "serialno"sv, "identifier"sv,
-                             "userid"sv, "uid"sv,       "编号"sv,     "序号"sv};
+  constexpr std::array whole{
+      "id"sv,           "index"sv,    "idx"sv,        "row"sv,    "rowid"sv, "rownum"sv,
+      "rownumber"sv,    "rownames"sv, "no"sv,         "nr"sv,     "#"sv,     "key"sv,
+      "serial"sv,       "serialno"sv, "identifier"sv, "userid"sv, "uid"sv,   "serialnumber"sv,
+      "samplenumber"sv, "...1"sv,     "编号"sv,       "序号"sv};
   if (name.starts_with(unnamed_prefix) || std::ranges::find(whole, folded(name)) != whole.end()) {
     return true;
   }
+  if (name.ends_with('.')) name.remove_suffix(1);
   if (name.size() < 3) return false;
   const std::string_view tail = name.substr(name.size() - 2);
   const char before = name[name.size() - 3];
-  // `id` must be a word of its own, as it is not in `acid` or `HUMID`.
+  // `id` or `no` must be a word of its own, as it is not in `acid`, `HUMID` or `piano`.
   const bool ends_in_id = tail == "Id" || (tail == "ID" && before >= 'a') ||
-                          (folded(tail) == "id" && !is_letter(before));
+                          ((folded(tail) == "id" || folded(tail) == "no") && !is_letter(before));
   return ends_in_id || (folded(name.substr(0, 2)) == "id" && (name[2] == '_' || name[2] == ' '));
 }
 

@@ -162,6 +162,9 @@ TEST(Refusals, NameThePlaceAndTheCause) {
        "limit on classes"},
       {"day,y\n2024-01-31,p\n2024-02-01,q\n", "2:1", "dates"},
       {"day,y\n1/2/24 10:30,p\n3 Feb 2024,q\n", "2:1", "dates"},
+      {"day,y\n2024年1月31日,p\n2月1日,q\n", "2:1", "dates"},
+      {"day,y\nJan-24,p\nMarch 2024,q\n", "2:1", "dates"},
+      {"day;y\nWed, 31 Jan 2024;p\nThursday, February 1, 2024;q\n", "2:1", "dates"},
       {"price,y\n$5,p\n$7,q\n$5,p\n", "2:1", "units"},
       {"mass,y\n5.5 kg,p\n7 kg,q\n", "2:1", "units"},
       {"note,y\nit was quite good 0,q\n" +

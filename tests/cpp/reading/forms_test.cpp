@@ -98,7 +98,8 @@ TEST(Forms, WhatSurroundsTheTable) {
 
 TEST(Forms, IndexColumnsOfPandasAndR) {
   const std::string rows = "1,1.5,café,10,yes\n2,-2,tea,20.25,no\n3,3,café,30,no\n";
-  for (const char* start : {",", "\"\",", "Unnamed: 0,", "ID,", "PassengerId,", ""}) {
+  for (const char* start :
+       {",", "\"\",", "Unnamed: 0,", "ID,", "PassengerId,", "Case No.,", "...1,", ""}) {
     expect_clean(start + clean.substr(0, clean.find("1.5")) + rows);
   }
 }

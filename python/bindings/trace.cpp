@@ -96,12 +96,15 @@ OwnedRows copy_of(const OwnedRows& rows) {
 
 Array<double> gram_matrix(const OwnedRows& rows) {
   const std::size_t count = rows.labels.size();
-  std::vector<double> products;
-  products.reserve(count * count);
-  for (std::size_t row = 0; row < count; ++row) {
-    const std::vector<double> more = gram_row(rows.matrix.view(), row);
-    products.insert(products.end(), more.begin(), more.end());
-  }
+  std::vector<double> products = interruptibly([&](Observer* observer) {
+    std::vector<double> so_far;
+    so_far.reserve(count * count);
+    for (std::size_t row = 0; row < count && !observer->cancelled(); ++row) {
+      const std::vector<double> more = gram_row(rows.matrix.view(), row);
+      so_far.insert(so_far.end(), more.begin(), more.end());
+    }
+    return so_far;
+  });
   return to_array(std::move(products), {count, count});
 }
 

@@ -24,6 +24,7 @@ from rosenblatt import (
     Perceptron,
     PocketPerceptron,
     VotedPerceptron,
+    trace,
 )
 from rosenblatt._threads import ALL_CORES, thread_limit
 
@@ -118,20 +119,30 @@ def test_threads_share_one_model(noisy):
     assert_array_equal(np.concatenate(parts), model.predict(X))
 
 
+def press_ctrl_c_during(work):
+    # The timer is a Python thread, so it fires only if the work has let go of the GIL.
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):  # noqa: PT012
+            timer.start()
+            work()
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+
+
 @pytest.mark.parametrize("estimator", [Perceptron, PocketPerceptron, KernelPerceptron])
 def test_ctrl_c_ends_an_endless_fit_and_keeps_the_model(noisy, estimator):
     X, _ = noisy(rows=2000, columns=1)
     y = np.arange(2000) % 2
     model = estimator(max_iter=2).fit(X, y).set_params(max_iter=10**12, tol=None)
     before = pickle.dumps(model)
-    # The timer is a Python thread, so it fires only if the fit has let go of the GIL.
-    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):  # noqa: PT012
-            timer.start()
-            model.fit(X, y)
-    finally:
-        timer.cancel()
-        signal.signal(signal.SIGINT, handler)
+    press_ctrl_c_during(lambda: model.fit(X, y))
     assert pickle.dumps(model) == before
+
+
+def test_ctrl_c_ends_a_large_gram_matrix():
+    run = trace(np.ones((5000, 1000), np.float32), np.arange(5000) % 2, form="dual", max_updates=1)
+    press_ctrl_c_during(lambda: run.gram)
+    assert "gram" not in vars(run)

@@ -12,7 +12,6 @@ Labels = NDArray[np.int64]
 
 def _labels(X: Any, classes: int, noise: float, rng: np.random.Generator) -> Labels:
     """Classes from random hyperplanes, with a share of the labels changed to another class."""
-    y: Labels
     if classes == 2:
         scores = X @ rng.standard_normal(X.shape[1])
         y = (scores > np.median(scores)).astype(np.int64)
@@ -20,7 +19,7 @@ def _labels(X: Any, classes: int, noise: float, rng: np.random.Generator) -> Lab
         y = (X @ rng.standard_normal((X.shape[1], classes))).argmax(axis=1)
     changed = rng.random(len(y)) < noise
     y[changed] = (y[changed] + rng.integers(1, classes, changed.sum())) % classes
-    return y
+    return np.asarray(y, np.int64)
 
 
 @lru_cache(maxsize=1)

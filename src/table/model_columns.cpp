@@ -72,6 +72,12 @@ std::optional<bool> ModelColumns::is_header(std::span<const std::string> cells) 
       std::ranges::equal(schema.columns, cells.first(schema.columns.size()), same_name)) {
     return true;
   }
+  // Names that are numbers, in any order, show as a header by the label's name among them.
+  const auto is_here = [&here](const Column& column) { return here.has(column.name); };
+  if (!schema.label.empty() && here.has(schema.label) && !classes.has(schema.label) &&
+      std::ranges::all_of(schema.columns, is_here)) {
+    return true;
+  }
   // A lone row of words would pass for a header, but for the categories that it holds.
   constexpr std::size_t few = 16;
   const auto is_category = [this](const std::string& cell) {

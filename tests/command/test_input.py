@@ -111,3 +111,10 @@ def test_a_model_remembers_what_stood_for_a_blank(rosenblatt, flags):
         for cells in ["1,-999\n-,4\n", "1,4\n3,4\n"]
     )
     assert coded == filled
+
+
+@pytest.mark.parametrize("header", ["10,20,y", "5,3,9"])
+def test_a_header_of_numbers_is_not_predicted(rosenblatt, header):
+    rows = header + "\n1,2,a\n3,1,b\n2,2,a\n"
+    rosenblatt("train", "-", "--header", "-o", "m.json", stdin=rows)
+    assert rosenblatt.json("predict", "m.json", "-", stdin=rows)["predictions"] == ["a", "b", "a"]

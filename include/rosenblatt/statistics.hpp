@@ -12,8 +12,8 @@ namespace rosenblatt {
 /// What scaling, the automatic margin and balanced class weights need to know of the data.
 /// The bits depend on the values and their order, not on storage, batches or threads.
 struct Statistics {
-  /// Over one feature's non-zero values. Sums are taken around the first of them, the pivot, so that
-  /// a large offset, as in timestamps, does not cancel the spread.
+  /// Over one feature's non-zero values. Sums are taken around the first of them, the pivot, so
+  /// that a large offset, as in timestamps, does not cancel the spread.
   struct Feature {
     double nonzeros = 0;
     double pivot = 0;

@@ -17,7 +17,7 @@ using Codes = std::vector<std::uint32_t>;
 
 class TableFitter {
  public:
-  TableFitter(const Survey& survey, const Tally& training, Fitted& fitted)
+  TableFitter(const Survey& survey, const ColumnSums& training, Fitted& fitted)
       : survey_(survey),
         training_(training),
         encoder_(fitted.encoder),
@@ -37,8 +37,8 @@ class TableFitter {
     for (std::uint32_t slot = 0; slot < survey_.candidates.size(); ++slot) {
       const Candidate& candidate = survey_.candidates[slot];
       const std::string& name = survey_.layout.names[candidate.column];
-      const std::uint64_t blanks = survey_.tally.blanks[slot];
-      const std::uint64_t rows = survey_.tally.rows;
+      const std::uint64_t blanks = survey_.totals.blanks[slot];
+      const std::uint64_t rows = survey_.totals.rows;
       if (candidate.abandoned || (candidate.all_distinct && 2 * blanks < rows)) {
         notes_.identifiers.push_back(name);
       } else if (blanks == rows) {
@@ -84,7 +84,7 @@ class TableFitter {
           codes, {}, [this](std::uint32_t code) { return training_.word_rows[code]; });
       const bool seen = training_.word_rows[usual] > 0;
       for (const std::uint32_t code : codes) {
-        const std::uint64_t rows = survey_.tally.word_rows[code];
+        const std::uint64_t rows = survey_.totals.word_rows[code];
         if (code != usual && differ(code, usual, candidate)) respelt += rows;
         if (!seen) unseen += rows;
         if (seen) encoder_.category_of_code[code] = static_cast<int>(column.categories.size());
@@ -119,7 +119,7 @@ class TableFitter {
       numbers += static_cast<std::size_t>(read_number(survey_.words.word(code)).finite());
       spaces += static_cast<std::size_t>(std::ranges::count(survey_.words.word(code), ' '));
     }
-    const std::uint64_t cells = survey_.tally.rows - survey_.tally.blanks[slot];
+    const std::uint64_t cells = survey_.totals.rows - survey_.totals.blanks[slot];
     // Text in a script that has no spaces shows by its length alone.
     const bool wordy = spaces >= 3 * codes.size() || candidate.word_bytes > 45 * codes.size();
     const bool free_text = wordy && codes.size() > 5 && 3 * codes.size() > cells;
@@ -137,7 +137,7 @@ class TableFitter {
   }
 
   const Survey& survey_;
-  const Tally& training_;
+  const ColumnSums& training_;
   Encoder& encoder_;
   Notes& notes_;
   /// The words of each slot.
@@ -162,7 +162,7 @@ void fit_indices(const Survey& survey, Encoder& encoder) {
 
 }  // namespace
 
-Fitted fit_schema(const Survey& survey, const Tally& training) {
+Fitted fit_schema(const Survey& survey, const ColumnSums& training) {
   Fitted fitted{{}, survey.notes};
   Schema& schema = fitted.encoder.schema;
   schema.label = survey.notes.label_name;

@@ -12,6 +12,6 @@ struct Fitted {
 
 /// Chooses the columns from all rows, and their fills and categories from those in `training`.
 /// Throws DataError for a column that makes no sense as features, or if none is left.
-[[nodiscard]] Fitted fit_schema(const Survey& survey, const Tally& training);
+[[nodiscard]] Fitted fit_schema(const Survey& survey, const ColumnSums& training);
 
 }  // namespace rosenblatt

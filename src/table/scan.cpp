@@ -81,7 +81,7 @@ Scan::Scan(const Files& files, const ReadOptions& options, const std::function<v
     state_->encodes_as_parsed = state_->encodes_as_parsed && can_be_provisional(*rows);
     take(Batch(std::move(rows), survey.labels.spellings()));
   });
-  state_->fitted = fit_schema(survey, survey.tally);
+  state_->fitted = fit_schema(survey, survey.totals);
   state_->classes = std::move(survey.classes);
   state_->encodes_as_parsed = state_->encodes_as_parsed && state_->fitted.encoder.keeps(shape);
 }

@@ -61,8 +61,8 @@ class Absorber {
         if (!std::isnan(cell)) numbers.push_back(cell);
       }
     }
-    survey_.tally.word_rows.resize(survey_.words.size());
-    survey_.tally.add(rows, 0, rows.count);
+    survey_.totals.word_rows.resize(survey_.words.size());
+    survey_.totals.add(rows, 0, rows.count);
     if (rows.count == 0) return;
     const std::span<const double> last = rows.values.span().last(rows.width);
     last_row_.assign(last.begin(), last.end());
@@ -72,18 +72,18 @@ class Absorber {
 
   /// A row of sums or means need not say so. Its label is then one too, and so a class of its own.
   void refuse_summary_row() const {
-    const Tally& tally = survey_.tally;
-    if (last_row_.empty() || tally.rows < 5 || survey_.labels.rows_of(last_label_) > 1) return;
+    const ColumnSums& totals = survey_.totals;
+    if (last_row_.empty() || totals.rows < 5 || survey_.labels.rows_of(last_label_) > 1) return;
     bool sums = true;
-    bool means = tally.rows >= 10;
+    bool means = totals.rows >= 10;
     bool has_nonzero = false;
     // Whole numbers would too often match a rounded mean by chance.
     bool has_fraction = false;
     for (std::size_t slot = 0; slot < last_row_.size(); ++slot) {
       const double cell = last_row_[slot];
       if (std::isnan(cell)) continue;
-      const double sum = tally.sums[slot] - cell;
-      const auto above = static_cast<double>(tally.rows - tally.blanks[slot] - 1);
+      const double sum = totals.sums[slot] - cell;
+      const auto above = static_cast<double>(totals.rows - totals.blanks[slot] - 1);
       sums = sums && std::abs(sum - cell) <= 1e-4 * std::abs(cell);
       means = means && above > 0 && shows_as(sum / above, cell);
       has_nonzero = has_nonzero || cell != 0;
@@ -193,7 +193,7 @@ void begin(Survey& survey, const Input& input, const ReadOptions& options) {
 
 }  // namespace
 
-void Tally::add(const ParsedRows& from, std::size_t first, std::size_t count) {
+void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t count) {
   const std::size_t width = from.width;
   sums.resize(width);
   blanks.resize(width);

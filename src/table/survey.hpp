@@ -15,7 +15,7 @@
 namespace rosenblatt {
 
 /// Sums over rows of a table, taken in their order, so that batches make no difference.
-struct Tally {
+struct ColumnSums {
   std::uint64_t rows = 0;
   // By slot.
   std::vector<double> sums;
@@ -60,7 +60,7 @@ struct Survey {
   // Of a table.
   std::vector<Candidate> candidates;
   Dictionary words;
-  Tally tally;
+  ColumnSums totals;
 
   // Of sparse rows.
   IndexSet indices;

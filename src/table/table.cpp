@@ -14,14 +14,14 @@ struct Table::State {
   Labels labels;
 
   [[nodiscard]] Fitted fit(std::span<const RowIndex> training) const {
-    if (training.empty() || all.rows->sparse) return fit_schema(survey, survey.tally);
-    Tally tally;
-    tally.word_rows.resize(survey.words.size());
+    if (training.empty() || all.rows->sparse) return fit_schema(survey, survey.totals);
+    ColumnSums totals;
+    totals.word_rows.resize(survey.words.size());
     for (const RowIndex row : training) {
       if (row >= all.rows->count) throw OptionError("a training row is past the end of the table");
-      tally.add(*all.rows, row, 1);
+      totals.add(*all.rows, row, 1);
     }
-    return fit_schema(survey, tally);
+    return fit_schema(survey, totals);
   }
 
   [[nodiscard]] Dataset finish(Fitted fitted, std::shared_ptr<ParsedRows> rows, Labels ids) const {

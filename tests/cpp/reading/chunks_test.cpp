@@ -64,8 +64,9 @@ class Writer {
       text += number() + separator;
       text += pick({"red", "\"dark\nred\"", "\"say \"\"hi\"\"\"", "5'10\"", " \"x,;\ty\" ",
                     "\"\r\n1,2,3,p\r\n\"", blank});
-      text += separator + number() + separator + pick({"p", "q", "\"q\"", "p", "q", blank}) +
-              line_end();
+      text += separator + number();
+      text += separator + pick({"p", "q", "\"q\"", "p", "q", blank});
+      text += line_end();
     }
     return text;
   }

@@ -1,5 +1,6 @@
 """Times one piece of work beside its peer, in turn, on the same data."""
 
+import random
 import re
 import statistics
 import time
@@ -20,6 +21,12 @@ class Plan:
     quick: bool
     seed: int
     scratch: Path
+
+    def near(self, size: int) -> int:
+        """`size` for seed 0. Other seeds draw from half to twice it, against tuning."""
+        if self.seed == 0:
+            return size
+        return max(2, round(size * 2 ** random.Random(f"{self.seed} {size}").uniform(-1, 1)))
 
 
 @dataclass(frozen=True)

@@ -140,12 +140,7 @@ def _headline(plan: Plan) -> Iterator[Case]:
 
 
 def _shapes(plan: Plan) -> Iterator[Case]:
-    """Sizes are jittered by the seed, so that no shape can be tuned to."""
-    rng = np.random.default_rng(plan.seed)
-
-    def near(size: int) -> int:
-        return size if plan.seed == 0 else max(2, round(size * 2 ** rng.uniform(-1, 1)))
-
+    near = plan.near
     for rows, columns, classes, noise in [
         (100, 20, 2, 0.05),
         (3000, 30, 2, 0.05),

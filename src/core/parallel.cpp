@@ -1,9 +1,15 @@
 #include "core/parallel.hpp"
 
+#include <chrono>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
+
+#include "core/buffer.hpp"
+#include "simd/spin.hpp"
 
 #ifdef __linux__
 #include <pthread.h>
@@ -40,7 +46,80 @@ struct Cores {
 };
 #endif
 
+/// Returns the first value other than `old`. Waking a thread that sleeps takes as long as a small
+/// job does, so it stays awake for about that long.
+unsigned await_change(const std::atomic<unsigned>& value, unsigned old) {
+  const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  for (unsigned spins = 1; value == old; ++spins) {
+    simd::spin_pause();
+    if (spins % 64 != 0) continue;
+    std::this_thread::yield();
+    if (std::chrono::steady_clock::now() > bedtime) value.wait(old);
+  }
+  return value;
+}
+
+thread_local Crew* idle_crew = nullptr;
+
 }  // namespace
+
+class Crew::Team {
+ public:
+  Team() = default;
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  ~Team() {
+    dismissed_ = true;
+    round_ += 2;
+    round_.notify_all();
+  }
+
+  /// `body` must not throw.
+  void run(unsigned threads, const std::function<void(unsigned)>& body) {
+    body_ = &body;
+    wanted_ = threads;
+    ++round_;
+    round_.notify_all();
+    hire(threads);
+    body(0);
+    ++round_;
+    for (unsigned left = busy_; left != 0;) left = await_change(busy_, left);
+  }
+
+ private:
+  void hire(unsigned threads) {
+    try {
+      while (helpers_.size() + 1 < threads) {
+        const auto worker = static_cast<unsigned>(helpers_.size() + 1);
+        cores_.send_away(helpers_.emplace_back([this, worker] { serve(worker); }));
+      }
+    } catch (const std::exception&) {
+      return;
+    }
+  }
+
+  void serve(unsigned worker) {
+    for (unsigned round = 0; !dismissed_; round = await_change(round_, round)) {
+      if (round % 2 == 0) continue;
+      ++busy_;
+      if (round_ == round && worker < wanted_) (*body_)(worker);
+      if (--busy_ == 0) busy_.notify_one();
+    }
+  }
+
+  Cores cores_;
+  const std::function<void(unsigned)>* body_ = nullptr;
+  unsigned wanted_ = 0;
+  std::atomic<bool> dismissed_{false};
+  /// Odd while helpers may join the job.
+  std::atomic<unsigned> round_{0};
+  alignas(cache_line) std::atomic<unsigned> busy_{0};
+  std::vector<std::jthread> helpers_;
+};
+
+Crew::Crew() : outer_(std::exchange(idle_crew, this)) {}
+Crew::~Crew() { idle_crew = outer_; }
 
 unsigned thread_limit(unsigned requested) {
   constexpr unsigned most = 256;
@@ -56,6 +135,7 @@ unsigned threads_for(std::size_t work, unsigned requested) {
 }
 
 void run_workers(unsigned threads, const std::function<void(unsigned)>& body) {
+  if (threads <= 1) return body(0);
   std::exception_ptr failure;
   std::once_flag first_failure;
   const auto guarded = [&](unsigned worker) {
@@ -65,27 +145,13 @@ void run_workers(unsigned threads, const std::function<void(unsigned)>& body) {
       std::call_once(first_failure, [&] { failure = std::current_exception(); });
     }
   };
-  {
-    const Cores cores;
-    // A thread that had already ended could not be told from its parent when it is moved.
-    std::atomic<bool> all_sent{false};
-    const auto helper = [&](unsigned worker) {
-      guarded(worker);
-      all_sent.wait(false);
-    };
-    std::vector<std::jthread> others;
-    others.reserve(threads);
-    for (unsigned worker = 1; worker < threads; ++worker) {
-      try {
-        cores.send_away(others.emplace_back(helper, worker));
-      } catch (const std::exception&) {
-        break;
-      }
-    }
-    all_sent = true;
-    all_sent.notify_all();
-    guarded(0);
-  }
+  std::optional<Crew> own;
+  if (idle_crew == nullptr) own.emplace();
+  // A call from within `body` finds no idle crew, and makes its own.
+  Crew* crew = std::exchange(idle_crew, nullptr);
+  if (!crew->team_) crew->team_ = std::make_unique<Crew::Team>();
+  crew->team_->run(threads, std::ref(guarded));
+  idle_crew = crew;
   if (failure) std::rethrow_exception(failure);
 }
 

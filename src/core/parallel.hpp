@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace rosenblatt {
 
@@ -13,9 +14,32 @@ namespace rosenblatt {
 /// As many threads as `work` pays for, within the limit. A unit of work is about one multiply-add.
 [[nodiscard]] unsigned threads_for(std::size_t work, unsigned requested);
 
-/// Runs `body(worker)` on up to `threads` threads, the caller as worker 0, and joins them: no
-/// thread outlives a call, so a forked child inherits none. If the system refuses a thread, fewer
-/// run. Rethrows the first exception.
+/// The same for a job that comes round many times within a Crew, and so shares the threads' start.
+[[nodiscard]] inline unsigned threads_at_hand(std::size_t work, unsigned requested) {
+  return threads_for(16 * work, requested);
+}
+
+/// While one is in scope, `run_workers` on the same thread keeps its threads for the next call,
+/// which then costs a microsecond instead of fifty. They are joined when the scope ends: no thread
+/// outlives a call into the library, so a forked child inherits none.
+class Crew {
+ public:
+  Crew();
+  ~Crew();
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+
+ private:
+  friend void run_workers(unsigned threads, const std::function<void(unsigned)>& body);
+  class Team;
+
+  Crew* outer_;
+  std::unique_ptr<Team> team_;
+};
+
+/// Runs `body(worker)` on up to `threads` threads, the caller as worker 0. The others are left out
+/// if the system refuses them, or if they have not begun when worker 0 is done, so work must be
+/// taken as it comes and not dealt out by number. Rethrows the first exception.
 void run_workers(unsigned threads, const std::function<void(unsigned)>& body);
 
 /// Runs `body(task, worker)` for each task below `tasks`, handing them out in order.

@@ -27,7 +27,7 @@ KernelBasis::KernelBasis(const DataView& rows, const simd::KernelFunction& kerne
     return;
   }
   panel_ = simd::Panel(rows);
-  piece_size_ = round_up(divide_up(16'384, column_count(rows) + 32), simd::Panel::strip_width);
+  piece_size_ = round_up(divide_up(16'384, column_count(rows) + 32), 2 * simd::Panel::strip_width);
 }
 
 void KernelBasis::index_by_feature(const DataView& rows) {
@@ -59,14 +59,12 @@ void KernelBasis::add_sparse_products(const DataView& others, std::size_t i, dou
   });
 }
 
-void KernelBasis::evaluate(const DataView& others, const double* other_squares, std::size_t piece,
-                           double* out) const {
-  const std::size_t first = piece * piece_size_;
-  const std::size_t count = std::min(piece_size_, padded_size() - first);
+void KernelBasis::evaluate(const DataView& others, const double* other_squares, std::size_t first,
+                           std::size_t count, double* out, std::size_t stride) const {
   const bool dense = starts_.empty();
-  if (dense) simd::dot_rows(others, panel_, first, count, out + first, padded_size());
+  if (dense) simd::dot_rows(others, panel_, first, count, out, stride);
   for (std::size_t i = 0; i < row_count(others); ++i) {
-    const std::span<double> products(out + (i * padded_size()) + first, count);
+    const std::span<double> products(out + (i * stride), count);
     if (!dense) {
       std::ranges::fill(products, 0.0);
       add_sparse_products(others, i, products.data());
@@ -76,8 +74,10 @@ void KernelBasis::evaluate(const DataView& others, const double* other_squares, 
 }
 
 void KernelBasis::evaluate(const DataView& others, const double* other_squares, double* out) const {
-  for (std::size_t piece = 0; piece < pieces(); ++piece)
-    evaluate(others, other_squares, piece, out);
+  for (std::size_t first = 0; first < padded_size(); first += piece_size_) {
+    const std::size_t count = std::min(piece_size_, padded_size() - first);
+    evaluate(others, other_squares, first, count, out + first, padded_size());
+  }
 }
 
 }  // namespace rosenblatt

@@ -21,15 +21,16 @@ class KernelBasis {
   KernelBasis(const DataView& rows, const simd::KernelFunction& kernel);
 
   [[nodiscard]] std::size_t padded_size() const { return squares_.size(); }
-  /// `evaluate` takes the basis in pieces this long. The last may be shorter.
+  [[nodiscard]] const Buffer<double>& squares() const { return squares_; }
+  /// `evaluate` works best on about this many basis rows at a time. Sparse rows are all one piece.
   [[nodiscard]] std::size_t piece_size() const { return piece_size_; }
-  [[nodiscard]] std::size_t pieces() const { return divide_up(padded_size(), piece_size_); }
 
-  /// `out[i * padded_size() + s]` becomes K(others[i], s), for the basis rows s of one piece.
+  /// `out[i * stride + s]` becomes K(others[i], basis[first + s]), for s below `count`. `first` is
+  /// a multiple of the piece size or, for dense rows, of `Panel::strip_width`; `count` is padded.
   /// `other_squares` are the `row_squares` of `others`.
-  void evaluate(const DataView& others, const double* other_squares, std::size_t piece,
-                double* out) const;
-  /// The same for all pieces.
+  void evaluate(const DataView& others, const double* other_squares, std::size_t first,
+                std::size_t count, double* out, std::size_t stride) const;
+  /// The same for the whole basis, with `padded_size()` as the stride.
   void evaluate(const DataView& others, const double* other_squares, double* out) const;
 
  private:

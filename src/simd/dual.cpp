@@ -14,9 +14,11 @@ HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 namespace {
 
-/// exp(-x) for x >= 0, to within two units in the last place. Highway's own uses fused
-/// multiply-adds where they exist, and so differs between targets.
-HWY_INLINE Vector exp_of_minus(Vector x) {
+/// Replaces each x >= 0 by exp(-x), to within two units in the last place. Highway's own uses fused
+/// multiply-adds where they exist, and so differs between targets. The steps form one long chain,
+/// so several vectors take each step together.
+template <std::size_t Vectors>
+HWY_INLINE void exp_of_minus(Vector (&x)[Vectors]) {
   constexpr hn::RebindToSigned<decltype(f64)> i64;
   constexpr double underflow = 700;
   constexpr auto taylor = [] {
@@ -26,21 +28,47 @@ HWY_INLINE Vector exp_of_minus(Vector x) {
   }();
   // Adding this leaves the nearest integer in the low bits: -x = n ln 2 + r.
   const Vector shifter = hn::Set(f64, 0x1.8p52);
-  const Vector bounded = hn::Min(x, hn::Set(f64, underflow));
-  const Vector shifted = shifter - (bounded * hn::Set(f64, 0x1.71547652b82fep0));
-  const Vector minus_n = shifter - shifted;
-  const Vector r = ((minus_n * hn::Set(f64, 0x1.62e42feep-1)) - bounded) +
-                   (minus_n * hn::Set(f64, 0x1.a39ef35793c76p-33));
-  const Vector r2 = r * r;
-  Vector even = hn::Set(f64, taylor[12]);
-  Vector odd = hn::Set(f64, taylor[13]);
-  ROSENBLATT_UNROLL for (std::size_t n = 12; n > 2; n -= 2) {
-    even = (even * r2) + hn::Set(f64, taylor[n - 2]);
-    odd = (odd * r2) + hn::Set(f64, taylor[n - 1]);
+  Vector shifted[Vectors];
+  Vector r[Vectors];
+  Vector power[Vectors];
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+    shifted[v] = shifter - (x[v] * hn::Set(f64, 0x1.71547652b82fep0));
+    const Vector minus_n = shifter - shifted[v];
+    r[v] = ((minus_n * hn::Set(f64, 0x1.62e42feep-1)) - x[v]) +
+           (minus_n * hn::Set(f64, 0x1.a39ef35793c76p-33));
+    power[v] = hn::Set(f64, taylor.back());
   }
-  const Vector power = hn::Set(f64, 1) + (r + (r2 * (even + (r * odd))));
-  const auto scaled = hn::BitCast(i64, power) + hn::ShiftLeft<52>(hn::BitCast(i64, shifted));
-  return hn::IfThenElseZero(x < hn::Set(f64, underflow), hn::BitCast(f64, scaled));
+  ROSENBLATT_UNROLL for (std::size_t n = taylor.size() - 1; n > 0; --n) {
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      power[v] = (power[v] * r[v]) + hn::Set(f64, taylor[n - 1]);
+    }
+  }
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+    const auto scaled =
+        hn::BitCast(i64, power[v]) + hn::ShiftLeft<52>(hn::BitCast(i64, shifted[v]));
+    x[v] = hn::IfThenElseZero(x[v] < hn::Set(f64, underflow), hn::BitCast(f64, scaled));
+  }
+}
+
+/// Turns products into RBF values, `Vectors` at a time while they last. Returns where it stopped.
+template <std::size_t Vectors>
+HWY_INLINE std::size_t rbf_values(double gamma, double own_square, const double* other_squares,
+                                  std::span<double> products, std::size_t first) {
+  for (; first + (Vectors * lanes) <= products.size(); first += Vectors * lanes) {
+    Vector x[Vectors];
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      const Vector product = load(&products[first + (v * lanes)]);
+      const Vector distance =
+          (hn::Set(f64, own_square) + load(other_squares + first + (v * lanes))) -
+          (product + product);
+      x[v] = hn::Set(f64, gamma) * hn::Max(distance, hn::Zero(f64));
+    }
+    exp_of_minus(x);
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      hn::StoreU(x[v], f64, &products[first + (v * lanes)]);
+    }
+  }
+  return first;
 }
 
 HWY_INLINE Vector raise(Vector base, std::uint64_t degree) {
@@ -56,12 +84,9 @@ void kernel_values(const KernelFunction& kernel, double own_square, const double
   const Vector gamma = hn::Set(f64, kernel.gamma);
   double* values = products.data();
   if (kernel.kind == Kernel::rbf) {
-    for (std::size_t i = 0; i < products.size(); i += lanes) {
-      const Vector product = load(values + i);
-      const Vector distance =
-          (hn::Set(f64, own_square) + load(other_squares + i)) - (product + product);
-      hn::StoreU(exp_of_minus(gamma * hn::Max(distance, hn::Zero(f64))), f64, values + i);
-    }
+    std::size_t done = rbf_values<6>(kernel.gamma, own_square, other_squares, products, 0);
+    done = rbf_values<3>(kernel.gamma, own_square, other_squares, products, done);
+    rbf_values<1>(kernel.gamma, own_square, other_squares, products, done);
   } else if (kernel.kind == Kernel::poly) {
     const Vector coef0 = hn::Set(f64, kernel.coef0);
     for (std::size_t i = 0; i < products.size(); i += lanes) {

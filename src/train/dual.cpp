@@ -11,7 +11,7 @@
 
 #include "core/checks.hpp"
 #include "core/leaders.hpp"
-#include "core/parallel.hpp"
+
 #include "simd/vectors.hpp"
 #include "train/gram.hpp"
 #include "train/learner.hpp"
@@ -89,9 +89,12 @@ class Dual final : public Learner {
   }
 
   std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
-    constexpr std::size_t block_slots = 192;
+    // A block's own work is serial, so it is kept to a small share of the catching up.
+    constexpr std::size_t longest_block = 768;
+    const std::size_t block_slots = std::clamp<std::size_t>(
+        round_up(gram_->width() / 24, simd::Panel::strip_width), 96, longest_block);
     const std::uint64_t start = visits_;
-    std::array<RowIndex, block_slots> rows{};
+    Buffer<RowIndex> rows(block_slots);
     for (std::size_t first = sweep.first_slot; first < sweep.route.slots(); first += block_slots) {
       const std::size_t size = std::min<std::uint64_t>(
           sweep.route.fill(first, std::min(block_slots, sweep.route.slots() - first), rows.data()),
@@ -101,6 +104,7 @@ class Dual final : public Learner {
       catch_up(setup.options.threads);
       if (!go_on || visits_ - start == sweep.most_visits || sweep.watch.cancelled_after(work))
         break;
+      if (gram_->will_mostly_be_needed(visits_)) gram_->fill(setup.options.threads, sweep.watch);
     }
     return visits_ - start;
   }
@@ -179,9 +183,11 @@ class Dual final : public Learner {
       ++visits_;
       if (moves.empty()) continue;
       if (!make(moves, setup, sweep, visits_ - start)) return false;
-      const double* values = gram_->excerpt(rows[i], i + 1);
+      const std::size_t rest = (i + 1) / simd::max_lanes * simd::max_lanes;
+      const double* values = gram_->excerpt(rows[i], rest);
       for (const Move& move : moves) {
-        simd::add_multiple(&sums[move.hyperplane * width], move.amount, values, width);
+        simd::add_multiple(&sums[(move.hyperplane * width) + rest], move.amount, values + rest,
+                           width - rest);
       }
     }
     return true;
@@ -202,7 +208,7 @@ class Dual final : public Learner {
         expansion.bias += amount;
         expansion.bias_lag += earlier * amount;
       }
-      pending_.push_back(moves[at]);
+      pending_.push_back({row, amount, expansion.sums.data()});
       updates[at % halves] = {step, row, k, amount, expansion.coefficients, expansion.bias};
       if (!sweep.on_update || (at + 1) % halves != 0) continue;
       catch_up(setup.options.threads);
@@ -215,37 +221,14 @@ class Dual final : public Learner {
 
   /// Brings every row's sums up to date with the pending moves.
   void catch_up(unsigned threads) {
-    for (std::span<const Move> left = pending_; !left.empty();) {
-      std::vector<RowIndex> rows;
-      std::vector<std::size_t> row_of_move;
-      for (const Move& move : left) {
-        if (rows.empty() || rows.back() != move.row) {
-          if (rows.size() == Gram::batch) break;
-          rows.push_back(move.row);
-        }
-        row_of_move.push_back(rows.size() - 1);
-      }
-      const std::vector<const double*> values = gram_->fetch(rows, threads);
-      constexpr std::size_t piece = 2048;
-      const std::size_t width = gram_->width();
-      parallel_for(divide_up(width, piece), threads_for(2 * width * row_of_move.size(), threads),
-                   [&](std::size_t task, unsigned /*worker*/) {
-                     const std::size_t first = task * piece;
-                     for (std::size_t m = 0; m < row_of_move.size(); ++m) {
-                       double* sums = &expansions_[left[m].hyperplane].sums[first];
-                       simd::add_multiple(sums, left[m].amount, values[row_of_move[m]] + first,
-                                          std::min(piece, width - first));
-                     }
-                   });
-      left = left.subspan(row_of_move.size());
-    }
+    gram_->add(pending_, threads);
     pending_.clear();
   }
 
   std::vector<Expansion> expansions_;
   std::uint64_t visits_ = 0;
   std::shared_ptr<Gram> gram_;
-  std::vector<Move> pending_;
+  std::vector<Gram::Term> pending_;
   KernelRule kept_;
 };
 

@@ -10,6 +10,7 @@
 #include "core/parallel.hpp"
 #include "core/rows.hpp"
 #include "rosenblatt/error.hpp"
+#include "simd/vectors.hpp"
 #include "train/scaled_rows.hpp"
 
 namespace rosenblatt {
@@ -31,29 +32,44 @@ double entry_of(const DataView& data, std::size_t row, std::size_t column) {
       data);
 }
 
+/// A row is kept once the uses so far, had they been reads, would have paid for storing it. Costs
+/// are for one entry, in multiply-adds.
+std::size_t uses_to_keep(std::size_t rows, std::size_t features, Kernel kernel) {
+  constexpr std::size_t rows_that_stay_in_cache = 1000;
+  constexpr std::size_t storing = 260;
+  constexpr std::size_t reading = 45;
+  constexpr std::size_t exponential = 30;
+  if (rows <= rows_that_stay_in_cache) return 1;
+  const std::size_t computing = features + (kernel == Kernel::rbf ? exponential : 0);
+  return divide_up(storing, std::max(computing, reading + 1) - reading);
+}
+
 }  // namespace
 
 Gram::Gram(const Setup& setup, const DataView& data)
     : data_(data),
       width_(round_up(row_count(data), simd::max_lanes)),
-      cached_row_(row_count(data)) {
+      cached_row_(row_count(data)),
+      uses_(row_count(data)) {
   const Options& options = setup.options;
   const double by_spread = std::isnormal(setup.total_variance) ? 1 / setup.total_variance : 1;
   kernel_ = {options.kernel, options.gamma.value_or(by_spread), options.degree, options.coef0};
-  check_values(data);
   if (options.kernel != Kernel::precomputed) {
-    scaled_ = scaled_rows(data, setup.transform);
-    squares_ = row_squares(rows());
+    scaled_ = setup.transform.empty() ? Matrix(data, nullptr) : scaled_rows(data, setup.transform);
     basis_.emplace(rows(), kernel_);
     const double limit = static_cast<double>(options.cache_mb) * 1e6;
     capacity_ =
         static_cast<std::size_t>(std::min(static_cast<double>(row_count(data)),
                                           limit / static_cast<double>(width_ * sizeof(double))));
+    piecewise_ = !is_sparse(data);
+    if (piecewise_) uses_to_keep_ = uses_to_keep(row_count(data), setup.features, options.kernel);
   } else if (row_count(data) != column_count(data)) {
     throw DataError(fmt::format("a precomputed kernel must be square, not {} by {}",
                                 row_count(data), column_count(data)));
+  } else {
+    check_values(data);
   }
-  store_.resize((capacity_ + batch) * width_);
+  store_.resize((capacity_ + (piecewise_ ? 0 : batch)) * width_);
 }
 
 std::size_t Gram::work_per_row() const {
@@ -62,10 +78,17 @@ std::size_t Gram::work_per_row() const {
 
 double Gram::diagonal(RowIndex row) const {
   if (!basis_) return entry_of(data_, row, row);
-  std::array<double, simd::max_lanes> squares{squares_[row]};
+  std::array<double, simd::max_lanes> squares{basis_->squares()[row]};
   std::array<double, simd::max_lanes> products = squares;
-  simd::apply_kernel(kernel_, squares_[row], squares.data(), products);
+  simd::apply_kernel(kernel_, squares[0], squares.data(), products);
   return products[0];
+}
+
+Gram::Gathered Gram::gather(std::span<const RowIndex> wanted) const {
+  Gathered gathered{take_rows(rows(), wanted)};
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    gathered.squares[i] = basis_->squares()[wanted[i]];
+  return gathered;
 }
 
 void Gram::compute(std::span<const RowIndex> wanted, double* out, unsigned threads) const {
@@ -76,37 +99,109 @@ void Gram::compute(std::span<const RowIndex> wanted, double* out, unsigned threa
     }
     return;
   }
-  const Matrix others = take_rows(rows(), wanted);
-  std::array<double, batch> squares{};
-  for (std::size_t i = 0; i < wanted.size(); ++i) squares[i] = squares_[wanted[i]];
+  const Gathered others = gather(wanted);
   // A basis in one piece is shared out by rows.
-  const std::size_t group = basis_->pieces() == 1 && is_sparse(rows()) ? 1 : batch;
+  const std::size_t group = piecewise_ ? batch : 1;
   const std::size_t groups = divide_up(wanted.size(), group);
-  parallel_for(basis_->pieces() * groups, threads_for(wanted.size() * work_per_row(), threads),
-               [&](std::size_t task, unsigned /*worker*/) {
-                 const std::size_t first = task % groups * group;
-                 const std::size_t count = std::min(group, wanted.size() - first);
-                 basis_->evaluate(slice_rows(others.view(), first, count), &squares[first],
-                                  task / groups, out + (first * width_));
-               });
+  const std::size_t piece = basis_->piece_size();
+  parallel_for(
+      divide_up(width_, piece) * groups, threads_at_hand(wanted.size() * work_per_row(), threads),
+      [&](std::size_t task, unsigned /*worker*/) {
+        const std::size_t row = task % groups * group;
+        const std::size_t column = task / groups * piece;
+        basis_->evaluate(slice_rows(others.rows.view(), row, std::min(group, wanted.size() - row)),
+                         &others.squares[row], column, std::min(piece, width_ - column),
+                         out + (row * width_) + column, width_);
+      });
 }
 
-std::vector<const double*> Gram::fetch(std::span<const RowIndex> wanted, unsigned threads) {
+void Gram::add(std::span<const Term> terms, unsigned threads) {
+  while (!terms.empty()) terms = terms.subspan(add_batch(terms, threads));
+}
+
+std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
+  /// A whole row, or else a place among the passing ones.
+  struct Source {
+    const double* whole = nullptr;
+    std::size_t place = 0;
+  };
+  std::vector<Source> sources;
+  std::vector<RowIndex> stored;
+  std::vector<RowIndex> passing;
   double* const first_free = store_.data() + (cached_ * width_);
-  std::vector<const double*> found;
-  std::vector<RowIndex> missing;
-  for (const RowIndex row : wanted) {
-    found.push_back(cached_row_[row]);
-    if (found.back() != nullptr) continue;
-    found.back() = first_free + (missing.size() * width_);
-    missing.push_back(row);
-    if (cached_ < capacity_) {
-      cached_row_[row] = found.back();
-      ++cached_;
+  for (const Term& term : terms) {
+    if (!sources.empty() && terms[sources.size() - 1].row == term.row) {
+      sources.push_back(sources.back());
+    } else if (cached_row_[term.row] != nullptr) {
+      sources.push_back({cached_row_[term.row]});
+    } else if (stored.size() + passing.size() == batch) {
+      break;
+    } else if (const bool keep = cached_ < capacity_ && ++uses_[term.row] >= uses_to_keep_;
+               keep || !piecewise_) {
+      sources.push_back({first_free + (stored.size() * width_)});
+      stored.push_back(term.row);
+      if (keep) cached_row_[term.row] = sources.back().whole;
+      cached_ += keep ? 1 : 0;
+    } else {
+      sources.push_back({.place = passing.size()});
+      passing.push_back(term.row);
     }
   }
-  if (!missing.empty()) compute(missing, first_free, threads);
-  return found;
+  if (!stored.empty()) compute(stored, first_free, threads);
+
+  const Gathered others = passing.empty() ? Gathered{} : gather(passing);
+  const std::size_t piece = passing.empty() ? 1024 : basis_->piece_size();
+  threads =
+      threads_at_hand((2 * width_ * sources.size()) + (passing.size() * work_per_row()), threads);
+  pieces_.resize(std::max<std::size_t>(pieces_.size(), threads));
+  parallel_for(divide_up(width_, piece), threads, [&](std::size_t task, unsigned worker) {
+    const std::size_t first = task * piece;
+    const std::size_t count = std::min(piece, width_ - first);
+    Buffer<double>& values = pieces_[worker];
+    if (!passing.empty()) {
+      values.resize(batch * piece);
+      basis_->evaluate(others.rows.view(), others.squares.data(), first, count, values.data(),
+                       piece);
+    }
+    for (std::size_t t = 0; t < sources.size(); ++t) {
+      const auto [whole, place] = sources[t];
+      simd::add_multiple(terms[t].sums + first, terms[t].amount,
+                         whole != nullptr ? whole + first : &values[place * piece], count);
+    }
+  });
+  return sources.size();
+}
+
+bool Gram::will_mostly_be_needed(std::uint64_t visits) const {
+  const std::size_t rows = cached_row_.size();
+  // Later passes about double the rows of the first, and rows in small batches cost twice as much.
+  return piecewise_ && capacity_ == rows && cached_ < rows / 4 &&
+         cached_ >= std::max<std::size_t>(64, rows / 32) && 4 * cached_ >= visits;
+}
+
+void Gram::fill(unsigned threads, Watch& watch) {
+  constexpr std::size_t side = 4 * simd::Panel::strip_width;
+  const std::size_t size = cached_row_.size();
+  std::ranges::fill(cached_row_, nullptr);
+  cached_ = 0;
+  threads = threads_for(size * work_per_row() / 2, threads);
+  for (std::size_t top = 0; top < size; top += side) {
+    const std::size_t height = std::min(side, size - top);
+    if (watch.cancelled_after(height * work_per_row())) return;
+    parallel_for(divide_up(width_ - top, side), threads,
+                 [&](std::size_t task, unsigned /*worker*/) {
+                   const std::size_t left = top + (task * side);
+                   const std::size_t count = std::min(side, width_ - left);
+                   double* tile = &store_[(top * width_) + left];
+                   basis_->evaluate(slice_rows(rows(), top, height), &basis_->squares()[top], left,
+                                    count, tile, width_);
+                   for (std::size_t j = 0; task > 0 && j < std::min(count, size - left); ++j) {
+                     double* mirror = &store_[((left + j) * width_) + top];
+                     for (std::size_t i = 0; i < height; ++i) mirror[i] = tile[(i * width_) + j];
+                   }
+                 });
+  }
+  for (; cached_ < size; ++cached_) cached_row_[cached_] = &store_[cached_ * width_];
 }
 
 void Gram::focus(std::span<const RowIndex> columns) {
@@ -123,10 +218,9 @@ const double* Gram::excerpt(RowIndex row, std::size_t from) {
       excerpt_[i] = entry_of(data_, row, columns_[i]);
   } else {
     if (!column_basis_) column_basis_.emplace(take_rows(rows(), columns_).view(), kernel_);
-    for (std::size_t piece = from / column_basis_->piece_size(); piece < column_basis_->pieces();
-         ++piece) {
-      column_basis_->evaluate(slice_rows(rows(), row, 1), &squares_[row], piece, excerpt_.data());
-    }
+    const std::size_t first = piecewise_ ? from - (from % simd::Panel::strip_width) : 0;
+    column_basis_->evaluate(slice_rows(rows(), row, 1), &basis_->squares()[row], first,
+                            excerpt_.size() - first, excerpt_.data() + first, 0);
   }
   return excerpt_.data();
 }

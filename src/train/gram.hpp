@@ -1,21 +1,29 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "predict/kernel_basis.hpp"
+#include "train/relay.hpp"
 #include "train/setup.hpp"
 
 namespace rosenblatt {
 
-/// The rows of the training data's kernel matrix, computed when needed and cached up to a limit.
-/// The first rows to come stay: passes go round and round, which defeats evicting the oldest.
+/// The training data's kernel matrix. Rows are computed when needed, and kept, up to a limit, once
+/// they have been needed often enough to repay the memory traffic. The first to be kept stay:
+/// passes go round and round, which defeats evicting the oldest.
 class Gram {
  public:
-  /// The most rows that one `fetch` takes.
-  static constexpr std::size_t batch = 32;
+  /// A multiple of one row, and the `width()` sums to add it to.
+  struct Term {
+    RowIndex row = 0;
+    double amount = 0;
+    double* sums = nullptr;
+  };
 
   Gram(const Setup& setup, const DataView& data);
 
@@ -28,9 +36,13 @@ class Gram {
   [[nodiscard]] std::size_t work_per_row() const;
   [[nodiscard]] double diagonal(RowIndex row) const;
 
-  /// The wanted rows. They last until the next call.
-  [[nodiscard]] std::vector<const double*> fetch(std::span<const RowIndex> wanted,
-                                                 unsigned threads);
+  /// Adds the terms, in order.
+  void add(std::span<const Term> terms, unsigned threads);
+
+  /// Whether the rows needed in the first `visits` foretell that `fill` would be quicker.
+  [[nodiscard]] bool will_mostly_be_needed(std::uint64_t visits) const;
+  /// Computes the whole matrix, for the price of half, since it is symmetric.
+  void fill(unsigned threads, Watch& watch);
 
   /// Chooses the columns that `excerpt` gives. The span must outlast its use.
   void focus(std::span<const RowIndex> columns);
@@ -39,20 +51,37 @@ class Gram {
   [[nodiscard]] const double* excerpt(RowIndex row, std::size_t from);
 
  private:
-  void compute(std::span<const RowIndex> rows, double* out, unsigned threads) const;
+  /// The most rows that are computed together.
+  static constexpr std::size_t batch = 48;
+
+  /// Some rows, gathered for `KernelBasis::evaluate`.
+  struct Gathered {
+    Matrix rows;
+    std::array<double, batch> squares{};
+  };
+
+  [[nodiscard]] Gathered gather(std::span<const RowIndex> wanted) const;
+  void compute(std::span<const RowIndex> wanted, double* out, unsigned threads) const;
+  /// Takes as many terms as make one batch, and returns their number.
+  std::size_t add_batch(std::span<const Term> terms, unsigned threads);
 
   simd::KernelFunction kernel_;
   DataView data_;
   Matrix scaled_;
-  Buffer<double> squares_;
   std::optional<KernelBasis> basis_;
   std::size_t width_;
+  /// Whether rows can be computed piece by piece, and so used without ever being stored.
+  bool piecewise_ = false;
 
   /// Cached rows, then room for one batch. Pages are touched only as rows arrive.
   Buffer<double> store_;
   std::size_t capacity_ = 0;
   std::size_t cached_ = 0;
   std::vector<const double*> cached_row_;
+  std::vector<std::uint8_t> uses_;
+  std::size_t uses_to_keep_ = 1;
+  /// For each thread, a piece of each row of a batch.
+  std::vector<Buffer<double>> pieces_;
 
   std::span<const RowIndex> columns_;
   std::optional<KernelBasis> column_basis_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
+#include "core/parallel.hpp"
 #include "geometry/max_margin.hpp"
 #include "predict/scorer.hpp"
 #include "rosenblatt/error.hpp"
@@ -149,6 +150,7 @@ const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
   State& state = *state_;
   if (state.position.passes > 0) std::ignore = state.primal("go on after a run");
   explaining_overflow(all_examples.data, [&] {
+    const Crew crew;
     Examples examples = all_examples;
     std::optional<Validation> validation;
     if (options().validation > 0) {

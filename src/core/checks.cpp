@@ -12,6 +12,7 @@
 #include "core/parallel.hpp"
 #include "core/rows.hpp"
 #include "rosenblatt/error.hpp"
+#include "simd/vectors.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -75,6 +76,20 @@ void check_csr(const CsrView<T, Index>& data, unsigned threads) {
                });
 }
 
+template <class T>
+bool has_finite_values(const DenseView<T>& data) {
+  if (data.stride == data.columns) return simd::all_finite({data.values, data.rows * data.columns});
+  for (std::size_t row = 0; row < data.rows; ++row) {
+    if (!simd::all_finite({data.values + (row * data.stride), data.columns})) return false;
+  }
+  return true;
+}
+
+template <class T, class Index>
+bool has_finite_values(const CsrView<T, Index>& data) {
+  return simd::all_finite({data.values + data.starts[0], data.values + data.starts[data.rows]});
+}
+
 void check_sample_weights(std::span<const double> weights, std::size_t rows) {
   if (weights.size() != rows) {
     throw DataError(fmt::format("there are {} sample weights for {} rows", weights.size(), rows));
@@ -117,10 +132,23 @@ void check_structure(const DataView& data, unsigned threads) {
       data);
 }
 
-void check_values(const DataView& data) {
-  check_structure(data, 1);
+void check_values(const DataView& data) { check_values(data, 1); }
+
+void check_values(const DataView& data, unsigned threads) {
+  check_structure(data, threads);
   const std::size_t rows = row_count(data);
-  for (std::size_t row = 0; row < rows; ++row) {
+  const std::size_t values = value_count(data);
+  const std::size_t chunk = divide_up(65'536, 1 + (values / (rows + 1)));
+  std::atomic<bool> finite{true};
+  parallel_for(divide_up(rows, chunk), threads_for(values, threads),
+               [&](std::size_t task, unsigned /*worker*/) {
+                 const std::size_t first = task * chunk;
+                 const DataView part = slice_rows(data, first, std::min(chunk, rows - first));
+                 if (!std::visit([](const auto& view) { return has_finite_values(view); }, part)) {
+                   finite = false;
+                 }
+               });
+  for (std::size_t row = 0; row < rows && !finite; ++row) {
     for_each_value(data, row, [row](std::size_t column, double value) {
       if (std::isfinite(value)) return;
       throw DataError(fmt::format(
@@ -159,11 +187,7 @@ void check_examples(const Examples& examples, std::size_t classes, unsigned thre
   check_structure(examples.data, threads);
 }
 
-bool all_finite(std::span<const double> values) {
-  unsigned bad = 0;
-  for (const double value : values) bad |= std::isfinite(value) ? 0U : 1U;
-  return bad == 0;
-}
+bool all_finite(std::span<const double> values) { return simd::all_finite(values); }
 
 void explain_not_finite(const DataView& data) {
   check_values(data);

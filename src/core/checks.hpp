@@ -14,6 +14,9 @@ void check_structure(const DataView& data, unsigned threads);
 void check_row_starts(const DataView& data);
 [[nodiscard]] bool has_valid_indices(const DataView& data);
 
+/// `check_values` on up to this many threads.
+void check_values(const DataView& data, unsigned threads);
+
 void check_width(const DataView& data, std::size_t features);
 
 /// Checks all but the feature values, which are checked as they are read.

@@ -85,9 +85,14 @@ Matrix take_rows(const DataView& data, std::span<const RowIndex> rows) {
   const std::size_t columns = column_count(data);
   if (!is_sparse(data)) {
     const auto owner = std::make_shared<Buffer<double>>(rows.size() * columns);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      copy_row(data, rows[i], std::span(*owner).subspan(i * columns, columns));
-    }
+    std::visit(
+        [&, out = owner->data()](const auto& view) mutable {
+          for (const RowIndex row : rows) {
+            for_each_value(view, row, [out](std::size_t j, double value) { out[j] = value; });
+            out += columns;
+          }
+        },
+        data);
     return {DenseView<double>{owner->data(), rows.size(), columns}, owner};
   }
   std::size_t total = 0;

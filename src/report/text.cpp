@@ -82,8 +82,14 @@ std::string csv_cell(std::string_view text) {
 }
 
 void append_json_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<';
+  };
+  const auto plain =
+      static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
   out += '"';
-  for_each_character(text, [&](std::int32_t code, std::string_view bytes) {
+  out += text.substr(0, plain);
+  for_each_character(text.substr(plain), [&](std::int32_t code, std::string_view bytes) {
     if (code == not_utf8) {
       out += "\\ufffd";
     } else if (acts_on_display(code) || code == '<') {

@@ -1,15 +1,25 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 // Arithmetic on whole arrays. Results have the same bits on every instruction set.
 
 namespace rosenblatt::simd {
 
 [[nodiscard]] double inner_product(const double* a, const double* b, std::size_t count);
+/// `out[i * b.size() + j]` becomes `inner_product(a[i], b[j], count)`, several times sooner.
+void inner_products(std::span<const double* const> a, std::span<const double* const> b,
+                    std::size_t count, double* out);
 /// `to += factor * from`.
 void add_multiple(double* to, double factor, const double* from, std::size_t count);
+/// The same for each of several arrays in turn, with a factor for each.
+void add_multiples(double* to, const double* factors, std::span<const double* const> from,
+                   std::size_t count);
 /// `(a, b) = (cosine * a + sine * b, cosine * b - sine * a)`.
 void rotate_pairs(double* a, double* b, double cosine, double sine, std::size_t count);
+
+[[nodiscard]] bool all_finite(std::span<const double> values);
+[[nodiscard]] bool all_finite(std::span<const float> values);
 
 }  // namespace rosenblatt::simd

@@ -34,7 +34,7 @@ Axis class_strips(const NamedRows& rows) {
 
 }  // namespace
 
-void check_rows(const NamedRows& rows) {
+void check_shape(const NamedRows& rows) {
   const std::size_t count = row_count(rows.data);
   const std::size_t width = column_count(rows.data);
   if (count == 0 || width == 0) throw DataError("the data has no rows or no features");
@@ -48,6 +48,10 @@ void check_rows(const NamedRows& rows) {
   if (lowest < 0 || static_cast<std::size_t>(highest) >= rows.classes.size()) {
     throw DataError("a label is not among the classes");
   }
+}
+
+void check_rows(const NamedRows& rows) {
+  check_shape(rows);
   check_values(rows.data);
 }
 

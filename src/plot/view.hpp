@@ -26,6 +26,8 @@ struct FeatureAxes {
 };
 
 /// Throws DataError unless there are rows, with one label each, within the classes.
+void check_shape(const NamedRows& rows);
+/// Also checks the values.
 void check_rows(const NamedRows& rows);
 
 /// Those that were asked for, or all if there are at most two. Otherwise the rows need projecting.

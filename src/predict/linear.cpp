@@ -2,9 +2,18 @@
 #include <memory>
 
 #include "predict/scorer.hpp"
+#include "rosenblatt/error.hpp"
+#include "simd/linear.hpp"
 #include "simd/scores.hpp"
 
 namespace rosenblatt {
+
+std::size_t feature_count(const LinearView& rule) {
+  if (rule.bias.empty() || rule.weights.size() % rule.bias.size() != 0) {
+    throw DataError("a linear rule needs one row of weights for each bias");
+  }
+  return rule.weights.size() / rule.bias.size();
+}
 
 Scorer linear_scorer(const LinearView& rule, const DataView& data) {
   const std::size_t count = rule.bias.size();

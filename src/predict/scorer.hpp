@@ -20,6 +20,9 @@ struct Scorer {
   std::function<void(const DataView&, double*, Buffer<double>&)> score;
 };
 
+/// Throws DataError unless there is one row of weights for each bias.
+[[nodiscard]] std::size_t feature_count(const LinearView& rule);
+
 [[nodiscard]] Scorer linear_scorer(const LinearView& rule, const DataView& data);
 [[nodiscard]] Scorer kernel_scorer(const KernelRule& rule, const DataView& data);
 [[nodiscard]] Scorer voted_scorer(const VotedRule& rule, const DataView& data);

@@ -128,20 +128,6 @@ void sum_votes(std::span<const VotedRule::Vote> votes, const double* products, b
   }
 }
 
-void sum_errors(const double* products, std::span<const double> costs, const double* bias,
-                std::span<double> errors) {
-  for (std::size_t c = 0; c < errors.size(); c += lanes) {
-    const Vector threshold = hn::Neg(load(bias + c));
-    Vector sum = load(&errors[c]);
-    for (std::size_t i = 0; i < costs.size(); ++i) {
-      const Vector cost = hn::Set(f64, costs[i]);
-      const Mask positive = load(products + (i * errors.size()) + c) >= threshold;
-      sum += hn::Max(hn::IfThenElse(positive, hn::Neg(cost), cost), hn::Zero(f64));
-    }
-    hn::StoreU(sum, f64, &errors[c]);
-  }
-}
-
 }  // namespace
 }  // namespace rosenblatt::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -151,7 +137,6 @@ namespace rosenblatt::simd {
 
 HWY_EXPORT(kernel_values);
 HWY_EXPORT(sum_votes);
-HWY_EXPORT(sum_errors);
 
 void apply_kernel(const KernelFunction& kernel, double own_square, const double* other_squares,
                   std::span<double> products) {
@@ -161,11 +146,6 @@ void apply_kernel(const KernelFunction& kernel, double own_square, const double*
 void count_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,
                  std::span<double> totals) {
   HWY_DYNAMIC_DISPATCH(sum_votes)(votes, products, intercept, totals);
-}
-
-void add_errors(const double* products, std::span<const double> costs, const double* bias,
-                std::span<double> errors) {
-  HWY_DYNAMIC_DISPATCH(sum_errors)(products, costs, bias, errors);
 }
 
 }  // namespace rosenblatt::simd

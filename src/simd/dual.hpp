@@ -6,7 +6,7 @@
 
 #include "rosenblatt/model.hpp"
 
-// Loops over many rows' scores at once, for the kernel, voted and pocket perceptrons. All work
+// Loops over many rows' scores at once, for the kernel and voted perceptrons. All work
 // element by element, so every target gives the same bits. Arrays are padded to whole vectors.
 namespace rosenblatt::simd {
 
@@ -25,10 +25,5 @@ void apply_kernel(const KernelFunction& kernel, double own_square, const double*
 /// `products[s * totals.size() + i]` is support row s times row i.
 void count_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,
                  std::span<double> totals);
-
-/// Adds `|costs[i]|` to `errors[c]` where candidate c puts row i on the other side than the sign of
-/// its cost. `products[i * errors.size() + c]` is that row times that candidate's weights.
-void add_errors(const double* products, std::span<const double> costs, const double* bias,
-                std::span<double> errors);
 
 }  // namespace rosenblatt::simd

@@ -1,7 +1,5 @@
 #include "simd/scores.hpp"
 
-#include <array>
-
 #include "core/rows.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -14,54 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 namespace {
-
-/// Each sum is a chain of additions; several rows side by side hide their latency.
-template <std::size_t Rows, class T>
-HWY_INLINE void dot_tile(const T* x, std::size_t x_stride, std::size_t columns,
-                         const double* weights, double* out, std::size_t stride) {
-  std::array<double, Rows> sums{};
-  for (std::size_t j = 0; j < columns; ++j) {
-    ROSENBLATT_UNROLL for (std::size_t r = 0; r < Rows; ++r) {
-      sums[r] += weights[j] * static_cast<double>(x[(r * x_stride) + j]);
-    }
-  }
-  ROSENBLATT_UNROLL for (std::size_t r = 0; r < Rows; ++r) out[r * stride] = sums[r];
-}
-
-template <class T>
-void dot_one(const DenseView<T>& data, const double* weights, double* out, std::size_t stride) {
-  constexpr std::size_t tile = 8;
-  // Short rows side by side look like no stream to the hardware's prefetcher.
-  const bool short_rows = data.columns * sizeof(T) <= 2048;
-  const std::size_t ahead = round_up(divide_up(4096, (data.columns + 1) * sizeof(T)), tile);
-  std::size_t i = 0;
-  for (; i + tile <= data.rows; i += tile) {
-    if (short_rows && data.stride == data.columns && i + ahead + tile <= data.rows) {
-      prefetch(data.values + ((i + ahead) * data.stride), tile * data.columns);
-    }
-    dot_tile<tile>(data.values + (i * data.stride), data.stride, data.columns, weights,
-                   out + (i * stride), stride);
-  }
-  for (; i < data.rows; ++i) {
-    dot_tile<1>(data.values + (i * data.stride), 0, data.columns, weights, out + (i * stride), 0);
-  }
-}
-
-template <class T, class Index>
-void dot_one(const CsrView<T, Index>& data, const double* weights, double* out,
-             std::size_t stride) {
-  // The weights of rare features are not in cache, and a row's end stops the processor's lookahead.
-  constexpr Index ahead = 64;
-  const Index last_fetch = data.columns > values_in_own_cache ? data.starts[data.rows] - ahead : 0;
-  for (std::size_t i = 0; i < data.rows; ++i) {
-    double sum = 0;
-    for (Index at = data.starts[i]; at < data.starts[i + 1]; ++at) {
-      if (at < last_fetch) hwy::Prefetch(weights + data.indices[at + ahead]);
-      sum += weights[data.indices[at]] * static_cast<double>(data.values[at]);
-    }
-    out[i * stride] = sum;
-  }
-}
 
 /// The sums of `Rows` rows with `Vectors` whole vectors of a strip, kept in registers.
 template <std::size_t Rows, std::size_t Vectors>
@@ -148,10 +98,6 @@ void dot_many(const View& data, const Panel& panel, std::size_t first, std::size
   }
 }
 
-void dot_with_vector(const DataView& rows, const double* weights, double* out, std::size_t stride) {
-  std::visit([&](const auto& view) { dot_one(view, weights, out, stride); }, rows);
-}
-
 void dot_with_panel(const DataView& rows, const Panel& panel, std::size_t first, std::size_t count,
                     double* out, std::size_t stride) {
   std::visit([&](const auto& view) { dot_many(view, panel, first, count, out, stride); }, rows);
@@ -164,7 +110,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rosenblatt::simd {
 
-HWY_EXPORT(dot_with_vector);
 HWY_EXPORT(dot_with_panel);
 
 Panel::Panel(const DataView& vectors)
@@ -176,10 +121,6 @@ Panel::Panel(const DataView& vectors)
     const std::size_t width = width_at(start);
     for_each_value(vectors, k, [=](std::size_t j, double value) { lane[j * width] = value; });
   }
-}
-
-void dot_rows(const DataView& rows, const double* weights, double* out, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(dot_with_vector)(rows, weights, out, stride);
 }
 
 void dot_rows(const DataView& rows, const Panel& panel, std::size_t first, std::size_t count,

@@ -41,9 +41,6 @@ class Panel {
   Buffer<double> values_;
 };
 
-/// `out[i * stride]` becomes row i times `weights`, summed left to right.
-void dot_rows(const DataView& rows, const double* weights, double* out, std::size_t stride);
-
 /// `out[i * stride + k]` becomes row i times the panel's vector `first + k`, summed left to right,
 /// for k below `count` rounded up to `max_lanes`. `first` is the start of a strip.
 void dot_rows(const DataView& rows, const Panel& panel, std::size_t first, std::size_t count,

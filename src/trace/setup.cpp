@@ -43,7 +43,7 @@ bool has_default_cap(const TraceOptions& options) {
 }
 
 TraceSetup set_up_trace(const NamedRows& rows, const TraceOptions& options, Observer* observer) {
-  plot::check_rows(rows);
+  plot::check_shape(rows);
   if (rows.classes.size() != 2) {
     throw DataError(fmt::format(
         "a trace needs two classes, but the data has {} ({}); name one as positive, against the "

@@ -3,23 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <deque>
+#include <functional>
 #include <numeric>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "core/rows.hpp"
 #include "report/text.hpp"
 #include "rosenblatt/train.hpp"
+#include "simd/linear.hpp"
 #include "simd/scores.hpp"
-#include "trace/losses.hpp"
+#include "trace/conveyor.hpp"
+#include "trace/presenter.hpp"
 
 namespace rosenblatt {
 namespace {
 
 constexpr std::size_t most_cycle_rows = 1000;
-constexpr std::size_t most_batch_steps = 8 * simd::Panel::strip_width;
+constexpr std::size_t most_batch_steps = 24 * simd::Panel::strip_width;
 /// A batch's weights should stay in cache.
 constexpr std::size_t batch_values = 50'000;
 /// Apart from the streams of the passes' own shuffles.
@@ -56,40 +61,50 @@ std::vector<RowIndex> sequence_positions(const NamedRows& rows, const TraceOptio
   return positions;
 }
 
-/// Watches the trainer, and works out what the table shows of each update. It decides nothing.
+/// Steps that still lack their losses.
+struct Batch {
+  [[nodiscard]] std::span<TraceStep> steps() { return {storage.data(), size}; }
+
+  /// Those past `size` only lend their vectors.
+  std::vector<TraceStep> storage;
+  std::size_t size = 0;
+};
+
+/// Watches the trainer, and notes the state after each update. It decides nothing.
 class Tracer final : public Observer {
  public:
-  Tracer(const TraceSetup& setup, std::span<TraceSink* const> sinks, Observer* outer)
-      : setup_(setup), rows_(setup.rows), options_(setup.options), sinks_(sinks), outer_(outer) {
+  /// `hand_on` gets every full batch; without it, only the last step is noted.
+  Tracer(const TraceSetup& setup, std::function<void(Batch&)> hand_on, std::function<bool()> stop)
+      : rows_(setup.rows),
+        options_(setup.options),
+        hand_on_(std::move(hand_on)),
+        stop_(std::move(stop)) {
     now_.weights = options_.init_w;
     now_.weights.resize(column_count(rows_.data));
     now_.bias = options_.init_b;
     if (options_.form == Form::dual) now_.alpha.resize(rows_.labels.size());
-    batch_size_ = std::clamp(batch_values / (now_.weights.size() + now_.alpha.size()),
-                             simd::max_lanes, most_batch_steps);
+    const std::size_t fitting = batch_values / (now_.weights.size() + now_.alpha.size());
+    batch_size_ = std::clamp(fitting - (fitting % simd::Panel::strip_width), simd::max_lanes,
+                             most_batch_steps);
   }
 
-  TraceResult run() {
+  /// Leaves the last steps, at least one, in `rest`, and none in the result.
+  TraceResult run(Batch& rest) {
     Trainer trainer(now_.weights.size(), 2, trainer_options(options_));
     if (options_.form == Form::primal) trainer.start_from({now_.weights, {now_.bias}});
-    if (!sinks_.empty()) hold_back();
+    if (hand_on_) note();
     const Report& report = options_.sequence.empty() ? fit(trainer) : follow(trainer);
-    if (report.stop_reason == StopReason::interrupted) throw Interrupted();
-
-    if (sinks_.empty()) hold_back();
-    deliver();
+    if (!hand_on_) note();
+    rest = std::move(batch_);
     const auto cycle = std::min<std::uint64_t>(report.cycle_updates, recent_rows_.size());
-    const TraceResult result{.stop_reason = report.stop_reason,
-                             .visits = report.steps,
-                             .last = now_,
-                             .cycle_updates = report.cycle_updates,
-                             .cycle_rows = {recent_rows_.end() - static_cast<std::ptrdiff_t>(cycle),
-                                            recent_rows_.end()}};
-    for (TraceSink* sink : sinks_) sink->end(result);
-    return result;
+    return {.stop_reason = report.stop_reason,
+            .visits = report.steps,
+            .cycle_updates = report.cycle_updates,
+            .cycle_rows = {recent_rows_.end() - static_cast<std::ptrdiff_t>(cycle),
+                           recent_rows_.end()}};
   }
 
-  bool cancelled() override { return outer_ != nullptr && outer_->cancelled(); }
+  bool cancelled() override { return stop_(); }
   [[nodiscard]] bool wants_updates() const override { return true; }
 
   void on_update(const Update& update) override {
@@ -108,9 +123,7 @@ class Tracer final : public Observer {
     recent_rows_.push_back(update.row);
     if (recent_rows_.size() > most_cycle_rows) recent_rows_.pop_front();
 
-    if (sinks_.empty()) return;
-    hold_back();
-    if (waiting_ >= batch_size_) deliver();
+    if (hand_on_) note();
   }
 
  private:
@@ -146,55 +159,98 @@ class Tracer final : public Observer {
     return text + "no mistake is left, so end the sequence before it";
   }
 
-  void hold_back() {
-    if (waiting_ == batch_.size()) batch_.emplace_back();
-    batch_[waiting_++] = now_;
-  }
-
-  /// Completes the steps that wait, and hands them to the sinks.
-  void deliver() {
-    if (waiting_ == 0) return;
-    const std::span steps(batch_.data(), std::exchange(waiting_, 0));
-    measure_losses(rows_, steps, options_.threads, *this);
-    for (TraceStep& step : steps) {
-      if (setup_.has_bound()) step.proof = proof(step, *setup_.separability);
-      if (cancelled()) throw Interrupted();
-      for (TraceSink* sink : sinks_) {
-        if (step.update == 0) sink->begin(setup_, step);
-        if (step.update > 0) sink->step(step);
-      }
+  void note() {
+    if (batch_.size == batch_size_) {
+      hand_on_(batch_);
+      batch_.size = 0;
     }
-    now_ = steps.back();
+    if (batch_.size == batch_.storage.size()) batch_.storage.emplace_back();
+    batch_.storage[batch_.size++] = now_;
   }
 
-  [[nodiscard]] ProofStep proof(const TraceStep& step, const Separability& best) const {
-    const std::vector<double>& w = step.weights;
-    const double k_eta = static_cast<double>(step.update) * options_.eta;
-    return {std::inner_product(w.begin(), w.end(), best.unit_weights.begin(),
-                               step.bias * best.unit_bias),
-            k_eta * best.gamma,
-            std::inner_product(w.begin(), w.end(), w.begin(), step.bias * step.bias),
-            k_eta * options_.eta * best.radius * best.radius};
-  }
-
-  const TraceSetup& setup_;
   const NamedRows& rows_;
   const TraceOptions& options_;
-  std::span<TraceSink* const> sinks_;
-  Observer* outer_;
+  std::function<void(Batch&)> hand_on_;
+  std::function<bool()> stop_;
   TraceStep now_;
-  /// The first `waiting_` are steps without their losses. The rest only lend their storage.
-  std::vector<TraceStep> batch_;
-  std::size_t waiting_ = 0;
+  Batch batch_;
   std::size_t batch_size_ = 0;
   std::deque<std::size_t> recent_rows_;
 };
+
+/// Whether a second thread pays, and a few batches are small enough to have under way at once.
+bool is_worth_two_threads(const TraceSetup& setup) {
+  const std::uint64_t updates = setup.options.max_updates.value_or(TraceOptions::default_cap);
+  const std::size_t work =
+      std::min(updates, TraceOptions::default_cap) * value_count(setup.rows.data);
+  return column_count(setup.rows.data) <= batch_values &&
+         threads_for(work, setup.options.threads) > 1;
+}
+
+TraceResult run_on_one_thread(const TraceSetup& setup, std::span<TraceSink* const> sinks,
+                              Observer& observer, Batch& rest) {
+  std::function<void(Batch&)> hand_on;
+  if (!sinks.empty()) {
+    hand_on = [&](Batch& batch) {
+      present(setup, batch.steps(), sinks, setup.options.threads, observer);
+    };
+  }
+  return Tracer(setup, hand_on, [&] { return observer.cancelled(); }).run(rest);
+}
+
+/// The trainer keeps its core if it is the slower side. A visit costs it about eight losses.
+unsigned threads_beside_trainer(const TraceSetup& setup, std::span<const TraceStep> steps) {
+  const std::uint64_t visits = steps.back().step - steps.front().step;
+  const bool slower = 8 * visits > steps.size() * setup.rows.labels.size();
+  return thread_limit(setup.options.threads) - (slower ? 1 : 0);
+}
+
+/// Trains on another thread, while the caller's works out the losses and feeds the sinks.
+TraceResult run_on_two_threads(const TraceSetup& setup, std::span<TraceSink* const> sinks,
+                               Observer& observer, Batch& rest) {
+  TraceResult result;
+  Conveyor<Batch> conveyor;
+  std::atomic_flag begun;
+  const auto train = [&] {
+    if (begun.test_and_set()) return;
+    const auto put = [&](Batch& batch) { conveyor.put(batch); };
+    result = Tracer(setup, put, [&] { return conveyor.closed(); }).run(rest);
+  };
+  const auto present_all = [&] {
+    const Crew crew;
+    for (Batch batch; !conveyor.done();) {
+      if (observer.cancelled()) throw Interrupted();
+      if (conveyor.take(batch)) {
+        const std::span steps = batch.steps();
+        present(setup, steps, sinks, threads_beside_trainer(setup, steps), observer);
+      } else if (!begun.test_and_set()) {
+        result = run_on_one_thread(setup, sinks, observer, rest);  // No thread was to be had.
+        return;
+      }
+    }
+  };
+  run_workers(2, [&](unsigned worker) {
+    const Conveyor<Batch>::Closer closer{conveyor};
+    worker == 0 ? present_all() : train();
+  });
+  return result;
+}
 
 }  // namespace
 
 TraceResult run_trace(const TraceSetup& setup, std::span<TraceSink* const> sinks,
                       Observer* observer) {
-  return Tracer(setup, sinks, observer).run();
+  Observer nobody;
+  Observer& watcher = observer != nullptr ? *observer : nobody;
+  const auto run =
+      !sinks.empty() && is_worth_two_threads(setup) ? run_on_two_threads : run_on_one_thread;
+  Batch rest;
+  TraceResult result = run(setup, sinks, watcher, rest);
+  if (result.stop_reason == StopReason::interrupted) throw Interrupted();
+  present(setup, rest.steps(), sinks, setup.options.threads, watcher);
+  result.last = std::move(rest.steps().back());
+  for (TraceSink* sink : sinks) sink->end(result);
+  return result;
 }
 
 TraceResult trace(const NamedRows& rows, const TraceOptions& options,

@@ -1,74 +1,30 @@
 // The pocket perceptron (Gallant, 1990) trains as the plain one does, and keeps the first of the
 // weights that made the fewest errors on the training rows.
 //
-// Counting errors is nearly all of the work. So the updates of a sweep are replayed afterwards,
-// many candidates are scored in one look at the rows, and each is dropped once it cannot win.
+// Counting errors is nearly all of the work. So the updates of a sweep are replayed afterwards, and
+// a referee judges the weights in batches.
 #include <algorithm>
-#include <limits>
-#include <numeric>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "core/parallel.hpp"
 #include "core/rows.hpp"
-#include "simd/dual.hpp"
 #include "train/primal.hpp"
+#include "train/referee.hpp"
 #include "train/scaled_rows.hpp"
 
 namespace rosenblatt {
 namespace {
 
-/// One hyperplane's pocket, and the weights as far as they have been replayed.
 struct Contest {
+  /// The weights as far as they have been replayed.
   LinearRule replayed;
-  LinearRule best;
-  double fewest_errors = std::numeric_limits<double>::infinity();
-  /// What an error on each row costs: positive if the row is of this hyperplane's class.
-  std::vector<double> costs;
+  Referee referee;
 };
-
-/// The errors of each candidate, or some number from `limit` up for those that reach it.
-std::vector<double> count_errors(const LinearRule& candidates, const DataView& data,
-                                 std::span<const double> costs, double limit) {
-  const std::size_t rows = row_count(data);
-  const std::size_t features = column_count(data);
-  std::vector<double> errors(candidates.bias.size());
-  std::vector<RowIndex> running(errors.size());
-  std::iota(running.begin(), running.end(), 0);
-  const DataView all = DenseView<double>{candidates.weights.data(), errors.size(), features};
-  simd::Panel panel(all);
-  Buffer<double> dots;
-  Buffer<double> bias;
-  Buffer<double> counted;
-  constexpr std::size_t chunk = 128;
-  for (std::size_t first = 0; first < rows; first += chunk) {
-    const std::size_t count = std::min(chunk, rows - first);
-    const std::size_t stride = panel.padded_size();
-    dots.resize(count * stride);
-    bias.assign(stride, 0.0);
-    counted.assign(stride, 0.0);
-    for (std::size_t c = 0; c < running.size(); ++c) bias[c] = candidates.bias[running[c]];
-    simd::dot_rows(slice_rows(data, first, count), panel, 0, running.size(), dots.data(), stride);
-    simd::add_errors(dots.data(), costs.subspan(first, count), bias.data(), counted);
-    std::size_t alive = 0;
-    for (std::size_t c = 0; c < running.size(); ++c) {
-      errors[running[c]] += counted[c];
-      alive += errors[running[c]] < limit ? 1 : 0;
-    }
-    if (alive == 0) break;
-    if (round_up(alive, simd::max_lanes) < stride) {
-      std::erase_if(running, [&](RowIndex candidate) { return errors[candidate] >= limit; });
-      panel = simd::Panel(take_rows(all, running).view());
-    }
-  }
-  return errors;
-}
 
 class Pocket final : public Primal {
  public:
-  explicit Pocket(const Setup& setup) : Primal(setup) {
-    const LinearRule zero{std::vector<double>(setup.features), {0.0}};
-    contests_.assign(setup.hyperplanes(), {zero, zero});
-  }
+  explicit Pocket(const Setup& setup) : Primal(setup) {}
 
   [[nodiscard]] std::unique_ptr<Learner> clone() const override {
     return std::make_unique<Pocket>(*this);
@@ -76,19 +32,18 @@ class Pocket final : public Primal {
 
   void meet(Setup& setup, const Examples& examples) override {
     const StepSize weigh{1, setup.step_size().class_weights};
-    for (std::size_t k = 0; k < contests_.size(); ++k) {
-      Contest& contest = contests_[k];
-      contest.costs.assign(row_count(examples.data), 0.0);
-      contest.fewest_errors = 0;
+    contests_.clear();
+    for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
+      std::vector<double> stakes(row_count(examples.data));
       for (std::size_t i = 0; i < examples.size(); ++i) {
         const std::size_t row = examples.subset.empty() ? i : examples.subset[i];
-        const double cost =
-            weigh.one_vs_rest(examples.labels[row], positive_class(k, contests_.size()),
-                              examples.sample_weights.empty() ? 1 : examples.sample_weights[row]);
-        contest.costs[row] += cost;
-        // The zero start calls every row positive.
-        contest.fewest_errors += std::max(0.0, -cost);
+        const ClassId label = examples.labels[row];
+        stakes[row] +=
+            sign_of(label == positive_class(k, setup.hyperplanes())) *
+            weigh.joint(label, examples.sample_weights.empty() ? 1 : examples.sample_weights[row]);
       }
+      contests_.push_back(
+          {{std::vector<double>(setup.features), {0.0}}, {setup.features, std::move(stakes)}});
     }
   }
 
@@ -103,7 +58,7 @@ class Pocket final : public Primal {
 
   [[nodiscard]] Rule rule(const Setup& /*setup*/) const override {
     LinearRule rule;
-    for (const Contest& contest : contests_) append(contest.best, rule);
+    for (const Contest& contest : contests_) append(contest.referee.best(), rule);
     return rule;
   }
 
@@ -120,6 +75,7 @@ class Pocket final : public Primal {
     for (const Change& change : changes) rows.push_back(change.row);
     const Matrix scaled = scaled_rows(data, rows, setup.transform);
     LinearRule candidates;
+    candidates.weights.reserve(changes.size() * setup.features);
     for (std::size_t at = 0; at < changes.size(); ++at) {
       const double amount = changes[at].amount;
       for_each_value(scaled.view(), at, [&](std::size_t j, double value) {
@@ -140,7 +96,7 @@ class Pocket final : public Primal {
     const unsigned threads =
         threads_for(work * divide_up(changes.size(), batch), setup.options.threads);
     // Enough batches in a round to repay starting the threads.
-    const std::size_t round = threads * std::clamp<std::size_t>(20'000'000 / work, 1, 16);
+    const std::size_t round = threads * std::clamp<std::size_t>(60'000'000 / work, 1, 32);
     while (!changes.empty() && !sweep.watch.cancelled()) {
       std::vector<LinearRule> batches;
       while (!changes.empty() && batches.size() < round) {
@@ -148,25 +104,9 @@ class Pocket final : public Primal {
         batches.push_back(replay(contest, changes.first(count), setup, data));
         changes = changes.subspan(count);
       }
-      std::vector<std::vector<double>> errors(batches.size());
-      parallel_for(batches.size(), threads, [&](std::size_t b, unsigned /*worker*/) {
-        errors[b] = count_errors(batches[b], data, contest.costs, contest.fewest_errors);
-      });
-      for (std::size_t b = 0; b < batches.size(); ++b) keep_best(contest, batches[b], errors[b]);
       sweep.watch.cancelled_after(work * batches.size());
+      contest.referee.judge(std::move(batches), data, threads);
     }
-  }
-
-  static void keep_best(Contest& contest, const LinearRule& candidates,
-                        std::span<const double> errors) {
-    const auto fewest = std::ranges::min_element(errors);
-    if (*fewest >= contest.fewest_errors) return;
-    const std::ptrdiff_t winner = fewest - errors.begin();
-    const std::ptrdiff_t features = std::ssize(contest.best.weights);
-    contest.fewest_errors = *fewest;
-    contest.best.bias[0] = candidates.bias[winner];
-    std::copy_n(candidates.weights.begin() + (winner * features), features,
-                contest.best.weights.begin());
   }
 
   std::vector<Contest> contests_;

@@ -30,7 +30,9 @@ struct Setup {
     return options.margin.value_or(options.eta * (mean_square_norm + 1));
   }
   [[nodiscard]] StepSize step_size() const {
-    return {options.eta, options.balanced ? balanced_weights : options.class_weights};
+    // The pocket weighs its errors by class, and has to learn by the same weights.
+    return {options.eta, options.balanced ? balanced_weights : options.class_weights,
+            classes == 2 || options.algorithm == Algorithm::pocket};
   }
 
   [[nodiscard]] LinearRule to_input_units(LinearRule rule) const;

@@ -16,14 +16,17 @@ struct StepSize {
   double eta = 1;
   /// One for each class, or none.
   std::span<const double> class_weights;
+  /// Whether the rest keep their own weights when one class stands against them. Otherwise they
+  /// weigh 1, as in scikit-learn.
+  bool weighs_rest = false;
 
   [[nodiscard]] double joint(ClassId label, double sample_weight) const {
     return eta * ((class_weights.empty() ? 1 : class_weights[label]) * sample_weight);
   }
 
-  /// Signed. With more than two classes, the rest are weighed as 1.
+  /// Signed.
   [[nodiscard]] double one_vs_rest(ClassId label, ClassId positive, double sample_weight) const {
-    const bool weighed = class_weights.size() == 2 || (!class_weights.empty() && label == positive);
+    const bool weighed = !class_weights.empty() && (weighs_rest || label == positive);
     return sign_of(label == positive) *
            (weighed ? joint(label, sample_weight) : eta * sample_weight);
   }

@@ -9,7 +9,8 @@ find_package(nanobind CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/rosenblatt)
 
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
+# Symbols stay for profilers; scikit-build-core strips those of a wheel.
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP ${bindings})
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(_core PRIVATE ROSENBLATT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE rosenblatt)

@@ -14,10 +14,6 @@ struct ColumnsView {
   std::size_t rows = 0;
 };
 
-/// The part of `out` that belongs to `count` rows from `first` on.
-[[nodiscard]] Outputs slice_outputs(Outputs out, std::size_t first, std::size_t count,
-                                    std::size_t hyperplanes);
-
 /// `apply` with the results that the same values give as rows, but without a copy of them all.
 /// Defined for float and double.
 template <class T>

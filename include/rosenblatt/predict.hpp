@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -14,12 +15,25 @@ struct LinearView {
   std::span<const double> bias;
 };
 
-/// Where to put results. Either may be empty.
+/// Classes as values of any plain type, such as the caller's own labels.
+struct LabelOutput {
+  /// The bytes of one value.
+  std::size_t size = 0;
+  /// A value for each class, and room for one for each row.
+  std::span<const std::byte> of_classes{};
+  std::span<std::byte> of_rows{};
+};
+
+/// Where to put results. Any may be empty.
 struct Outputs {
   /// One value for each row and hyperplane, row by row.
   std::span<double> scores{};
   /// A score of 0 is positive; of tied classes the first wins.
   std::span<ClassId> classes{};
+  LabelOutput labels{};
+
+  /// The part that belongs to `count` rows from `first` on.
+  [[nodiscard]] Outputs slice(std::size_t first, std::size_t count, std::size_t hyperplanes) const;
 };
 
 /// Scores are summed left to right, so they have the same bits on every machine, dense or sparse.

@@ -17,6 +17,10 @@ namespace rosenblatt::python {
 template <class T>
 using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
+/// An array to be filled. NumPy makes large ones, because it asks for huge pages.
+template <class T>
+using Out = nb::ndarray<T, nb::c_contig, nb::device::cpu>;
+
 /// A result.
 template <class T>
 using Array = nb::ndarray<nb::numpy, T>;
@@ -40,21 +44,6 @@ template <class T>
   const std::size_t size = values.size();
   return to_array(std::move(values), {size});
 }
-
-/// A new array that is yet to be filled. Its pages are first touched by the threads that fill it.
-template <class T>
-struct Fresh {
-  explicit Fresh(std::initializer_list<std::size_t> shape) {
-    std::size_t size = 1;
-    for (const std::size_t length : shape) size *= length;
-    values = {new T[size], size};
-    const nb::capsule owner(values.data(), [](void* p) noexcept { delete[] static_cast<T*>(p); });
-    array = Array<T>(values.data(), shape, owner);
-  }
-
-  std::span<T> values;
-  Array<T> array;
-};
 
 /// Joins rows to their labels and any weights, after checking that the lengths agree.
 [[nodiscard]] Examples examples_of(const Matrix& rows, const Vector<ClassId>& labels,

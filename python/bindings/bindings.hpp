@@ -18,6 +18,7 @@ void bind_frames(nb::class_<Model>& model);
 void bind_prediction(nb::module_& module, nb::class_<Model>& model);
 void bind_report(nb::module_& module);
 void bind_trainer(nb::module_& module);
+void bind_steps(nb::module_& module);
 void bind_trace(nb::module_& module);
 void bind_plot(nb::module_& module);
 void bind_separability(nb::module_& module);

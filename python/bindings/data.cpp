@@ -1,6 +1,6 @@
 // Arrays as the library's views, and labels as class numbers.
 
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <string>
@@ -69,11 +69,17 @@ Matrix csr(const AnyVector& values, const AnyVector& indices, const AnyVector& s
           std::make_shared<std::tuple<AnyVector, AnyVector, AnyVector>>(values, indices, starts)};
 }
 
-template <class T>
-std::pair<Array<T>, Array<ClassId>> rank(const Vector<T>& labels) {
-  std::vector<ClassId> ids(labels.size());
-  std::vector<T> classes = rank_labels(span_of(labels), std::span(ids));
-  return {to_array(std::move(classes)), to_array(std::move(ids))};
+template <class... Types>
+void bind_ranking(nb::module_& module) {
+  const auto rank = []<class T>(const Vector<T>& labels, const Out<ClassId>& ids) {
+    if (ids.size() != labels.size()) throw nb::value_error("ids must be as long as labels");
+    return rank_labels(span_of(labels), span_of(ids));
+  };
+  (module.def(
+       "rank_labels",
+       [rank](const Vector<Types>& labels, const Out<ClassId>& ids) { return rank(labels, ids); },
+       "labels"_a.noconvert(), "ids"_a.noconvert()),
+   ...);
 }
 
 void check_length(const char* what, std::size_t length, std::size_t rows) {
@@ -97,6 +103,7 @@ void bind_data(nb::module_& module) {
                      "values of a dense row are not adjacent.")
       .def_static("dense", &dense, "array"_a.noconvert(), "threads"_a)
       .def_static("csr", &csr, "values"_a, "indices"_a, "starts"_a, "rows"_a, "columns"_a)
+      .def("__len__", [](const Matrix& self) { return row_count(self.view()); })
       .def(
           "slice",
           [](const Matrix& self, std::size_t first, std::size_t count) {
@@ -110,8 +117,7 @@ void bind_data(nb::module_& module) {
           "check", [](const Matrix& self) { check_values(self.view()); },
           nb::call_guard<nb::gil_scoped_release>());
 
-  module.def("rank_labels", &rank<std::int64_t>, "labels"_a.noconvert());
-  module.def("rank_labels", &rank<double>, "labels"_a.noconvert());
+  bind_ranking<std::int64_t, double, int, std::uint8_t>(module);
 }
 
 }  // namespace rosenblatt::python

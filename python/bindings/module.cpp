@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <exception>
 
 #include "bindings.hpp"
@@ -28,12 +29,20 @@ NB_MODULE(_core, module) {
   using namespace rosenblatt::python;
   module.doc() = "The C++ library, as the package needs it. Not a public interface.";
   module.attr("version") = ROSENBLATT_VERSION;
+  module.def(
+      "getenv",
+      [](const char* name) {
+        const char* value = std::getenv(name);
+        return nanobind::bytes(value != nullptr ? value : "");
+      },
+      "Several times quicker than `os.environ`, where the variable is not set.");
   bind_errors(module);
   bind_data(module);
   bind_options(module);
   bind_model(module);
   bind_report(module);
   bind_trainer(module);
+  bind_steps(module);
   bind_trace(module);
   bind_plot(module);
   bind_separability(module);

@@ -86,6 +86,7 @@ void bind_options(nb::module_& module) {
            "class_weights"_a = std::vector<double>())
       .def_prop_ro("algorithm", [](const Options& self) { return name_of(self.algorithm); })
       .def_prop_ro("settings", &settings_of)
+      .def_ro("threads", &Options::threads)
       .def_ro("class_weights", &Options::class_weights);
   pickle_with(
       options,

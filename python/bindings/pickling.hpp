@@ -2,12 +2,30 @@
 
 #include <nanobind/stl/tuple.h>
 
+#include <algorithm>
+#include <span>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "bindings.hpp"
 
 namespace rosenblatt::python {
+
+/// For plain items, of which there may be millions.
+template <class T>
+[[nodiscard]] nb::bytes to_bytes(const std::vector<T>& items) {
+  return nb::bytes(items.data(), items.size() * sizeof(T));
+}
+
+template <class T>
+[[nodiscard]] std::vector<T> from_bytes(nb::handle pickled) {
+  const auto bytes = nb::cast<nb::bytes>(pickled);
+  std::vector<T> items(bytes.size() / sizeof(T));
+  const auto to = std::as_writable_bytes(std::span(items));
+  std::copy_n(static_cast<const std::byte*>(bytes.data()), to.size(), to.begin());
+  return items;
+}
 
 /// `get(self)` gives the state, and `set(self, state)` constructs `self` from it.
 template <class T, class Get, class Set>

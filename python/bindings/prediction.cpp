@@ -1,4 +1,4 @@
-// Scores and classes, from a whole model or from weights alone.
+// Scores and labels, from a whole model or from weights alone, into arrays that NumPy made.
 
 #include <nanobind/stl/vector.h>
 
@@ -54,8 +54,8 @@ void apply_to(const Model& model, const Matrix& rows, Outputs out, unsigned thre
     const auto start = Clock::now();
     {
       const nb::gil_scoped_release released;
-      apply(model, slice_rows(rows.view(), first, count),
-            slice_outputs(out, first, count, hyperplanes), threads);
+      apply(model, slice_rows(rows.view(), first, count), out.slice(first, count, hyperplanes),
+            threads);
     }
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     if (Clock::now() - start < std::chrono::milliseconds(100)) slice *= 4;
@@ -63,34 +63,48 @@ void apply_to(const Model& model, const Matrix& rows, Outputs out, unsigned thre
   }
 }
 
-template <class Rule, class Source>
-Array<double> scores_of(const Rule& rule, std::size_t width, const Source& rows, unsigned threads) {
-  const Fresh<double> out({rows_in(rows), width});
-  apply_to(rule, rows, {.scores = out.values}, threads);
-  return out.array;
-}
+/// The memory of a contiguous array of any type that holds no Python objects.
+class Bytes {
+ public:
+  Bytes(nb::handle array, int access) {
+    if (PyObject_GetBuffer(array.ptr(), &buffer_, access) != 0) throw nb::python_error();
+  }
+  ~Bytes() { PyBuffer_Release(&buffer_); }
+  Bytes(const Bytes&) = delete;
+  Bytes& operator=(const Bytes&) = delete;
+
+  [[nodiscard]] std::size_t item_size() const { return static_cast<std::size_t>(buffer_.itemsize); }
+  [[nodiscard]] std::span<std::byte> all() const {
+    return {static_cast<std::byte*>(buffer_.buf), static_cast<std::size_t>(buffer_.len)};
+  }
+
+ private:
+  Py_buffer buffer_{};
+};
 
 template <class Rule, class Source>
-Array<ClassId> classes_of(const Rule& rule, const Source& rows, unsigned threads) {
-  const Fresh<ClassId> out({rows_in(rows)});
-  apply_to(rule, rows, {.classes = out.values}, threads);
-  return out.array;
+void write_labels(const Rule& rule, const Source& rows, nb::handle classes, nb::handle out,
+                  unsigned threads) {
+  const Bytes from(classes, PyBUF_CONTIG_RO);
+  const Bytes to(out, PyBUF_CONTIG);
+  apply_to(rule, rows, {.labels = {from.item_size(), from.all(), to.all()}}, threads);
 }
 
 template <class Source>
 void bind_linear(nb::module_& module) {
   module.def(
       "linear_scores",
-      [](const Grid& weights, const Vector<double>& bias, const Source& rows, unsigned threads) {
-        return scores_of(view_of(weights, bias), bias.size(), rows, threads);
+      [](const Grid& weights, const Vector<double>& bias, const Source& rows,
+         const Out<double>& out, unsigned threads) {
+        apply_to(view_of(weights, bias), rows, {.scores = span_of(out)}, threads);
       },
-      "weights"_a, "bias"_a, "rows"_a.noconvert(), "threads"_a);
+      "weights"_a, "bias"_a, "rows"_a.noconvert(), "out"_a.noconvert(), "threads"_a);
   module.def(
-      "linear_classes",
-      [](const Grid& weights, const Vector<double>& bias, const Source& rows, unsigned threads) {
-        return classes_of(view_of(weights, bias), rows, threads);
-      },
-      "weights"_a, "bias"_a, "rows"_a.noconvert(), "threads"_a);
+      "linear_labels",
+      [](const Grid& weights, const Vector<double>& bias, const Source& rows, nb::handle classes,
+         nb::handle out,
+         unsigned threads) { write_labels(view_of(weights, bias), rows, classes, out, threads); },
+      "weights"_a, "bias"_a, "rows"_a.noconvert(), "classes"_a, "out"_a, "threads"_a);
 }
 
 }  // namespace
@@ -101,11 +115,11 @@ void bind_prediction(nb::module_& module, nb::class_<Model>& model) {
   bind_linear<Columns<float>>(module);
   model.def(
       "scores",
-      [](const Model& self, const Matrix& rows, unsigned threads) {
-        return scores_of(self, hyperplane_count(self.classes.size()), rows, threads);
+      [](const Model& self, const Matrix& rows, const Out<double>& out, unsigned threads) {
+        apply_to(self, rows, {.scores = span_of(out)}, threads);
       },
-      "rows"_a, "threads"_a);
-  model.def("class_ids", &classes_of<Model, Matrix>, "rows"_a, "threads"_a);
+      "rows"_a, "out"_a.noconvert(), "threads"_a);
+  model.def("labels", &write_labels<Model, Matrix>, "rows"_a, "classes"_a, "out"_a, "threads"_a);
 }
 
 }  // namespace rosenblatt::python

@@ -1,54 +1,43 @@
 #include "rosenblatt/trace.hpp"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <array>
-#include <numeric>
 
 #include "arrays.hpp"
 #include "named_rows.hpp"
 #include "rosenblatt/trace_output.hpp"
 #include "signals.hpp"
-#include "vector_history.hpp"
+#include "steps.hpp"
 
 namespace rosenblatt::python {
 namespace {
 
+using namespace nb::literals;
+
 constexpr const char* separability_call = "rosenblatt.separability(X, y)";
 
-/// Keeps every step, and the start, in tables that Python takes over.
 class Recorder final : public TraceSink {
  public:
   void begin(const TraceSetup& setup, const TraceStep& start) override {
     separability_ = setup.separability;
-    step(start);
+    history_.append(start);
   }
 
-  void step(const TraceStep& step) override {
-    counts_.insert(counts_.end(), {step.step, step.row, step.mistakes});
-    weights_.append(step.weights);
-    alpha_.append(step.alpha);
-    figures_.insert(figures_.end(), {step.bias, step.loss});
-    if (const auto& proof = step.proof) {
-      figures_.insert(figures_.end(), {proof->alignment, proof->least_alignment, proof->square_norm,
-                                       proof->most_square_norm});
-    }
-  }
-
+  void step(const TraceStep& step) override { history_.append(step); }
   void end(const TraceResult& /*result*/) override {}
 
-  nb::dict take(const OwnedRows& rows, const TraceOptions& options, const TraceResult& result) {
-    const std::size_t states = result.last.update + 1;
-    const auto table = [&](auto& values) {
-      const std::size_t width = values.size() / states;
-      return to_array(std::move(values), {states, width});
-    };
-    nb::dict out;
+  /// The history, and the attributes of `Trace` that the library knows.
+  auto take(const OwnedRows& rows, const TraceOptions& options, const TraceResult& result) {
+    nb::typed<nb::dict, nb::str, nb::any> out;
     out["form"] = name_of(options.form);
     out["order"] = options.order_name();
+    out["seed"] = options.seed;
+    out["eta"] = options.eta;
     out["rows"] = rows.labels.size();
     out["classes"] = rows.classes;
     out["features"] = rows.named().feature_names();
@@ -58,22 +47,17 @@ class Recorder final : public TraceSink {
       out["gamma"] = separability_->gamma;
       out["novikoff_bound"] = separability_->novikoff_bound;
     }
-    out["counts"] = table(counts_);
-    out["weights"] = std::move(weights_);
-    out["alpha"] = std::move(alpha_);
-    out["figures"] = table(figures_);
+    out["updates"] = result.last.update;
     out["visits"] = result.visits;
+    out["converged"] = result.converged();
     out["stop_reason"] = name_of(result.stop_reason);
     out["cycle_updates"] = result.cycle_updates;
-    return out;
+    return std::pair(std::move(history_), out);
   }
 
  private:
   std::optional<Separability> separability_;
-  std::vector<std::uint64_t> counts_;
-  VectorHistory weights_;
-  VectorHistory alpha_;
-  std::vector<double> figures_;
+  StepHistory history_;
 };
 
 TraceResult trace_into(TraceSink& sink, const OwnedRows& rows, const TraceOptions& options) {
@@ -85,13 +69,6 @@ TraceResult trace_into(TraceSink& sink, const OwnedRows& rows, const TraceOption
 TraceOutput output_into(std::string& text, std::string_view format) {
   return {from_name<TraceFormat>("format", format), [&](std::string_view more) { text += more; },
           separability_call};
-}
-
-OwnedRows copy_of(const OwnedRows& rows) {
-  check_values(rows.matrix.view());
-  std::vector<RowIndex> all(row_count(rows.matrix.view()));
-  std::iota(all.begin(), all.end(), RowIndex{0});
-  return {take_rows(rows.matrix.view(), all), rows.labels, rows.classes, rows.features};
 }
 
 Array<double> gram_matrix(const OwnedRows& rows) {
@@ -117,34 +94,37 @@ void bind_inputs(nb::module_& module) {
              new (self) OwnedRows{
                  matrix, {ids.begin(), ids.end()}, std::move(classes), std::move(features)};
            })
-      .def("copy", &copy_of)
       .def("gram", &gram_matrix);
 
+  using Cap = std::optional<std::uint64_t>;
   nb::class_<TraceOptions>(module, "TraceOptions")
-      .def("__init__",
-           [](TraceOptions* self, std::string_view form, std::string_view order) {
-             new (self)
-                 TraceOptions{from_name<Form>("form", form), from_name<Order>("order", order)};
-           })
-      .def_rw("seed", &TraceOptions::seed)
-      .def_rw("permute", &TraceOptions::permute)
-      .def_rw("sequence", &TraceOptions::sequence)
-      .def_rw("eta", &TraceOptions::eta)
-      .def_rw("init_w", &TraceOptions::init_w)
-      .def_rw("init_b", &TraceOptions::init_b)
-      .def_rw("max_updates", &TraceOptions::max_updates)
-      .def_rw("max_steps", &TraceOptions::max_steps)
-      .def_rw("bound", &TraceOptions::bound)
-      .def_rw("threads", &TraceOptions::threads);
+      .def(
+          "__init__",
+          [](TraceOptions* self, std::string_view form, std::string_view order, std::uint64_t seed,
+             bool permute, std::vector<std::uint64_t> sequence, double eta,
+             std::vector<double> init_w, double init_b, Cap max_updates, Cap max_steps, bool bound,
+             unsigned threads) {
+            new (self) TraceOptions{from_name<Form>("form", form),
+                                    from_name<Order>("order", order),
+                                    seed,
+                                    permute,
+                                    std::move(sequence),
+                                    eta,
+                                    std::move(init_w),
+                                    init_b,
+                                    max_updates,
+                                    max_steps,
+                                    bound,
+                                    threads};
+          },
+          "form"_a, "order"_a, "seed"_a, "permute"_a, "sequence"_a, "eta"_a, "init_w"_a, "init_b"_a,
+          "max_updates"_a.none(), "max_steps"_a.none(), "bound"_a, "threads"_a);
 }
 
 }  // namespace
 
 void bind_trace(nb::module_& module) {
   bind_inputs(module);
-  nb::class_<VectorHistory>(module, "VectorHistory")
-      .def_prop_ro("width", &VectorHistory::width)
-      .def("states", &VectorHistory::states);
   module.def("record_trace", [](const OwnedRows& rows, const TraceOptions& options) {
     Recorder recorder;
     return recorder.take(rows, options, trace_into(recorder, rows, options));

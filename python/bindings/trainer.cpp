@@ -117,20 +117,15 @@ void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
           },
           "rows"_a, "labels"_a)
       .def("merge", &Statistics::merge, "other"_a);
-  // The features go as bytes, since there may be millions.
   using Pickled = std::tuple<std::uint64_t, std::vector<std::uint64_t>, nb::bytes>;
   pickle_with(
       statistics,
       [](const Statistics& self) {
-        const auto bytes = std::as_bytes(std::span(self.features));
-        return Pickled(self.rows, self.class_rows, nb::bytes(bytes.data(), bytes.size()));
+        return Pickled(self.rows, self.class_rows, to_bytes(self.features));
       },
       [](Statistics& self, const Pickled& state) {
-        const auto& [rows, class_rows, bytes] = state;
-        std::vector<Statistics::Feature> features(bytes.size() / sizeof(Statistics::Feature));
-        const auto to = std::as_writable_bytes(std::span(features));
-        std::copy_n(static_cast<const std::byte*>(bytes.data()), to.size(), to.begin());
-        new (&self) Statistics{rows, class_rows, std::move(features)};
+        const auto& [rows, class_rows, features] = state;
+        new (&self) Statistics{rows, class_rows, from_bytes<Statistics::Feature>(features)};
       });
 
   const auto share_of = [](const Vector<double>& sums) {

@@ -15,7 +15,15 @@ from sklearn.utils.validation import validate_data
 
 from rosenblatt import _core
 from rosenblatt._frames import preprocess
-from rosenblatt._labels import Classes, ClassIds, class_names, classes_of, encode_labels, label_type
+from rosenblatt._labels import (
+    Classes,
+    ClassIds,
+    class_names,
+    classes_of,
+    encode_labels,
+    hyperplane_count,
+    label_type,
+)
 from rosenblatt._parameters import to_options, to_parameters
 from rosenblatt._rows import Features, Result, as_rows, column_names, read, tidy_rows
 from rosenblatt._threads import thread_limit
@@ -44,12 +52,19 @@ def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
 
 
 def fits_every_row(
-    classify: Callable[[_core.Matrix], ClassIds], matrix: _core.Matrix, ids: ClassIds
+    label: Callable[[_core.Matrix, Classes], Classes],
+    matrix: _core.Matrix,
+    ids: ClassIds,
+    classes: int,
 ) -> bool:
     """Works in growing slices, because most often the first few rows tell."""
+    numbers = np.arange(classes, dtype=ids.dtype)
     first, size = 0, 256
     while first < len(ids):
-        if classify(matrix.slice(first, size)).tobytes() != ids[first : first + size].tobytes():
+        if (
+            label(matrix.slice(first, size), numbers).tobytes()
+            != ids[first : first + size].tobytes()
+        ):
             return False
         first, size = first + size, 4 * size
     return True
@@ -126,8 +141,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples,)
         """
-        ids = self._predict(X, self._class_ids)
-        return self.classes_.take(ids)
+        return self._predict(X, self._labels)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON, for `rosenblatt.load` and the `rosenblatt` command.
@@ -163,10 +177,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
     # Prediction
 
     def _scores(self, rows: _core.Matrix, threads: int) -> Floats:
-        return self._model().scores(rows, threads)
+        scores = np.empty((len(rows), hyperplane_count(self.classes_)))
+        self._model().scores(rows, scores, threads)
+        return scores
 
-    def _class_ids(self, rows: _core.Matrix, threads: int) -> ClassIds:
-        return self._model().class_ids(rows, threads)
+    def _choose(self, rows: _core.Matrix, choices: Classes, threads: int) -> Classes:
+        """For each row, the entry of `choices` at its class's position."""
+        chosen = np.empty(len(rows), choices.dtype)
+        self._model().labels(rows, choices, chosen, threads)
+        return chosen
+
+    def _labels(self, rows: _core.Matrix, threads: int) -> Classes:
+        classes = self.classes_
+        if classes.dtype.hasobject:  # The library would not count references.
+            return classes.take(self._choose(rows, np.arange(len(classes)), threads))
+        return self._choose(rows, np.ascontiguousarray(classes), threads)
 
     def _model(self) -> _core.Model:
         self._check_fitted()
@@ -191,7 +216,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if rows.shape[1] != self.__dict__.get("n_features_in_", rows.shape[1]):
             tidy_rows(rows)  # As in scikit-learn, a bad value is reported before the width.
             self._check_width(rows.shape[1])
-        return read(rows, threads, lambda matrix: work(matrix, threads))
+        return read(rows, threads, work, threads)
 
     def _predict(self, X: Features, work: Callable[[Any, int], Result]) -> Result:
         return self._read(X, work)
@@ -248,12 +273,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if weights is not None and not weights.any():
             raise ValueError("every sample weight is zero, so there is nothing to learn from")
         problem = self._problem(X, y, classes, rows.shape[1])
-        threads = thread_limit(self.n_jobs)
+        threads = problem.options.threads
 
         def work(matrix: _core.Matrix) -> bool:
             report = run(problem, matrix, ids, weights)
             return report.stop_reason == "max_epochs" and not fits_every_row(
-                lambda part: self._class_ids(part, threads), matrix, ids
+                lambda part, numbers: self._choose(part, numbers, threads),
+                matrix,
+                ids,
+                len(classes),
             )
 
         if read(rows, threads, work):

@@ -13,6 +13,8 @@ ClassIds: TypeAlias = NDArray[np.int32]
 
 
 def as_labels(y: ArrayLike | None) -> NDArray[Any]:
+    if type(y) is np.ndarray and y.ndim == 1:
+        return y
     if y is None:
         raise ValueError("training requires y to be passed, but the target y is None")
     if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
@@ -29,13 +31,8 @@ def encode_labels(y: ArrayLike | None) -> tuple[Classes, ClassIds]:
     """The distinct labels in NumPy's order, and each row's position among them."""
     labels = as_labels(y)
     kind = labels.dtype.kind
-    if kind in "ib" or (kind == "u" and labels.itemsize < 8):
-        integers, ids = _core.rank_labels(np.ascontiguousarray(labels, np.int64))
-        return integers.astype(labels.dtype, copy=False), ids
-    if kind == "f":
-        reals, ids = _core.rank_labels(np.ascontiguousarray(labels, np.float64))
-        _check_discrete(reals.tolist())
-        return reals.astype(labels.dtype, copy=False), ids
+    if kind in "fib" or (kind == "u" and labels.itemsize < 8):
+        return _encode_numbers(labels)
     if kind == "c":
         raise ValueError("Complex data not supported: y holds complex numbers")
     return _encode_by_hashing(labels)
@@ -56,6 +53,10 @@ def class_ids(y: ArrayLike | None, positions: dict[Any, int]) -> ClassIds:
 
 def positions_of(classes: Classes) -> dict[Any, int]:
     return {label: position for position, label in enumerate(classes.tolist())}
+
+
+def hyperplane_count(classes: Classes) -> int:
+    return 1 if len(classes) == 2 else len(classes)
 
 
 def class_names(classes: Classes) -> list[str]:
@@ -88,6 +89,20 @@ def _check_discrete(classes: list[Any]) -> None:
                 f"Unknown label type: continuous. y holds {label}, which looks like a regression "
                 "target; a classifier needs whole numbers or text"
             )
+
+
+def _encode_numbers(labels: NDArray[Any]) -> tuple[Classes, ClassIds]:
+    dtype = labels.dtype
+    ids = np.empty(len(labels), np.int32)
+    if dtype.kind == "f":
+        classes = _core.rank_labels(np.ascontiguousarray(labels, np.float64), ids)
+        _check_discrete(classes)
+    elif dtype.kind == "b":
+        classes = _core.rank_labels(np.ascontiguousarray(labels, np.uint8), ids)
+    else:
+        wide_enough = np.int32 if dtype.itemsize < 4 or dtype == np.int32 else np.int64
+        classes = _core.rank_labels(np.ascontiguousarray(labels, wide_enough), ids)
+    return np.array(classes, dtype), ids
 
 
 def _encode_by_hashing(labels: NDArray[Any]) -> tuple[Classes, ClassIds]:

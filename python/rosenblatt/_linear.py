@@ -9,16 +9,12 @@ from scipy import sparse
 
 from rosenblatt import _core
 from rosenblatt._base import Classifier, Floats
-from rosenblatt._labels import Classes, ClassIds, class_names
+from rosenblatt._labels import Classes, class_names, hyperplane_count
 from rosenblatt._parameters import to_options
 from rosenblatt._rows import Features, Result, as_columns
 from rosenblatt._threads import thread_limit
 
 MatrixOrColumns = _core.Matrix | list[Any]
-
-
-def hyperplane_count(classes: Classes) -> int:
-    return 1 if len(classes) == 2 else len(classes)
 
 
 def as_linear(coef: Any, intercept: ArrayLike) -> tuple[Floats, Floats]:
@@ -28,6 +24,18 @@ def as_linear(coef: Any, intercept: ArrayLike) -> tuple[Floats, Floats]:
         np.array(weights, np.float64, order="C", ndmin=2),
         np.array(intercept, np.float64).reshape(-1),
     )
+
+
+def choose(
+    weights: tuple[Floats, Floats], rows: MatrixOrColumns, choices: Classes, threads: int
+) -> Classes:
+    chosen = np.empty(_row_count(rows), choices.dtype)
+    _core.linear_labels(weights[0], weights[1], rows, choices, chosen, threads)
+    return chosen
+
+
+def _row_count(rows: MatrixOrColumns) -> int:
+    return len(rows[0] if isinstance(rows, list) else rows)
 
 
 class LinearClassifier(Classifier):
@@ -66,10 +74,13 @@ class LinearClassifier(Classifier):
         return work(columns, thread_limit(self.n_jobs))
 
     def _scores(self, rows: MatrixOrColumns, threads: int) -> Floats:
-        return _core.linear_scores(*self._weights(), rows, threads)
+        weights, bias = self._weights()
+        scores = np.empty((_row_count(rows), len(bias)))
+        _core.linear_scores(weights, bias, rows, scores, threads)
+        return scores
 
-    def _class_ids(self, rows: MatrixOrColumns, threads: int) -> ClassIds:
-        return _core.linear_classes(*self._weights(), rows, threads)
+    def _choose(self, rows: MatrixOrColumns, choices: Classes, threads: int) -> Classes:
+        return choose(self._weights(), rows, choices, threads)
 
     def _keep_model(self, model: _core.Model) -> None:
         self.coef_, self.intercept_ = model.weights()

@@ -1,13 +1,13 @@
 """Rows together with the words that tables and pictures show them by."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
-from rosenblatt._labels import class_names, encode_labels
-from rosenblatt._rows import Features, as_matrix, column_names
+from rosenblatt._labels import ClassIds, class_names, encode_labels
+from rosenblatt._rows import Features, Rows, as_matrix, as_rows, column_names
 
 
 def feature_names(X: Features) -> list[str]:
@@ -15,7 +15,21 @@ def feature_names(X: Features) -> list[str]:
     return [] if names is None else list(names)
 
 
-def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> _core.NamedRows:
+class NamedRows(NamedTuple):
+    rows: Rows
+    ids: ClassIds
+    classes: list[str]
+    features: list[str]
+
+    def view(self) -> _core.NamedRows:
+        return _core.NamedRows(as_matrix(self.rows), self.ids, self.classes, self.features)
+
+    def copy(self) -> "NamedRows":
+        """Its rows are safe from later changes to the caller's."""
+        return self._replace(rows=self.rows.copy())
+
+
+def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> NamedRows:
     """With `positive`, all other classes become the negative one."""
     classes, ids = encode_labels(y)
     names = class_names(classes)
@@ -30,4 +44,4 @@ def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> _core.NamedRows:
     if len(names) != 2:
         remedy = "; set one against the rest with positive=" if len(names) > 2 else ""
         raise ValueError(f"two classes are needed, but y holds {len(names)}{remedy}")
-    return _core.NamedRows(as_matrix(X), ids, names, feature_names(X))
+    return NamedRows(as_rows(X), ids, names, feature_names(X))

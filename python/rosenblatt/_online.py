@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from rosenblatt import _core
 from rosenblatt._base import Floats, Problem, as_weights
-from rosenblatt._labels import ClassIds, class_ids, encode_labels, positions_of
-from rosenblatt._linear import LinearClassifier, as_linear, hyperplane_count
+from rosenblatt._labels import ClassIds, class_ids, encode_labels, hyperplane_count, positions_of
+from rosenblatt._linear import LinearClassifier, as_linear
 from rosenblatt._parameters import to_options
 from rosenblatt._rows import Features, as_rows, read
-from rosenblatt._threads import thread_limit
 
 
 class OnlineClassifier(LinearClassifier):
@@ -153,6 +152,8 @@ class OnlineClassifier(LinearClassifier):
         if not warm and coef is None and intercept is None:
             return _core.Trainer(problem.features, len(problem.classes), problem.options)
 
+        if warm and (coef is None or intercept is None):
+            self._check_same_problem(problem)
         shape = hyperplane_count(problem.classes), problem.features
         start = self._weights() if warm else (np.zeros(shape), np.zeros(shape[0]))
         weights, bias = as_linear(
@@ -168,6 +169,16 @@ class OnlineClassifier(LinearClassifier):
         trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
         trainer.start_from(weights, bias)
         return trainer
+
+    def _check_same_problem(self, problem: Problem) -> None:
+        """Weights mean nothing for other classes or columns, even if they are as many."""
+        names = self.__dict__.get("feature_names_in_"), problem.columns
+        for what, (old, new) in (("classes", (self.classes_, problem.classes)), ("columns", names)):
+            if old is not None and new is not None and old.tolist() != new.tolist():
+                raise ValueError(
+                    f"warm_start goes on from a model of the {what} {old}, but this data has "
+                    f"{new}. Give the same {what}, or set warm_start=False to start afresh."
+                )
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
         """The trainer so far; or a new one at the same weights, if that cannot go on."""
@@ -207,8 +218,7 @@ class OnlineClassifier(LinearClassifier):
         ids = class_ids(y, positions_of(problem.classes))
         weights = as_weights(sample_weight, len(ids))
         trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
-        threads = thread_limit(self.n_jobs)
-        report = read(rows, threads, lambda matrix: trainer.learn(matrix, ids, weights))
+        report = read(rows, problem.options.threads, trainer.learn, ids, weights)
         self._keep_run(problem, trainer, report)
 
     def _learn_batch(

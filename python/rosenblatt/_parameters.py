@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
 
@@ -30,6 +31,10 @@ _SAME_NAME = (
 )
 _SAME_VALUE = _RENAMED | {name: name for name in _SAME_NAME}
 _UNSET_IS_AUTO = ("margin", "gamma")
+_SCHEDULE = ("shuffle", "order", "max_iter", "tol", "early_stopping", "validation_fraction")
+_PLAIN_VALUES = (*_SAME_VALUE, *_UNSET_IS_AUTO, "penalty", *_SCHEDULE)
+_ABSENT = object()
+_ALL_ABSENT = (_ABSENT,) * len(_PLAIN_VALUES)
 _PARAMETER_OF = {option: parameter for parameter, option in _RENAMED.items()} | {
     "epochs": "max_iter",
     "max_epochs": "max_iter",
@@ -40,9 +45,36 @@ _PARAMETER_OF = {option: parameter for parameter, option in _RENAMED.items()} | 
 
 def to_options(algorithm: str, parameters: Parameters, classes: Classes) -> _core.Options:
     """Checked options from an estimator's attributes, of which any may be absent."""
+    class_weight = parameters.get("class_weight")
+    balanced = isinstance(class_weight, str) and class_weight == "balanced"
+    arguments: tuple[Any, ...] = (
+        algorithm,
+        thread_limit(parameters["n_jobs"]),
+        _seed(parameters.get("random_state", 0)),
+        balanced,
+        () if class_weight is None or balanced else _class_weights(class_weight, classes),
+        *map(parameters.get, _PLAIN_VALUES, _ALL_ABSENT),
+    )
+    try:
+        return _remembered_options(*arguments)
+    except TypeError:  # A value has no hash, and will be refused by name.
+        return _options(*arguments)
+
+
+def _options(
+    algorithm: str,
+    threads: int,
+    seed: int,
+    balanced: bool,
+    weights: tuple[float, ...],
+    *values: Any,
+) -> _core.Options:
+    pairs = zip(_PLAIN_VALUES, values, strict=True)
+    parameters = {name: value for name, value in pairs if value is not _ABSENT}
     settings = {
         option: parameters[name] for name, option in _SAME_VALUE.items() if name in parameters
     }
+    settings |= {"threads": threads, "seed": seed, "balanced": balanced}
     for name in _UNSET_IS_AUTO:
         if name in parameters:
             settings[name] = None if _is_auto(parameters[name]) else parameters[name]
@@ -50,17 +82,16 @@ def to_options(algorithm: str, parameters: Parameters, classes: Classes) -> _cor
         settings["penalty"] = parameters["penalty"]
     if "max_iter" in parameters:
         _add_schedule(settings, parameters)
-    settings["threads"] = thread_limit(parameters["n_jobs"])
-
-    class_weight = parameters.get("class_weight")
-    settings["balanced"] = balanced = isinstance(class_weight, str) and class_weight == "balanced"
-    weights = [] if class_weight is None or balanced else _class_weights(class_weight, classes)
     try:
         return _core.Options(algorithm, settings, weights)
     except _core.OptionError as error:
         names = "|".join(_PARAMETER_OF)
         message = re.sub(rf"^({names})\b", lambda name: _PARAMETER_OF[name[0]], str(error))
         raise ValueError(message) from None
+
+
+# To make the options takes longer than to learn from a few rows.
+_remembered_options = lru_cache(typed=True)(_options)
 
 
 def to_parameters(options: _core.Options, classes: Classes | None = None) -> Parameters:
@@ -105,7 +136,6 @@ def _add_schedule(settings: Parameters, parameters: Parameters) -> None:
     """The order of the rows, and when to stop."""
     shuffle = _flag(parameters, "shuffle")
     settings["order"] = parameters["order"] or ("shuffle" if shuffle else "cyclic")
-    settings["seed"] = _seed(parameters["random_state"])
 
     max_iter, tol = parameters["max_iter"], parameters["tol"]
     if max_iter is None and not _is_auto(tol):
@@ -124,14 +154,14 @@ def _add_schedule(settings: Parameters, parameters: Parameters) -> None:
 
 
 def _seed(random_state: RandomState) -> int:
-    if isinstance(random_state, int | Integral):
+    if isinstance(random_state, (int, Integral)):
         return int(random_state)
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**31))
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _class_weights(class_weight: object, classes: Classes) -> list[float]:
+def _class_weights(class_weight: object, classes: Classes) -> tuple[float, ...]:
     if not isinstance(class_weight, Mapping) or not all(
         isinstance(weight, Real) for weight in class_weight.values()
     ):
@@ -144,4 +174,4 @@ def _class_weights(class_weight: object, classes: Classes) -> list[float]:
     if unweighted and len(class_weight) > len(labels) - len(unweighted):
         strays = [label for label in class_weight if label not in labels]
         raise ValueError(f"class_weight names {strays}, but the classes are {labels}")
-    return [float(class_weight.get(label, 1)) for label in labels]
+    return tuple(float(class_weight.get(label, 1)) for label in labels)

@@ -10,6 +10,7 @@ from scipy import sparse
 from rosenblatt import _core
 from rosenblatt._base import Classifier, Floats, as_weights, fits_every_row
 from rosenblatt._labels import Classes, ClassIds, encode_labels
+from rosenblatt._linear import choose
 from rosenblatt._rows import Rows, as_rows, tidy_rows, view
 
 # Dask runs one task on each core.
@@ -124,9 +125,10 @@ def add_shares(shares: list[Floats]) -> Floats:
 
 def fits(weights: tuple[Floats, Floats], part: Partition) -> bool:
     return fits_every_row(
-        lambda rows: _core.linear_classes(*weights, rows, _THREADS),
+        lambda rows, numbers: choose(weights, rows, numbers, _THREADS),
         view(part.rows, _THREADS),
         part.ids,
+        classes=max(2, len(weights[1])),
     )
 
 

@@ -12,8 +12,8 @@ class PocketPerceptron(LinearClassifier):
     """The plain perceptron, keeping the weights that made the fewest training errors.
 
     Its parameters and attributes mean what they do in `Perceptron`. Several classes are each
-    trained against the rest. With `sample_weight`, an error counts as much as its row weighs; to
-    weigh classes, pass weights from `sklearn.utils.compute_sample_weight`.
+    trained against the rest. With `class_weight` or `sample_weight`, an error counts as much as
+    its row weighs.
 
     Examples
     --------
@@ -39,6 +39,7 @@ class PocketPerceptron(LinearClassifier):
         n_jobs: int | None = None,
         random_state: RandomState = _POCKET["random_state"],
         n_iter_no_change: int = _POCKET["n_iter_no_change"],
+        class_weight: ClassWeight = None,
         order: Order | None = None,
         margin: float | Auto = _POCKET["margin"],
         scale: bool = _POCKET["scale"],

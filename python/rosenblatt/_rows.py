@@ -53,8 +53,12 @@ def as_columns(X: Features) -> list[NDArray[Any]] | None:
     # For fewer rows, fetching each column would cost more than copying them all.
     if len(shape) != 2 or shape[0] < 10_000 or shape[1] < 2:
         return None
+    if hasattr(X, "iloc") and _is_one_block(X):
+        X = X.to_numpy()
     if type(X) is np.ndarray:
         columns = list(X.T) if X.strides[0] == X.itemsize else []
+        if columns and X.dtype in _FLOATS and X.flags.aligned:
+            return columns
     elif hasattr(X, "iloc"):
         columns = [column.to_numpy() for _, column in X.items()]
     else:
@@ -73,15 +77,15 @@ def view(rows: Rows, threads: int) -> _core.Matrix:
     return _core.Matrix.csr(rows.data, rows.indices, rows.indptr, *rows.shape)
 
 
-def read(rows: Rows, threads: int, work: Callable[[_core.Matrix], Result]) -> Result:
+def read(rows: Rows, threads: int, work: Callable[..., Result], *arguments: Any) -> Result:
     """Calls `work`; and again on a tidy copy, if it refuses sparse rows that SciPy allows."""
     try:
-        return work(view(rows, threads))
+        return work(view(rows, threads), *arguments)
     except _core.DataError:
         tidy = None if isinstance(rows, np.ndarray) else _sorted_copy(rows)
         if tidy is None:
             raise
-    return work(view(tidy, threads))
+    return work(view(tidy, threads), *arguments)
 
 
 def as_matrix(X: Features, threads: int = 0) -> _core.Matrix:
@@ -104,6 +108,13 @@ def tidy_rows(rows: Rows) -> Rows:
         rows = tidy
     view(rows, threads=1).check()
     return rows
+
+
+def _is_one_block(frame: Any) -> bool:
+    """Whether pandas can give all columns as one array without a copy, which is far quicker than
+    to ask for each."""
+    head = frame.iloc[:1]
+    return np.may_share_memory(head.to_numpy(), head.to_numpy())
 
 
 def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:

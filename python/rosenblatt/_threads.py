@@ -1,11 +1,12 @@
 """How many threads a call may use."""
 
 import multiprocessing
-import os
 import threading
 from numbers import Integral
 
 from joblib import cpu_count
+
+from rosenblatt import _core
 
 ALL_CORES = 0
 
@@ -26,7 +27,7 @@ def _free_cores() -> int:
     if threading.get_ident() != threading.main_thread().ident:
         return 1
     # joblib and Dask tell each worker process its share in this way.
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    if share.isdecimal():
+    share = _core.getenv("OMP_NUM_THREADS")
+    if share.isdigit():
         return int(share)
     return ALL_CORES if multiprocessing.parent_process() is None else 1

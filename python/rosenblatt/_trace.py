@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
-from rosenblatt._named_rows import two_class_rows
+from rosenblatt._base import Floats
+from rosenblatt._core import Step
+from rosenblatt._named_rows import NamedRows, two_class_rows
 from rosenblatt._rows import Features
-from rosenblatt._steps import Floats, Step, all_steps, steps_between
+from rosenblatt._steps import all_steps, steps_between
 from rosenblatt._threads import thread_limit
 
 Format: TypeAlias = Literal["text", "csv", "markdown", "latex", "html", "json"]
@@ -21,7 +23,17 @@ Format: TypeAlias = Literal["text", "csv", "markdown", "latex", "html", "json"]
 _NOTEBOOK_FRAME = '<div style="max-height: 32em; overflow: auto">\n{}</div>\n'
 
 
-class Trace:
+class _Repeatable:
+    """A run is reproducible, so tables and pictures come from running it again on a copy of X."""
+
+    def __init__(self, rows: NamedRows, settings: dict[str, Any]):
+        self._rows, self._settings = rows.copy(), settings
+
+    def _setup(self) -> tuple[_core.NamedRows, _core.TraceOptions]:
+        return self._rows.view(), _core.TraceOptions(**self._settings)
+
+
+class Trace(_Repeatable):
     """What `trace` returns. It prints as the book's table, and shows as one in a notebook.
 
     Attributes
@@ -46,45 +58,49 @@ class Trace:
         With ``bound``; the last three only on separable data. Otherwise None.
     """
 
-    def __init__(self, rows: _core.NamedRows, options: _core.TraceOptions):
-        # A run is reproducible, so tables and pictures come from running it again on this copy.
-        self._rows = rows.copy()
-        self._options = options
-        self._record: dict[str, Any] = _core.record_trace(self._rows, options)
-        self.form: str = self._record["form"]
-        self.order: str = self._record["order"]
-        self.seed, self.eta = options.seed, options.eta
-        self.rows: int = self._record["rows"]
-        self.classes: list[str] = self._record["classes"]
-        self.features: list[str] = self._record["features"]
-        self.updates = len(self._record["counts"]) - 1
-        self.visits: int = self._record["visits"]
-        self.stop_reason: str = self._record["stop_reason"]
-        self.converged = self.stop_reason == "converged"
-        self.cycle_updates: int = self._record["cycle_updates"]
-        self.verdict: str | None = self._record.get("verdict")
-        self.radius: float | None = self._record.get("radius")
-        self.gamma: float | None = self._record.get("gamma")
-        self.novikoff_bound: float | None = self._record.get("novikoff_bound")
-        (last,) = steps_between(self._record, self.updates, self.updates + 1)
+    form: str
+    order: str
+    seed: int
+    eta: float
+    rows: int
+    classes: list[str]
+    features: list[str]
+    updates: int
+    visits: int
+    converged: bool
+    stop_reason: str
+    cycle_updates: int
+    verdict: str | None = None
+    radius: float | None = None
+    gamma: float | None = None
+    novikoff_bound: float | None = None
+
+    def __init__(self, rows: NamedRows, settings: dict[str, Any]):
+        super().__init__(rows, settings)
+        self._history, attributes = _core.record_trace(*self._setup())
+        vars(self).update(attributes)
+        (last,) = steps_between(self._history, self.updates, self.updates + 1)
         self.weights, self.bias, self.alpha = last.weights, last.bias, last.alpha
         self.loss, self.mistakes = last.loss, last.mistakes
 
     @cached_property
     def steps(self) -> Sequence[Step]:
-        return all_steps(self._record)
+        return all_steps(self._history)
 
     @cached_property
     def gram(self) -> Floats | None:
-        return None if self.alpha is None else self._rows.gram()
+        return None if self.alpha is None else self._rows.view().gram()
 
     def table(self, format: Format = "text") -> str:
         """The table in any format of the command, with rows counted from 0."""
-        return _core.trace_text(self._rows, self._options, format)
+        return _core.trace_text(*self._setup(), format)
 
     def player(self) -> str:
         """A self-contained HTML page that plays the run. Save it as UTF-8."""
-        return _core.trace_page(self._rows, self._options)
+        return _core.trace_page(*self._setup())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("steps", "gram")}
 
     def __str__(self) -> str:
         return self.table().rstrip()
@@ -96,7 +112,7 @@ class Trace:
         return _NOTEBOOK_FRAME.format(self.table("html"))
 
 
-class Runs:
+class Runs(_Repeatable):
     """What `trace` returns when given ``runs``. It prints as a summary.
 
     Attributes
@@ -117,15 +133,22 @@ class Runs:
     mean_updates: float
     max_updates: int
 
-    def __init__(self, rows: _core.NamedRows, options: _core.TraceOptions, runs: int):
-        self._rows = rows
-        self._runs = _core.Runs(rows, options, runs)
+    def __init__(self, rows: NamedRows, settings: dict[str, Any], runs: int):
+        super().__init__(rows, settings)
+        self._count = runs
         summary = json.loads(self.table("json"), object_hook=lambda keys: SimpleNamespace(**keys))
         vars(self).update(vars(summary))
 
     def table(self, format: Format = "text") -> str:
         """The summary in any format of the command."""
-        return self._runs.text(self._rows, format)
+        return self._runs.text(self._rows.view(), format)
+
+    @cached_property
+    def _runs(self) -> _core.Runs:
+        return _core.Runs(*self._setup(), self._count)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_runs"}
 
     def __str__(self) -> str:
         return self.table().rstrip()
@@ -207,23 +230,24 @@ def trace(  # type: ignore[misc]  # The overloads leave the options to this sign
     >>> run.weights.tolist(), run.bias
     ([1.0, 1.0], -3.0)
     """
-    options = _core.TraceOptions(form, order)
-    if sequence is not None:
-        if len(sequence) == 0:
-            raise ValueError("sequence must name at least one row")
-        options.sequence = [whole_number("a row of sequence", row) for row in sequence]
-    if init_w is not None:
-        options.init_w = np.asarray(init_w, np.float64).ravel().tolist()
-    if max_updates is not None:
-        options.max_updates = whole_number("max_updates", max_updates)
-    if max_steps is not None:
-        options.max_steps = whole_number("max_steps", max_steps)
-    options.eta, options.init_b = float(eta), float(init_b)
-    options.permute, options.bound = bool(permute), bool(bound)
-    options.seed = whole_number("seed", seed)
-    options.threads = thread_limit(n_jobs)
-
+    if sequence is not None and len(sequence) == 0:
+        raise ValueError("sequence must name at least one row")
+    given_rows = () if sequence is None else sequence
+    settings = {
+        "form": form,
+        "order": order,
+        "seed": whole_number("seed", seed),
+        "permute": bool(permute),
+        "sequence": [whole_number("a row of sequence", row) for row in given_rows],
+        "eta": float(eta),
+        "init_w": [] if init_w is None else np.asarray(init_w, np.float64).ravel().tolist(),
+        "init_b": float(init_b),
+        "max_updates": None if max_updates is None else whole_number("max_updates", max_updates),
+        "max_steps": None if max_steps is None else whole_number("max_steps", max_steps),
+        "bound": bool(bound),
+        "threads": thread_limit(n_jobs),
+    }
     rows = two_class_rows(X, y, positive)
     if runs is None:
-        return Trace(rows, options)
-    return Runs(rows, options, whole_number("runs", runs))
+        return Trace(rows, settings)
+    return Runs(rows, settings, whole_number("runs", runs))

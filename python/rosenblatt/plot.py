@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from rosenblatt import _core
 from rosenblatt._drawing import draw
 from rosenblatt._labels import class_ids, class_names, encode_labels, positions_of
-from rosenblatt._named_rows import feature_names, two_class_rows
+from rosenblatt._named_rows import two_class_rows
 from rosenblatt._rows import Features
 from rosenblatt._trace import Trace, whole_number
 
@@ -77,7 +77,7 @@ def trace(run: Trace, update: int | None = None, *, ax: "Axes | None" = None) ->
     Updates count from 1, and 0 is the start. By default it is the last.
     """
     chosen = None if update is None else whole_number("update", update)
-    return draw(_core.trace_figure(run._rows, run._options, chosen), ax)
+    return draw(_core.trace_figure(*run._setup(), chosen), ax)
 
 
 def separability(
@@ -93,7 +93,7 @@ def separability(
     ``positive`` sets one class against the rest. ``columns`` is as in `model`.
     """
     rows = two_class_rows(X, y, positive)
-    return draw(_core.verdict_figure(rows, _positions(columns, feature_names(X))), ax)
+    return draw(_core.verdict_figure(rows.view(), _positions(columns, rows.features)), ax)
 
 
 def _positions(columns: Columns, names: list[str]) -> list[int] | None:

@@ -109,6 +109,7 @@ std::vector<T> rank_labels(std::span<const T> values, std::span<ClassId> ids) {
   return renumber(first_seen.distinct, order, ids);
 }
 
+template std::vector<std::uint8_t> rank_labels(std::span<const std::uint8_t>, std::span<ClassId>);
 template std::vector<int> rank_labels(std::span<const int>, std::span<ClassId>);
 template std::vector<std::int64_t> rank_labels(std::span<const std::int64_t>, std::span<ClassId>);
 template std::vector<double> rank_labels(std::span<const double>, std::span<ClassId>);

@@ -4,61 +4,25 @@
 #include <cmath>
 
 #include "core/checks.hpp"
-#include "core/leaders.hpp"
 #include "core/parallel.hpp"
+#include "predict/delivery.hpp"
 #include "predict/scorer.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
 namespace {
 
-void write_signs(const double* scores, std::span<ClassId> classes) {
-  for (std::size_t i = 0; i < classes.size(); ++i) classes[i] = scores[i] >= 0 ? 1 : 0;
-}
-
-/// A NaN or an infinity in a row shows in its scores, so the values need no check of their own.
-void deliver(const Scorer& scorer, const double* scores, std::size_t first, std::size_t rows,
-             Outputs out) {
-  const std::size_t count = scorer.hyperplanes;
-  if (scorer.stride == 1) {
-    if (!all_finite({scores, rows})) throw NotFinite{};
-    if (!out.scores.empty()) std::copy_n(scores, rows, out.scores.data() + first);
-    if (!out.classes.empty()) write_signs(scores, out.classes.subspan(first, rows));
-    return;
-  }
-  for (std::size_t i = 0; i < rows; ++i) {
-    const std::span<const double> row(scores + (i * scorer.stride), count);
-    const Leaders leaders(row);
-    if (leaders.poison != 0) throw NotFinite{};
-    if (!out.scores.empty()) std::ranges::copy(row, out.scores.data() + ((first + i) * count));
-    if (!out.classes.empty()) out.classes[first + i] = static_cast<ClassId>(leaders.first);
-  }
-}
-
 void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threads) {
   const std::size_t rows = row_count(data);
-  if ((!out.scores.empty() && out.scores.size() != rows * scorer.hyperplanes) ||
-      (!out.classes.empty() && out.classes.size() != rows)) {
-    throw OptionError("the outputs do not have the size that the rows and the model call for");
-  }
-  struct Workspace {
-    Buffer<double> scores;
-    Buffer<double> scratch;
+  const auto score = [&](std::size_t first, std::size_t count, double* scores,
+                         Buffer<double>& scratch) {
+    const DataView chunk = slice_rows(data, first, count);
+    if (!has_valid_indices(chunk)) check_structure(data, 1);
+    scorer.score(chunk, scores, scratch);
   };
-  const unsigned workers = threads_for((value_count(data) + rows) * scorer.work_per_value, threads);
-  std::vector<Workspace> workspaces(workers);
   try {
-    parallel_for(divide_up(rows, scorer.chunk_rows), workers,
-                 [&](std::size_t task, unsigned worker) {
-                   const std::size_t first = task * scorer.chunk_rows;
-                   const std::size_t count = std::min(scorer.chunk_rows, rows - first);
-                   Workspace& space = workspaces[worker];
-                   space.scores.resize(count * scorer.stride);
-                   const DataView chunk = slice_rows(data, first, count);
-                   if (!has_valid_indices(chunk)) check_structure(data, 1);
-                   scorer.score(chunk, space.scores.data(), space.scratch);
-                   deliver(scorer, space.scores.data(), first, count, out);
-                 });
+    deliver({rows, scorer.hyperplanes, scorer.stride, scorer.chunk_rows}, std::ref(score), out,
+            threads_for((value_count(data) + rows) * scorer.work_per_value, threads));
   } catch (const NotFinite&) {
     explain_not_finite(data);
   }
@@ -67,10 +31,7 @@ void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threa
 }  // namespace
 
 void apply(const LinearView& rule, const DataView& data, Outputs out, unsigned threads) {
-  if (rule.bias.empty() || rule.weights.size() % rule.bias.size() != 0) {
-    throw DataError("a linear rule needs one row of weights for each bias");
-  }
-  check_width(data, rule.weights.size() / rule.bias.size());
+  check_width(data, feature_count(rule));
   check_row_starts(data);
   if (row_count(data) > 0) run(linear_scorer(rule, data), data, out, threads);
 }

@@ -98,10 +98,11 @@ def test_same_model_from_any_container(counts, container, estimator):
     [
         np.asfortranarray,
         lambda X: np.asfortranarray(X, np.float32),
+        pd.DataFrame,
         lambda X: pd.DataFrame(X).astype({0: "float32", 1: "int16"}),
         lambda X: pl.DataFrame(X).with_columns(pl.nth(1).cast(pl.Int16)),
     ],
-    ids=["fortran", "fortran float32", "pandas", "polars"],
+    ids=["fortran", "fortran float32", "pandas", "mixed pandas", "polars"],
 )
 def test_long_columns_score_as_rows_do(noisy, classes, by_column):
     X, y = noisy(rows=40_003, columns=19, classes=classes)

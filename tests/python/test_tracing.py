@@ -1,7 +1,7 @@
 """`rosenblatt.trace`. The command's tests cover what the two share."""
 
 import json
-from dataclasses import astuple
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -107,5 +107,19 @@ def test_steps_that_are_made_as_they_are_read_equal_the_list(noisy, monkeypatch,
     steps = rosenblatt.trace(rows, labels, form=form, max_updates=25).steps
     assert not isinstance(steps, list)
     for part in (slice(None), slice(-2, 3, -4)):
-        assert_equal(list(map(astuple, steps[part])), list(map(astuple, expected[part])))
+        assert_equal(list(map(dict, steps[part])), list(map(dict, expected[part])))
     assert steps[-1].update == len(steps) == 25
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
+def test_results_can_be_pickled(kind):
+    run = rosenblatt.trace(kind(X), Y, form="dual", bound=True)
+    copy, step = pickle.loads(pickle.dumps((run, run.steps[2])))
+    assert_equal(list(map(dict, copy.steps)), list(map(dict, run.steps)))
+    assert (str(copy), copy.gamma, copy.gram.tolist()) == (str(run), run.gamma, run.gram.tolist())
+    assert repr(step) == repr(run.steps[2])
+    assert repr(step).startswith("Step(update=3, step=7, row=2, weights=array([1., 1.]), bias=-1.0")
+
+    runs = rosenblatt.trace(kind(X), Y, runs=5)
+    copy = pickle.loads(pickle.dumps(runs))
+    assert (str(copy), copy.runs) == (str(runs), runs.runs)

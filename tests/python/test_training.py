@@ -5,12 +5,14 @@ import pickle
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
+from sklearn.utils import compute_sample_weight
 
 from rosenblatt import (
     AveragedPerceptron,
@@ -254,3 +256,31 @@ def test_max_margin_is_the_hard_margin_svm(noisy):
 def test_max_margin_names_the_witness():
     with pytest.raises(ValueError, match="no hyperplane"):
         MaxMarginClassifier().fit(GATE, [0, 1, 1, 0])
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {0: 4, 1: 0.5}])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_pockets_class_weights_act_as_the_same_sample_weights(classes, class_weight):
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    y = np.digitize(X[:, 0] + X[:, 1] * X[:, 2], [0.5, 1.5][: classes - 1])
+    weighed = PocketPerceptron(class_weight=class_weight).fit(X, y)
+    expected = PocketPerceptron().fit(X, y, compute_sample_weight(class_weight, y))
+    assert_array_equal(weighed.coef_, expected.coef_)
+    assert (weighed.coef_ != PocketPerceptron().fit(X, y).coef_).any()
+
+
+def test_warm_start_refuses_other_classes_and_columns():
+    X = pd.DataFrame({"a": [0, 1, 2], "b": [1, 0, 0]})
+    model = Perceptron(warm_start=True).fit(X, ["no", "yes", "yes"])
+    with pytest.raises(ValueError, match="model of the classes"):
+        model.fit(X, ["yes", "ja", "ja"])
+    with pytest.raises(ValueError, match="model of the columns"):
+        model.fit(X[["b", "a"]], ["no", "yes", "yes"])
+    assert model.predict(X).tolist() == ["no", "yes", "yes"]
+
+
+def test_equal_values_of_another_type_are_checked_afresh():
+    Perceptron(max_iter=9).fit([[0], [1]], [0, 1])
+    for wrong in (9.0, [9]):
+        with pytest.raises(ValueError, match="max_iter must be a whole number"):
+            Perceptron(max_iter=wrong).fit([[0], [1]], [0, 1])

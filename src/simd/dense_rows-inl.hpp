@@ -45,13 +45,15 @@ class DenseRows {
     return sum;
   }
 
-  /// `out[r * lines.size() + g]` becomes row `first + r` times hyperplane `lines[g]`.
-  void dot_tile(std::size_t first, std::size_t count, std::span<const std::uint32_t> lines,
-                double* out) const {
+  /// `out[r * stride + g]` becomes row `first + r` times hyperplane `lines[g]`. Up to a vector's
+  /// worth of values after those is overwritten.
+  HWY_INLINE void dot_tile(std::size_t first, std::size_t count,
+                           std::span<const std::uint32_t> lines, double* out,
+                           std::size_t stride) const {
     const double* x[tile_rows];
     for (std::size_t r = 0; r < tile_rows; ++r) x[r] = rows_[first + std::min(r, count - 1)];
     for (std::size_t g = 0; g < lines.size(); g += max_group) {
-      dot_group<max_group>(x, lines.subspan(g), out + g, lines.size());
+      dot_group<max_group>(x, lines.subspan(g), out + g, stride);
     }
   }
 
@@ -126,11 +128,11 @@ class DenseRows {
       if (lines.size() < Group) return dot_group<Group - 1>(x, lines, out, stride);
     }
     const double* w[Group];
-    Vector sums[Group][tile_rows];
+    Vector sums[tile_rows][Group];
     ROSENBLATT_UNROLL for (std::size_t g = 0; g < Group; ++g) {
       w[g] = weights_of(lines[g]);
       ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) {
-        sums[g][r] = last_of(x[r]) * load(w[g] + body_);
+        sums[r][g] = last_of(x[r]) * load(w[g] + body_);
       }
     }
     for (std::size_t j = 0; j < body_; j += lanes) {
@@ -139,14 +141,12 @@ class DenseRows {
       ROSENBLATT_UNROLL for (std::size_t g = 0; g < Group; ++g) {
         const Vector weight = load(w[g] + j);
         ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) {
-          sums[g][r] = hn::MulAdd(values[r], weight, sums[g][r]);
+          sums[r][g] = hn::MulAdd(values[r], weight, sums[r][g]);
         }
       }
     }
-    ROSENBLATT_UNROLL for (std::size_t g = 0; g < Group; ++g) {
-      ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) {
-        out[(r * stride) + g] = sum_of_lanes(sums[g][r]);
-      }
+    ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) {
+      store_sums_of_lanes<Group>(sums[r], out + (r * stride));
     }
   }
 

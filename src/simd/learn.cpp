@@ -8,6 +8,7 @@
 #include "simd/learn.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -102,14 +103,19 @@ class Group {
         lines_(lesson.weights.lines.data()),
         members_(members),
         block_(block),
-        visitor_(lesson, block, from) {
-    block.scratch.assign((Rows::tile_rows + 2) * members.size(), 0.0);
+        visitor_(lesson, block, from),
+        stride_(round_up(members.size() + max_lanes - 1, max_lanes)) {
+    block.scratch.assign((Rows::tile_rows + 5) * stride_, 0.0);
     scores_ = block.scratch.data();
-    amounts_ = scores_ + members.size();
-    dots_ = amounts_ + members.size();
-    for (const std::uint32_t k : members) {
-      visitor_.rows.grow(k, lines_[k], 0);
-      widen_tolerance(lines_[k]);
+    amounts_ = scores_ + stride_;
+    classes_ = amounts_ + stride_;
+    scales_ = classes_ + stride_;
+    biases_ = scales_ + stride_;
+    dots_ = biases_ + stride_;
+    for (std::size_t g = 0; g < members.size(); ++g) {
+      classes_[g] = members[g];
+      visitor_.rows.grow(members[g], lines_[members[g]], 0);
+      take_note_of(g);
     }
   }
 
@@ -119,7 +125,7 @@ class Group {
     for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
       tile_end_ = std::min(tile_first_ + tile, to);
       for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, lines_[k]);
-      visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_);
+      visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
       for (std::size_t i = tile_first_; i < tile_end_; ++i) {
         if (visit(i) && lesson_.pause) to = tile_end_ = i + 1;
       }
@@ -131,31 +137,44 @@ class Group {
  private:
   /// Returns whether there was an update.
   HWY_INLINE bool visit(std::size_t i) {
-    const double* dots = dots_ + ((i - tile_first_) * members_.size());
-    for (std::size_t g = 0; g < members_.size(); ++g) {
-      scores_[g] = visitor_.score(dots[g], lines_[members_[g]]);
-    }
-    const bool updated = lesson_.joint ? decide_jointly(i) : decide_each(i);
+    const double* dots = dots_ + ((i - tile_first_) * stride_);
+    const bool updated = lesson_.joint ? decide_jointly(i, dots) : decide_each(i, dots);
     if constexpr (Penalised) {
       for (std::size_t g = 0; g < members_.size(); ++g) change(i, g, std::exchange(amounts_[g], 0));
     }
     return updated;
   }
 
-  HWY_INLINE bool decide_each(std::size_t i) {
+  /// Stores and returns the scores of the members from g on.
+  HWY_INLINE Vector score(const double* dots, std::size_t g) {
+    const Vector products = Penalised ? load(dots + g) * load(scales_ + g) : load(dots + g);
+    const Vector scores = products + load(biases_ + g);
+    hn::Store(scores, f64, scores_ + g);
+    return scores;
+  }
+
+  HWY_INLINE bool decide_each(std::size_t i, const double* dots) {
+    const Vector label = hn::Set(f64, block_.labels[i]);
+    const Vector threshold = hn::Set(f64, lesson_.margin + tolerance_);
     bool updated = false;
-    for (std::size_t g = 0; g < members_.size(); ++g) {
-      const std::size_t k = members_[g];
-      const double y = sign_of(block_.labels[i] == static_cast<ClassId>(k));
-      if (is_clear<Rows>(y * scores_[g], lesson_.margin, tolerance_)) continue;
-      updated |= update(i, g,
-                        against_the_rest(lesson_, visitor_, block_, i, k, lines_[k], scores_[g],
-                                         tolerance_, lesson_.tallies[k]));
+    for (std::size_t first = 0; first < members_.size(); first += lanes) {
+      const Vector flip = hn::IfThenZeroElse(load(classes_ + first) == label, hn::SignBit(f64));
+      const Vector agreement = score(dots, first) ^ flip;
+      const Mask clear = hn::And(agreement > threshold, agreement < hn::Set(f64, HUGE_VAL));
+      const unsigned present = (1U << std::min(lanes, members_.size() - first)) - 1;
+      for (unsigned left = present & ~bits_of(clear); left != 0; left &= left - 1) {
+        const std::size_t g = first + std::countr_zero(left);
+        const std::size_t k = members_[g];
+        updated |= update(i, g,
+                          against_the_rest(lesson_, visitor_, block_, i, k, lines_[k], scores_[g],
+                                           tolerance_, lesson_.tallies[k]));
+      }
     }
     return updated;
   }
 
-  HWY_INLINE bool decide_jointly(std::size_t i) {
+  HWY_INLINE bool decide_jointly(std::size_t i, const double* dots) {
+    for (std::size_t g = 0; g < members_.size(); g += lanes) score(dots, g);
     const std::span<double> scores(scores_, members_.size());
     const auto truth = static_cast<std::size_t>(block_.labels[i]);
     const double doubt = 2 * tolerance_;
@@ -192,14 +211,19 @@ class Group {
 
   void change(std::size_t i, std::size_t g, double amount) {
     const std::size_t k = members_[g];
-    if (!visitor_.change(i, k, lines_[k], amount)) return;
-    widen_tolerance(lines_[k]);
+    const bool moved = visitor_.change(i, k, lines_[k], amount);
+    scales_[g] = lines_[k].scale;
+    if (!moved) return;
+    take_note_of(g);
     for (std::size_t later = i + 1; later < tile_end_; ++later) {
-      dots_[((later - tile_first_) * members_.size()) + g] = visitor_.rows.dot(later, k);
+      dots_[((later - tile_first_) * stride_) + g] = visitor_.rows.dot(later, k);
     }
   }
 
-  void widen_tolerance(const Line& line) {
+  void take_note_of(std::size_t g) {
+    const Line& line = lines_[members_[g]];
+    scales_[g] = line.scale;
+    biases_[g] = line.bias;
     tolerance_ = std::max(tolerance_, visitor_.rows.tolerance(line, lesson_.margin));
   }
 
@@ -208,8 +232,13 @@ class Group {
   std::span<const std::uint32_t> members_;
   const Block& block_;
   Visitor<Rows, Penalised> visitor_;
+  /// The length of each of these arrays, which have a value for each member.
+  std::size_t stride_;
   double* scores_ = nullptr;
   double* amounts_ = nullptr;
+  double* classes_ = nullptr;
+  double* scales_ = nullptr;
+  double* biases_ = nullptr;
   double* dots_ = nullptr;
   double tolerance_ = 0;
   std::size_t tile_first_ = 0;

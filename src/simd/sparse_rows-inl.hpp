@@ -52,16 +52,19 @@ class SparseRows {
 
   [[nodiscard]] double plain_dot(std::size_t i, std::size_t k) const { return dot(i, k); }
 
-  void dot_tile(std::size_t i, std::size_t /*count*/, std::span<const std::uint32_t> lines,
-                double* out) const {
+  HWY_INLINE void dot_tile(std::size_t i, std::size_t /*count*/,
+                           std::span<const std::uint32_t> lines, double* out,
+                           std::size_t /*stride*/) const {
     if (feature_stride_ == 1) {
       for (std::size_t g = 0; g < lines.size(); ++g) out[g] = dot(i, lines[g]);
       return;
     }
+    const bool gapless = lines.back() + 1 - lines.front() == lines.size();
     for (std::size_t g = 0; g < lines.size();) {
       const std::size_t first = lines[g];
       alignas(cache_line) double sums[most_vectors * lanes];
-      dot_neighbours<most_vectors>(i, first, lines.back() + 1 - first, sums);
+      dot_neighbours<most_vectors>(i, first, lines.back() + 1 - first, gapless ? out + g : sums);
+      if (gapless) g += most_vectors * lanes;
       for (; g < lines.size() && lines[g] < first + (most_vectors * lanes); ++g) {
         out[g] = sums[lines[g] - first];
       }

@@ -9,6 +9,7 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -38,6 +39,31 @@ HWY_INLINE Vector load(const float* values) {
 }
 
 HWY_INLINE double sum_of_lanes(Vector v) { return hn::GetLane(hn::SumOfLanes(f64, v)); }
+
+/// Lane i of the result is the sum of the lanes of `vectors[i]`, or arbitrary from `Count` on.
+template <std::size_t Count, std::size_t Terms = lanes>
+HWY_INLINE Vector sums_of_lanes(const Vector* vectors) {
+  if constexpr (Terms > 1) {
+#if HWY_TARGET != HWY_SCALAR
+    constexpr std::size_t pairs = divide_up(Count, 2);
+    Vector halved[pairs];
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < pairs; ++v) {
+      const Vector low = vectors[2 * v];
+      const Vector high = vectors[std::min((2 * v) + 1, Count - 1)];
+      halved[v] = hn::ConcatEven(f64, high, low) + hn::ConcatOdd(f64, high, low);
+    }
+    return sums_of_lanes<pairs, Terms / 2>(halved);
+#endif
+  }
+  return vectors[0];
+}
+
+/// `out[i]` becomes the sum of the lanes of `vectors[i]`. It is written in whole vectors.
+template <std::size_t Count>
+HWY_INLINE void store_sums_of_lanes(const Vector* vectors, double* out) {
+  hn::StoreU(sums_of_lanes<std::min(Count, lanes)>(vectors), f64, out);
+  if constexpr (Count > lanes) store_sums_of_lanes<Count - lanes>(vectors + lanes, out + lanes);
+}
 
 /// Bit i is set if lane i is.
 HWY_INLINE unsigned bits_of(Mask mask) {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
-#include <optional>
+
 #include <thread>
 #include <utility>
 #include <vector>
@@ -118,8 +118,13 @@ class Crew::Team {
   std::vector<std::jthread> helpers_;
 };
 
-Crew::Crew() : outer_(std::exchange(idle_crew, this)) {}
-Crew::~Crew() { idle_crew = outer_; }
+Crew::Crew() {
+  if (idle_crew == nullptr) idle_crew = this;
+}
+
+Crew::~Crew() {
+  if (idle_crew == this) idle_crew = nullptr;
+}
 
 unsigned thread_limit(unsigned requested) {
   constexpr unsigned most = 256;
@@ -145,8 +150,7 @@ void run_workers(unsigned threads, const std::function<void(unsigned)>& body) {
       std::call_once(first_failure, [&] { failure = std::current_exception(); });
     }
   };
-  std::optional<Crew> own;
-  if (idle_crew == nullptr) own.emplace();
+  const Crew unless_there_is_one;
   // A call from within `body` finds no idle crew, and makes its own.
   Crew* crew = std::exchange(idle_crew, nullptr);
   if (!crew->team_) crew->team_ = std::make_unique<Crew::Team>();

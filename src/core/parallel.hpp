@@ -33,7 +33,6 @@ class Crew {
   friend void run_workers(unsigned threads, const std::function<void(unsigned)>& body);
   class Team;
 
-  Crew* outer_;
   std::unique_ptr<Team> team_;
 };
 

@@ -196,13 +196,7 @@ HWY_INLINE const To* converted(const From* HWY_RESTRICT from, std::size_t count,
 
 template <class Index>
 HWY_INLINE void fetch_lookups(const Lookups lookups, const Index* indices, std::size_t count) {
-  if (!lookups.far) return;
-  if (lookups.stride == 1) {
-    for (std::size_t at = 0; at < count; ++at) hwy::Prefetch(lookups.first + indices[at]);
-  } else {
-    for (std::size_t at = 0; at < count; ++at)
-      prefetch(lookups.first + (indices[at] * lookups.stride), lookups.stride);
-  }
+  if (lookups.far) prefetch_each(lookups.first, lookups.stride, std::span(indices, count));
 }
 
 /// Merges a sparse row with the centred features, which are not 0 once shifted. Returns its length.
@@ -251,8 +245,8 @@ void stage_values(const CsrView<T, Index>& data, const Transform& transform, con
   // Rows in one run are a stream that the processor fetches by itself.
   const bool scattered = !block.contiguous && staging.fetcher != Fetcher::nobody;
   const bool left_to_consumer = in_place && staging.fetcher != Fetcher::staging;
-  block.fetch_weights = staging.lookups.far;
-  block.fetch_ahead = left_to_consumer && (scattered || block.fetch_weights) ? ahead : 0;
+  block.fetch_weights = staging.lookups.far && staging.fetcher == Fetcher::consumer;
+  block.fetch_ahead = (left_to_consumer && scattered) || block.fetch_weights ? ahead : 0;
   if (left_to_consumer) return;
   if (in_place && !scattered) {
     touch(data.indices + start(0), total);
@@ -284,7 +278,8 @@ void stage_values(const CsrView<T, Index>& data, const Transform& transform, con
       row_indices[i] = {indices, write_scaled(data, rows[i], transform, indices, values)};
       row_values[i] = values;
     }
-    fetch_lookups(staging.lookups, row_indices[i].data(), row_indices[i].size());
+    if (!block.fetch_weights)
+      fetch_lookups(staging.lookups, row_indices[i].data(), row_indices[i].size());
   }
 }
 

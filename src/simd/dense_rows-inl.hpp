@@ -30,7 +30,7 @@ class DenseRows {
         radius_(block.radius),
         rounding_(static_cast<double>(features_ + 8) * 4 * std::numeric_limits<double>::epsilon()),
         stored_(weights.stored.data()),
-        line_stride_(weights.line_stride) {}
+        line_stride_(weights.banks.size) {}
 
   HWY_INLINE void fetch(std::size_t i) const { prefetch(rows_[i], features_); }
 

@@ -65,15 +65,9 @@ HWY_NOINLINE std::size_t learn_one(const Lesson& shared_lesson, std::size_t k, c
   const ClassId* labels = block.labels.data();
   visitor.rows.grow(k, line, 0);
   double tolerance = visitor.rows.tolerance(line, lesson.margin);
-  const std::size_t ahead = block.fetch_ahead;
-  for (std::size_t i = from; i < std::min(from + ahead, to); ++i) visitor.rows.fetch(i);
+  visitor.start_fetching(to);
   for (std::size_t i = from; i < to; ++i) {
-    if (ahead != 0 && i + ahead < to) {
-      visitor.rows.fetch(i + ahead);
-      if constexpr (Rows::exact) {
-        if (block.fetch_weights) visitor.rows.fetch_weights(i + divide_up(ahead, 4), k);
-      }
-    }
+    visitor.fetch_ahead_of(i, to, k);
     visitor.open(i, k, line);
     const double score = visitor.score(visitor.rows.dot(i, k), line);
     double amount = 0;
@@ -122,7 +116,9 @@ class Group {
   std::size_t learn(std::size_t from, std::size_t to) {
     // Under L1 each visit moves every weight, so nothing can be scored ahead.
     const std::size_t tile = Penalised && lesson_.shrinkage.toll > 0 ? 1 : Rows::tile_rows;
+    visitor_.start_fetching(to);
     for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
+      if constexpr (Rows::exact) visitor_.fetch_ahead_of(tile_first_, to, members_[0]);
       tile_end_ = std::min(tile_first_ + tile, to);
       for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, lines_[k]);
       visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
@@ -245,23 +241,26 @@ class Group {
   std::size_t tile_end_ = 0;
 };
 
-template <class Rows, bool Penalised>
+template <class Rows>
 std::size_t learn_rows(const Lesson& lesson, std::span<const std::uint32_t> lines,
                        const Block& block, std::size_t from, std::size_t to) {
-  if (lines.size() == 1) return learn_one<Rows, Penalised>(lesson, lines[0], block, from, to);
-  return Group<Rows, Penalised>(lesson, lines, block, from).learn(from, to);
+  const bool penalised = lesson.shrinkage.active();
+  if (lines.size() == 1) {
+    return penalised ? learn_one<Rows, true>(lesson, lines[0], block, from, to)
+                     : learn_one<Rows, false>(lesson, lines[0], block, from, to);
+  }
+  return penalised ? Group<Rows, true>(lesson, lines, block, from).learn(from, to)
+                   : Group<Rows, false>(lesson, lines, block, from).learn(from, to);
 }
 
 std::size_t learn_block(const Lesson& lesson, std::span<const std::uint32_t> lines,
                         const Block& block, std::size_t from, std::size_t to) {
   if (block.form == Form::columns) return learn_narrow(lesson, lines[0], block, from, to);
-  const bool penalised = lesson.shrinkage.active();
-  if (block.form == Form::sparse) {
-    return penalised ? learn_rows<SparseRows, true>(lesson, lines, block, from, to)
-                     : learn_rows<SparseRows, false>(lesson, lines, block, from, to);
+  if (block.form == Form::rows) return learn_rows<DenseRows>(lesson, lines, block, from, to);
+  if (lines.size() == 1 && lesson.weights.banks.width == 1 && !lesson.shrinkage.active()) {
+    return learn_one<SparseRows<false>, false>(lesson, lines[0], block, from, to);
   }
-  return penalised ? learn_rows<DenseRows, true>(lesson, lines, block, from, to)
-                   : learn_rows<DenseRows, false>(lesson, lines, block, from, to);
+  return learn_rows<SparseRows<true>>(lesson, lines, block, from, to);
 }
 
 }  // namespace

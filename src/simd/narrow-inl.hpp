@@ -28,8 +28,8 @@ HWY_NOINLINE inline std::size_t learn_narrow(const Lesson& shared_lesson, std::s
   Weights& weights = lesson.weights;
   Line line = weights.lines[k];
   Tally tally = lesson.tallies[k];
-  double* HWY_RESTRICT w = weights.stored.data() + weights.at(k, 0);
-  double* HWY_RESTRICT lag = weights.lag.empty() ? nullptr : &weights.lag[weights.at(k, 0)];
+  double* HWY_RESTRICT w = weights.stored.data() + weights.banks.at(k, 0);
+  double* HWY_RESTRICT lag = weights.lag.empty() ? nullptr : &weights.lag[weights.banks.at(k, 0)];
   const double* values = block.values.data();
   const ClassId* labels = block.labels.data();
   const std::size_t stride = block.column_stride;

@@ -16,6 +16,7 @@ namespace rosenblatt::simd::HWY_NAMESPACE {
 
 /// The counterpart of DenseRows. Loads, not additions, limit a sparse product, so it is always
 /// summed the plain way and needs no tolerance.
+template <bool Interleaved>
 class SparseRows {
  public:
   static constexpr bool exact = true;
@@ -25,45 +26,45 @@ class SparseRows {
       : indices_(block.row_indices.data()),
         values_(block.row_values.data()),
         stored_(weights.stored.data()),
-        line_stride_(weights.line_stride),
-        feature_stride_(weights.feature_stride) {}
+        banks_(weights.banks) {
+    // Known at compile time, this spares the commonest case a multiplication for each entry.
+    if constexpr (!Interleaved) banks_.width = 1;
+  }
 
   HWY_INLINE void fetch(std::size_t i) const {
     prefetch(indices_[i].data(), indices_[i].size());
     prefetch(values_[i], indices_[i].size());
   }
 
+  /// Asks for what row i needs of the bank that holds hyperplane k.
   HWY_INLINE void fetch_weights(std::size_t i, std::size_t k) const {
-    for (const std::int32_t j : indices_[i])
-      hwy::Prefetch(stored_ + (k * line_stride_) + (j * feature_stride_));
+    prefetch_each(stored_ + banks_.at(k - (k % banks_.width), 0), banks_.width, indices_[i]);
   }
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
-    const double* w = stored_ + (k * line_stride_);
+    const double* w = stored_ + banks_.at(k, 0);
     const double* value = values_[i];
     double sum = 0;
-    if (feature_stride_ == 1) {
-      for (const std::int32_t j : indices_[i]) sum += w[j] * *value++;
-    } else {
-      for (const std::int32_t j : indices_[i]) sum += w[j * feature_stride_] * *value++;
-    }
+    for (const std::int32_t j : indices_[i]) sum += w[j * banks_.width] * *value++;
     return sum;
   }
 
   [[nodiscard]] double plain_dot(std::size_t i, std::size_t k) const { return dot(i, k); }
 
+  /// The hyperplanes must share a bank, unless each has its own.
   HWY_INLINE void dot_tile(std::size_t i, std::size_t /*count*/,
                            std::span<const std::uint32_t> lines, double* out,
                            std::size_t /*stride*/) const {
-    if (feature_stride_ == 1) {
+    if (banks_.width == 1) {
       for (std::size_t g = 0; g < lines.size(); ++g) out[g] = dot(i, lines[g]);
       return;
     }
     const bool gapless = lines.back() + 1 - lines.front() == lines.size();
     for (std::size_t g = 0; g < lines.size();) {
       const std::size_t first = lines[g];
-      alignas(cache_line) double sums[most_vectors * lanes];
-      dot_neighbours<most_vectors>(i, first, lines.back() + 1 - first, gapless ? out + g : sums);
+      double sums[most_vectors * lanes];
+      const std::size_t count = std::min(lines.back() + 1 - first, most_vectors * lanes);
+      dot_neighbours<most_vectors, lanes>(i, first, count, gapless ? out + g : sums);
       if (gapless) g += most_vectors * lanes;
       for (; g < lines.size() && lines[g] < first + (most_vectors * lanes); ++g) {
         out[g] = sums[lines[g] - first];
@@ -72,14 +73,15 @@ class SparseRows {
   }
 
   HWY_INLINE void add(std::size_t i, double amount, std::size_t k, double* array) const {
-    double* HWY_RESTRICT w = array + (k * line_stride_);
+    double* HWY_RESTRICT w = array + banks_.at(k, 0);
     const double* value = values_[i];
-    for (const std::int32_t j : indices_[i]) w[j * feature_stride_] += amount * *value++;
+    for (const std::int32_t j : indices_[i]) w[j * banks_.width] += amount * *value++;
   }
 
   template <class Visit>
   HWY_INLINE void for_each_weight(std::size_t i, std::size_t k, Visit visit) const {
-    for (const std::int32_t j : indices_[i]) visit((k * line_stride_) + (j * feature_stride_));
+    const std::size_t first = banks_.at(k, 0);
+    for (const std::int32_t j : indices_[i]) visit(first + (j * banks_.width));
   }
 
   void grow(std::size_t /*k*/, Line& /*line*/, double /*amount*/) const {}
@@ -88,33 +90,40 @@ class SparseRows {
  private:
   static constexpr std::size_t most_vectors = 4;
 
-  /// Interleaved hyperplanes from `first` on, one in each lane. Spare lanes read the next feature.
-  template <std::size_t Vectors>
-  HWY_INLINE void dot_neighbours(std::size_t i, std::size_t first, std::size_t count,
-                                 double* out) const {
-    if constexpr (Vectors > 1) {
-      if (count <= (Vectors - 1) * lanes) return dot_neighbours<Vectors - 1>(i, first, count, out);
+  /// `count` hyperplanes from `first` on, one in each lane. The last vector overlaps the one
+  /// before, because reading past them would often cost another cache miss.
+  template <std::size_t Vectors, std::size_t Lanes>
+  void dot_neighbours(std::size_t i, std::size_t first, std::size_t count, double* out) const {
+    if constexpr (Vectors > 2) {
+      if (count <= (Vectors - 1) * Lanes)
+        return dot_neighbours<Vectors - 1, Lanes>(i, first, count, out);
+    } else if constexpr (Lanes > 1) {
+      if (count <= Lanes) return dot_neighbours<Vectors, Lanes / 2>(i, first, count, out);
     }
-    Vector sums[Vectors];
-    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[v] = hn::Zero(f64);
+    constexpr hn::CappedTag<double, Lanes> tag;
+    const auto offset = [count](std::size_t v) {
+      return v + 1 < Vectors ? v * Lanes : count - Lanes;
+    };
+    hn::Vec<decltype(tag)> sums[Vectors];
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[v] = hn::Zero(tag);
     const double* value = values_[i];
+    const double* line = stored_ + banks_.at(first, 0);
     for (const std::int32_t j : indices_[i]) {
-      const double* w = stored_ + (j * feature_stride_) + first;
-      const Vector x = hn::Set(f64, *value++);
+      const double* w = line + (j * banks_.width);
+      const auto x = hn::Set(tag, *value++);
       ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[v] += load(w + (v * lanes)) * x;
+        sums[v] += hn::LoadU(tag, w + offset(v)) * x;
       }
     }
     ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-      hn::Store(sums[v], f64, out + (v * lanes));
+      hn::StoreU(sums[v], tag, out + offset(v));
     }
   }
 
   const std::span<const std::int32_t>* indices_;
   const double* const* values_;
   const double* stored_;
-  std::size_t line_stride_;
-  std::size_t feature_stride_;
+  Banks banks_;
 };
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

@@ -13,6 +13,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <tuple>
 
 #include "core/buffer.hpp"
@@ -83,7 +84,25 @@ HWY_INLINE void prefetch(const T* values, std::size_t count) {
   hwy::Prefetch(values + count - 1);
 }
 
-/// Reads from each of those lines. A prefetch is only a hint, which a busy core drops.
+/// Asks for the `width` values at `table + j * width`, for each index j.
+template <class Index>
+HWY_INLINE void prefetch_each(const double* table, std::size_t width,
+                              std::span<const Index> indices) {
+  if (width == 1) {
+    for (const Index j : indices) hwy::Prefetch(table + j);
+  } else if (width <= 2 * max_lanes) {
+    for (const Index j : indices) {
+      const double* first = table + (j * width);
+      hwy::Prefetch(first);
+      hwy::Prefetch(first + (width / 2));
+      hwy::Prefetch(first + width - 1);
+    }
+  } else {
+    for (const Index j : indices) prefetch(table + (j * width), width);
+  }
+}
+
+/// Reads from each of a run's cache lines. A prefetch is only a hint, which a busy core drops.
 template <class T>
 HWY_INLINE void touch(const T* values, std::size_t count) {
   if (count == 0) return;

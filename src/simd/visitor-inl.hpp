@@ -6,6 +6,7 @@
 #define ROSENBLATT_VISITOR_INL
 #endif
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/checks.hpp"
@@ -39,7 +40,23 @@ class Visitor {
         weights_(lesson.weights),
         block_(block),
         from_(from),
+        ahead_(block.fetch_ahead),
         clips_(Penalised && lesson.shrinkage.toll > 0) {}
+
+  /// These two do the consumer's part of `Block::fetch_ahead`, for the visits before `end`.
+  HWY_INLINE void start_fetching(std::size_t end) const {
+    for (std::size_t i = from_; i < std::min(from_ + ahead_, end); ++i) rows.fetch(i);
+  }
+
+  HWY_INLINE void fetch_ahead_of(std::size_t i, std::size_t end, std::size_t k) const {
+    if (ahead_ == 0) return;
+    if (i + ahead_ < end) rows.fetch(i + ahead_);
+    if constexpr (Rows::exact) {
+      // Less far ahead, since the row itself must have arrived.
+      const std::size_t soon = i + divide_up(ahead_, 4);
+      if (block_.fetch_weights && soon < end) rows.fetch_weights(soon, k);
+    }
+  }
 
   HWY_INLINE void open(std::size_t i, std::size_t k, const Line& line) const {
     if constexpr (Penalised && Rows::exact) {
@@ -136,6 +153,7 @@ class Visitor {
   Weights& weights_;
   const Block& block_;
   std::size_t from_;
+  std::size_t ahead_;
   bool clips_;
 };
 

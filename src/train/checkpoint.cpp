@@ -86,7 +86,7 @@ struct Archive {
     (*this)(setup.calibrated, setup.scaling.shift, setup.scaling.factor, setup.mean_square_norm,
             setup.total_variance, setup.balanced_weights);
     Weights& w = state.primal("be saved in training").weights;
-    (*this)(w.line_stride, w.feature_stride, w.lines, w.stored, w.lag, w.paid, w.clipped_until);
+    (*this)(w.banks, w.lines, w.stored, w.lag, w.paid, w.clipped_until);
     Report& r = state.report;
     (*this)(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.history);
     Stopping& s = state.stopping;

@@ -32,6 +32,13 @@ double entry_of(const DataView& data, std::size_t row, std::size_t column) {
       data);
 }
 
+void check_square(const DataView& kernel) {
+  check_values(kernel);
+  if (row_count(kernel) == column_count(kernel)) return;
+  throw DataError(fmt::format("a precomputed kernel must be square, not {} by {}",
+                              row_count(kernel), column_count(kernel)));
+}
+
 /// A row is kept once the uses so far, had they been reads, would have paid for storing it. Costs
 /// are for one entry, in multiply-adds.
 std::size_t uses_to_keep(std::size_t rows, std::size_t features, Kernel kernel) {
@@ -63,11 +70,8 @@ Gram::Gram(const Setup& setup, const DataView& data)
                                           limit / static_cast<double>(width_ * sizeof(double))));
     piecewise_ = !is_sparse(data);
     if (piecewise_) uses_to_keep_ = uses_to_keep(row_count(data), setup.features, options.kernel);
-  } else if (row_count(data) != column_count(data)) {
-    throw DataError(fmt::format("a precomputed kernel must be square, not {} by {}",
-                                row_count(data), column_count(data)));
   } else {
-    check_values(data);
+    check_square(data);
   }
   store_.resize((capacity_ + (piecewise_ ? 0 : batch)) * width_);
 }

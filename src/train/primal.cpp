@@ -44,7 +44,7 @@ void Primal::adapt(const Setup& setup) {
     weights.forgive_debt();
     shrinkage_ = std::move(wanted);
   }
-  weights.lay_out(weights.interleaved(), setup.features);
+  weights.lay_out(weights.banks.width, setup.features);
 }
 
 std::uint64_t Primal::sweep(const Setup& setup, const Sweep& sweep) {
@@ -56,19 +56,20 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
   const simd::Form form = form_for(setup, sweep.examples, shrinkage_.active());
   const bool sparse = form == simd::Form::sparse;
   weights.prepare(shrinkage_, sparse);
-  weights.lay_out(sparse && !sweep.on_update, setup.features);
+  weights.lay_out(bank_width(setup, sweep), setup.features);
   for (Line& line : weights.lines) line.length = std::nan("");
-  share_out(setup, sweep, form, stepwise);
 
   Course course{sweep.examples,
                 sweep.route,
                 setup.transform,
                 form,
                 radius_,
-                setup.features * active_.size(),
-                {weights.stored.data(), weights.feature_stride, setup.features}};
+                setup.features * weights.lines.size(),
+                {weights.stored.data(), weights.banks.width, setup.features}};
+  share_out(setup, sweep, course, stepwise);
   // These orders come back to the same rows without ever making a whole pass.
-  if (!radius_ && (setup.options.order == Order::restart || setup.options.order == Order::random)) {
+  if (form == simd::Form::rows && !radius_ &&
+      (setup.options.order == Order::restart || setup.options.order == Order::random)) {
     course.radius = radius_ = measure_radius(course);
   }
   const simd::Lesson lesson{.weights = weights,
@@ -82,11 +83,16 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
                             .journal = journal};
   double longest = 0;
   const auto consume = [&](const simd::Block& block, std::size_t number) {
-    if (!radius_ && number == 0) longest = std::max(longest, block.radius);
+    if (form == simd::Form::rows && !radius_ && number == 0)
+      longest = std::max(longest, block.radius);
     simd::learn(lesson, lane(number), block, 0, block.size);
   };
-  const Relay::Job job{lanes_, course.work_per_visit() * divide_up(active_.size(), 2),
-                       setup.options.threads, active_.size() == 1, std::ref(consume)};
+  const Relay::Job job{.lanes = lanes(),
+                       .work_per_visit = course.work_per_visit() * divide_up(active_.size(), 2),
+                       .threads = setup.options.threads,
+                       .fetches = sparse || active_.size() == 1,
+                       .lanes_stay = sparse && lanes() > 1,
+                       .consume = std::ref(consume)};
   const std::uint64_t visits =
       stepwise ? sweep_stepwise(course, lesson, sweep) : relay_.run(course, job, sweep.watch);
   if (!radius_ && !stepwise) radius_ = longest;
@@ -100,24 +106,47 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
   return visits;
 }
 
-void Primal::share_out(const Setup& setup, const Sweep& sweep, simd::Form form, bool stepwise) {
+std::size_t Primal::bank_width(const Setup& setup, const Sweep& sweep) const {
+  const DataView& data = sweep.examples.data;
+  if (!is_sparse(data) || sweep.on_update) return 1;
+  // Laying out takes a sweep of all weights, which a few rows do not repay.
+  if (weights.banks.width > 1 || 16 * value_count(data) < setup.features)
+    return weights.banks.width;
+  const std::size_t lines = weights.lines.size();
+  if (setup.joint()) return lines;
+  const unsigned threads = threads_for(lines * value_count(data), setup.options.threads);
+  // A row costs about as much for one hyperplane as for four.
+  return std::max(divide_up(lines, threads), std::min<std::size_t>(lines, 4));
+}
+
+void Primal::share_out(const Setup& setup, const Sweep& sweep, const Course& course,
+                       bool stepwise) {
   active_.clear();
   for (std::uint32_t k = 0; k < weights.lines.size(); ++k) {
     if (setup.joint() || sweep.tallies[k].active) active_.push_back(k);
   }
-  if (setup.joint() || weights.interleaved()) {
-    lanes_ = 1;
-  } else if (form == simd::Form::rows && !stepwise) {
-    lanes_ = std::max(divide_up(active_.size(), simd::max_group),
-                      std::min<std::size_t>(active_.size(), 2));
+  const std::size_t count = active_.size();
+  lane_ends_.clear();
+  if (setup.joint()) {
+    lane_ends_.push_back(count);
+  } else if (course.form == simd::Form::rows && !stepwise) {
+    const unsigned threads =
+        threads_for(sweep.route.visits() * course.work_per_visit() * count, setup.options.threads);
+    const std::size_t lanes =
+        std::max(divide_up(count, simd::max_group), std::min<std::size_t>(count, threads));
+    for (std::size_t lane = 1; lane <= lanes; ++lane) lane_ends_.push_back(count * lane / lanes);
   } else {
-    lanes_ = active_.size();
+    const std::size_t width = weights.banks.width;
+    for (std::size_t end = 1; end <= count; ++end) {
+      if (end == count || active_[end] / width != active_[end - 1] / width)
+        lane_ends_.push_back(end);
+    }
   }
 }
 
 Primal::Lines Primal::lane(std::size_t number) const {
-  const std::size_t first = active_.size() * number / lanes_;
-  return Lines(active_).subspan(first, (active_.size() * (number + 1) / lanes_) - first);
+  const std::size_t first = number == 0 ? 0 : lane_ends_[number - 1];
+  return Lines(active_).subspan(first, lane_ends_[number] - first);
 }
 
 /// One thread, small blocks, and all lanes in step, so that the sweep can end at any visit.
@@ -134,11 +163,13 @@ std::uint64_t Primal::sweep_stepwise(const Course& course, simd::Lesson lesson,
   for (std::size_t first = sweep.first_slot; first < course.route.slots(); first += slots) {
     slots = std::min(2 * slots, most_slots);
     course.stage(first, slots,
-                 active_.size() == 1 ? simd::Fetcher::consumer : simd::Fetcher::staging, block);
+                 active_.size() == 1 || course.form == simd::Form::sparse ? simd::Fetcher::consumer
+                                                                          : simd::Fetcher::staging,
+                 block);
     const std::size_t size = std::min<std::uint64_t>(block.size, sweep.most_visits - visits);
     for (std::size_t i = 0; i < size;) {
-      std::size_t end = lesson.pause && lanes_ > 1 ? i + 1 : size;
-      for (std::size_t number = 0; number < lanes_; ++number) {
+      std::size_t end = lesson.pause && lanes() > 1 ? i + 1 : size;
+      for (std::size_t number = 0; number < lanes(); ++number) {
         end = simd::learn(lesson, lane(number), block, i, end);
         if (!announce(lane(number), visits + end, news, journal, sweep)) return visits + end;
       }
@@ -164,7 +195,7 @@ bool Primal::announce(Lines lines, std::uint64_t step, Journal& news, Journal* j
     const Change change = news[k].back();
     news[k].clear();
     if (journal != nullptr) (*journal)[k].push_back(change);
-    const double* shown = &weights.stored[weights.at(k, 0)];
+    const double* shown = &weights.stored[weights.banks.at(k, 0)];
     if (sweep.show_weights && shrinkage_.active()) {
       if (count == 0) unfolded = last();
       shown = &unfolded.weights[k * weights.features];

@@ -35,7 +35,9 @@ class Primal : public Learner {
  private:
   using Lines = std::span<const std::uint32_t>;
 
-  void share_out(const Setup& setup, const Sweep& sweep, simd::Form form, bool stepwise);
+  [[nodiscard]] std::size_t bank_width(const Setup& setup, const Sweep& sweep) const;
+  void share_out(const Setup& setup, const Sweep& sweep, const Course& course, bool stepwise);
+  [[nodiscard]] std::size_t lanes() const { return lane_ends_.size(); }
   [[nodiscard]] Lines lane(std::size_t number) const;
   std::uint64_t sweep_stepwise(const Course& course, simd::Lesson lesson, const Sweep& sweep);
   bool announce(Lines lines, std::uint64_t step, Journal& news, Journal* journal,
@@ -46,9 +48,9 @@ class Primal : public Learner {
   Relay relay_;
   /// The longest of the present rows, once a whole pass has measured them.
   std::optional<double> radius_;
-  /// The hyperplanes still in training, cut into `lanes_` nearly equal runs.
+  /// The hyperplanes still in training, and where each lane's run of them ends.
   std::vector<std::uint32_t> active_;
-  std::size_t lanes_ = 0;
+  std::vector<std::size_t> lane_ends_;
 };
 
 }  // namespace rosenblatt

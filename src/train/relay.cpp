@@ -99,6 +99,8 @@ std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
   const std::size_t blocks = divide_up(course.route.slots(), slots);
   if (threads == 1) return run_alone({course, job, watch, slots, 0, blocks});
 
+  blocks_.resize(std::max<std::size_t>(blocks_.size(), threads));
+  const Crew crew;
   // Long enough to repay starting the threads, and short enough to change one's mind.
   constexpr std::size_t work_per_leg = 12'000'000;
   const std::size_t legs = std::clamp<std::size_t>(
@@ -108,7 +110,8 @@ std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
     const Leg leg{course, job, watch, slots, blocks * number / legs, blocks * (number + 1) / legs};
     const Clock::time_point start = Clock::now();
     const bool threaded = pace_.threaded();
-    const std::size_t made = threaded ? run_threaded(leg, threads) : run_alone(leg);
+    const auto run_threaded = job.lanes_stay ? &Relay::run_side_by_side : &Relay::run_in_turns;
+    const std::size_t made = threaded ? (this->*run_threaded)(leg, threads) : run_alone(leg);
     pace_.note(std::chrono::duration<double>(Clock::now() - start).count() /
                static_cast<double>(made + 1));
     visits += made;
@@ -116,22 +119,36 @@ std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
   return visits;
 }
 
-std::size_t Relay::run_alone(const Leg& leg) {
-  const auto& [course, job, watch, slots, first_block, end_block] = leg;
-  simd::Block& block = own_block();
+std::size_t Relay::run_lanes(const Leg& leg, std::size_t first_lane, std::size_t end_lane,
+                             simd::Block& block, Watch& watch) {
+  const Job& job = leg.job;
   const simd::Fetcher fetcher = job.fetches ? simd::Fetcher::consumer : simd::Fetcher::staging;
   std::size_t visits = 0;
-  for (std::size_t number = first_block; number < end_block; ++number) {
-    course.stage(number * slots, slots, fetcher, block);
-    for (std::size_t lane = 0; lane < job.lanes; ++lane) job.consume(block, lane);
+  for (std::size_t number = leg.first_block; number < leg.end_block; ++number) {
+    leg.course.stage(number * leg.slots_per_block, leg.slots_per_block, fetcher, block);
+    for (std::size_t lane = first_lane; lane < end_lane; ++lane) job.consume(block, lane);
     visits += block.size;
     if (watch.cancelled_after(block.size * job.work_per_visit)) break;
   }
   return visits;
 }
 
-std::size_t Relay::run_threaded(const Leg& leg, unsigned threads) {
-  blocks_.resize(std::max<std::size_t>(blocks_.size(), threads));
+std::size_t Relay::run_alone(const Leg& leg) {
+  return run_lanes(leg, 0, leg.job.lanes, own_block(), leg.watch);
+}
+
+std::size_t Relay::run_side_by_side(const Leg& leg, unsigned threads) {
+  std::atomic<std::size_t> visits{0};
+  parallel_for(leg.job.lanes, threads, [&](std::size_t lane, unsigned worker) {
+    // All lanes must end on the same visit, so a cancellation waits for the end of the leg.
+    Watch unwatched(nullptr);
+    visits = run_lanes(leg, lane, lane + 1, blocks_[worker], unwatched);
+  });
+  leg.watch.cancelled_after(visits * leg.job.work_per_visit);
+  return visits;
+}
+
+std::size_t Relay::run_in_turns(const Leg& leg, unsigned threads) {
   const Job& job = leg.job;
   const std::size_t block_count = leg.end_block - leg.first_block;
   Turns turns(job.lanes);

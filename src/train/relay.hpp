@@ -57,6 +57,8 @@ class Relay {
     unsigned threads = 0;
     /// Whether `consume` heeds `Block::fetch_ahead`.
     bool fetches = false;
+    /// Whether a lane's weights are more to move than its rows. Threads then take a lane each.
+    bool lanes_stay = false;
     std::function<void(const simd::Block&, std::size_t lane)> consume;
   };
 
@@ -82,8 +84,12 @@ class Relay {
     std::size_t end_block = 0;
   };
 
+  /// Takes the lanes `[first_lane, end_lane)` through a leg, on the calling thread.
+  static std::size_t run_lanes(const Leg& leg, std::size_t first_lane, std::size_t end_lane,
+                               simd::Block& block, Watch& watch);
   std::size_t run_alone(const Leg& leg);
-  std::size_t run_threaded(const Leg& leg, unsigned threads);
+  std::size_t run_side_by_side(const Leg& leg, unsigned threads);
+  std::size_t run_in_turns(const Leg& leg, unsigned threads);
 
   std::vector<simd::Block> blocks_{1};
   Pace pace_;

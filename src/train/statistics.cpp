@@ -56,7 +56,9 @@ void Statistics::add(const Examples& examples, unsigned threads) {
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];
   };
   Watch unwatched(nullptr);
-  rows += Relay().run(course, {1, course.work_per_visit(), threads, false, count}, unwatched);
+  rows += Relay().run(
+      course, {.work_per_visit = course.work_per_visit(), .threads = threads, .consume = count},
+      unwatched);
   // A bad value shows in its feature's sum, but a small batch of wide rows is sooner read again.
   if (value_count(examples.data) < features.size()) {
     check_values(examples.data);

@@ -1,31 +1,70 @@
 #include "train/weights.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "simd/scores.hpp"
 
 namespace rosenblatt {
 
+namespace {
+
+/// Calls `visit(k, first, count)` for runs of features that cover all hyperplanes. The runs are
+/// short enough for the other hyperplanes of a bank to find theirs still in cache.
+template <class Visit>
+void for_each_run(const Weights& weights, Visit visit) {
+  constexpr std::size_t run = 256;
+  for (std::size_t first = 0; first < weights.features; first += run) {
+    for (std::size_t k = 0; k < weights.lines.size(); ++k) {
+      visit(k, first, std::min(run, weights.features - first));
+    }
+  }
+}
+
+/// Adding 0 turns -0 into 0.
+template <class Weight>
+std::vector<double> collect(const Weights& weights, Weight weight) {
+  std::vector<double> out(weights.lines.size() * weights.features);
+  for_each_run(weights, [&](std::size_t k, std::size_t first, std::size_t count) {
+    const Line line = weights.lines[k];
+    const std::size_t from = weights.banks.at(k, first);
+    double* to = &out[(k * weights.features) + first];
+    for (std::size_t j = 0; j < count; ++j)
+      to[j] = weight(line, from + (j * weights.banks.width)) + 0.0;
+  });
+  return out;
+}
+
+}  // namespace
+
+Banks::Banks(std::size_t features, std::size_t width)
+    : width(width), size(round_up(features, simd::max_lanes) * width) {}
+
+std::size_t Banks::room_for(std::size_t lines) const {
+  return (divide_up(lines, width) * size) + simd::max_lanes;
+}
+
 Weights::Weights(std::size_t features, std::size_t line_count, bool averaged)
-    : features(features), line_stride(round_up(features, simd::max_lanes)), lines(line_count) {
-  stored.assign((line_stride * line_count) + simd::max_lanes, 0.0);
+    : features(features), banks(features, 1), lines(line_count) {
+  stored.assign(banks.room_for(line_count), 0.0);
   if (averaged) lag.assign(stored.size(), 0.0);
 }
 
-void Weights::lay_out(bool interleave, std::size_t new_features) {
-  interleave = interleave && lines.size() > 1;
-  if (interleave == interleaved() && new_features == features) return;
-  const std::size_t padded = round_up(new_features, simd::max_lanes);
-  const std::size_t new_line_stride = interleave ? 1 : padded;
-  const std::size_t new_feature_stride = interleave ? lines.size() : 1;
+void Weights::lay_out(std::size_t bank_width, std::size_t new_features) {
+  if (bank_width == banks.width && new_features == features) return;
+  const Banks wanted(new_features, bank_width);
+  const std::size_t size = wanted.room_for(lines.size());
   const auto rearrange = [&]<class T>(Buffer<T>& array) {
     if (array.empty()) return;
-    Buffer<T> moved((padded * lines.size()) + simd::max_lanes, T{});
-    for (std::size_t j = 0; j < features; ++j) {
-      for (std::size_t k = 0; k < lines.size(); ++k) {
-        moved[(k * new_line_stride) + (j * new_feature_stride)] = array[at(k, j)];
-      }
+    if (std::ranges::all_of(array, [](T value) { return value == 0; })) {
+      return array.resize(size, T{});
     }
+    Buffer<T> moved(size, T{});
+    for_each_run(*this, [&](std::size_t k, std::size_t first, std::size_t count) {
+      const T* from = &array[banks.at(k, first)];
+      T* to = &moved[wanted.at(k, first)];
+      for (std::size_t j = 0; j < count; ++j) to[j * wanted.width] = from[j * banks.width];
+    });
     array = std::move(moved);
   };
   rearrange(stored);
@@ -33,8 +72,7 @@ void Weights::lay_out(bool interleave, std::size_t new_features) {
   rearrange(paid);
   rearrange(clipped_until);
   features = new_features;
-  line_stride = new_line_stride;
-  feature_stride = new_feature_stride;
+  banks = wanted;
 }
 
 void Weights::prepare(Shrinkage& shrinkage, bool lazy) {
@@ -47,8 +85,9 @@ void Weights::prepare(Shrinkage& shrinkage, bool lazy) {
 }
 
 void Weights::fold(std::size_t k, Line& line, const Shrinkage& shrinkage) {
+  const std::size_t first = banks.at(k, 0);
   for (std::size_t j = 0; j < features; ++j) {
-    const std::size_t position = at(k, j);
+    const std::size_t position = first + (j * banks.width);
     if (!clipped_until.empty()) {
       catch_up(position, line.age, shrinkage);
       clipped_until[position] = 0;
@@ -71,27 +110,6 @@ void Weights::settle(Shrinkage& shrinkage) {
   if (!clipped_until.empty()) shrinkage.tabulate();
   for (std::size_t k = 0; k < lines.size(); ++k) fold(k, lines[k], shrinkage);
 }
-
-namespace {
-
-/// Reads in the order of storage, whichever that is. Adding 0 turns -0 into 0.
-template <class Weight>
-std::vector<double> collect(const Weights& weights, Weight weight) {
-  const std::size_t count = weights.lines.size();
-  std::vector<double> out(count * weights.features);
-  const std::size_t band = weights.interleaved() ? 64 : weights.features;
-  for (std::size_t first = 0; first < weights.features; first += band) {
-    const std::size_t last = std::min(first + band, weights.features);
-    for (std::size_t k = 0; k < count; ++k) {
-      for (std::size_t j = first; j < last; ++j) {
-        out[(k * weights.features) + j] = weight(weights.lines[k], weights.at(k, j)) + 0.0;
-      }
-    }
-  }
-  return out;
-}
-
-}  // namespace
 
 LinearRule Weights::last() const {
   LinearRule rule;
@@ -118,7 +136,7 @@ void Weights::assign(const LinearRule& rule) {
   *this = Weights(features, lines.size(), !lag.empty());
   for (std::size_t k = 0; k < lines.size(); ++k) {
     lines[k].bias = rule.bias[k];
-    for (std::size_t j = 0; j < features; ++j) stored[at(k, j)] = rule.weights[(k * features) + j];
+    std::copy_n(&rule.weights[k * features], features, &stored[banks.at(k, 0)]);
   }
 }
 
@@ -126,8 +144,9 @@ void Weights::assign_history(const LinearRule& sum, double visits) {
   for (std::size_t k = 0; k < lines.size(); ++k) {
     lines[k].visits = lines[k].clock = visits;
     lines[k].bias_lag = (visits * lines[k].bias) - sum.bias[k];
+    const std::size_t first = banks.at(k, 0);
     for (std::size_t j = 0; j < features && !lag.empty(); ++j) {
-      lag[at(k, j)] = (visits * stored[at(k, j)]) - sum.weights[(k * features) + j];
+      lag[first + j] = (visits * stored[first + j]) - sum.weights[(k * features) + j];
     }
   }
 }

@@ -31,18 +31,28 @@ struct alignas(cache_line) Line {
   std::uint32_t updates_since_measured = 0;
 };
 
+/// Where each weight lies. Hyperplanes are kept in banks, and within a bank feature by feature.
+/// Dense rows want each hyperplane in one piece, which is a width of 1. Sparse rows want wide
+/// banks, so that one cache line serves a feature in many classes, but a bank for each thread.
+struct Banks {
+  Banks(std::size_t features, std::size_t width);
+
+  [[nodiscard]] std::size_t at(std::size_t line, std::size_t feature) const {
+    return (line / width * size) + (line % width) + (feature * width);
+  }
+  /// The length of an array for so many hyperplanes, with room to read a vector past the last.
+  [[nodiscard]] std::size_t room_for(std::size_t lines) const;
+
+  std::size_t width;
+  std::size_t size;
+};
+
 /// All hyperplanes of the primal form, in the units of the scaled features.
 struct Weights {
   Weights(std::size_t features, std::size_t line_count, bool averaged);
 
-  [[nodiscard]] std::size_t at(std::size_t line, std::size_t feature) const {
-    return (line * line_stride) + (feature * feature_stride);
-  }
-  [[nodiscard]] bool interleaved() const { return feature_stride > 1; }
-
-  /// Dense rows want each hyperplane in one piece. Sparse rows want them interleaved, so that one
-  /// cache line serves a feature in all classes. New features start at 0.
-  void lay_out(bool interleave, std::size_t new_features);
+  /// New features start at 0.
+  void lay_out(std::size_t bank_width, std::size_t new_features);
   /// Makes room for what L1 keeps, and with `lazy` for clipping weights only when they are read.
   void prepare(Shrinkage& shrinkage, bool lazy);
 
@@ -74,8 +84,7 @@ struct Weights {
   void assign_history(const LinearRule& sum, double visits);
 
   std::size_t features = 0;
-  std::size_t line_stride = 0;
-  std::size_t feature_stride = 1;
+  Banks banks;
   std::vector<Line> lines;
   /// Zero-padded, so that whole vectors can be read. The others are laid out alike, or empty.
   Buffer<double> stored;

@@ -114,8 +114,11 @@ TEST(Reproducibility, StorageAndTargetNeverChangeTheDefaultModel) {
 }
 
 TEST(Threads, NeverChangeTheModel) {
-  for (const auto [rows, columns, classes] :
-       {std::array{90'000, 5, 2}, {20'000, 61, 2}, {7'000, 45, 7}, {40'000, 6, 3}}) {
+  for (const auto [rows, columns, classes] : {std::array{90'000, 5, 2},
+                                              {20'000, 61, 2},
+                                              {7'000, 45, 7},
+                                              {40'000, 6, 3},
+                                              {3'000, 40, 23}}) {
     const Problem problem(rows, columns, classes, Values::one_decimal, columns);
     const Matrix sparse = problem.sparse();
     for (const Order order : {Order::cyclic, Order::shuffle}) {

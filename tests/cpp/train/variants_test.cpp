@@ -96,6 +96,21 @@ TEST(Dual, AgreesWithTheBooksLoopWhateverTheCacheStorageOrTarget) {
   }
 }
 
+TEST(Dual, GivesTheSameModelWhetherRowsAreKeptFilledInOrComputedAgain) {
+  // Narrow rows are seldom kept; of wide ones the whole matrix is filled in.
+  for (const std::size_t columns : {6, 130, 300}) {
+    const Problem problem(1010, columns, 2, Values::integers, columns, 0.3);
+    Options options = as(Algorithm::kernel, plain(Order::shuffle, 4));
+    options.kernel = Kernel::linear;
+    const std::vector<double> expected =
+        scores(problem.train(plain(Order::shuffle, 4)).model, problem.dense());
+    for (const std::uint64_t cache_mb : {0, 2, 500}) {
+      options.cache_mb = cache_mb;
+      EXPECT_EQ(scores(problem.train(options).model, problem.dense()), expected);
+    }
+  }
+}
+
 TEST(Dual, APrecomputedKernelGivesTheSameModel) {
   const Problem problem(70, 4, 3, Values::integers, 2);
   Problem gram = problem;

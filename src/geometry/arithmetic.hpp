@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "geometry/wide.hpp"
@@ -14,21 +12,39 @@
 namespace rosenblatt::geometry {
 
 using simd::add_multiple;
+using simd::add_multiples;
 using simd::inner_product;
+using simd::inner_products;
 using simd::rotate_pairs;
 using std::abs;
 using std::sqrt;
 
-template <class Value>
-[[nodiscard]] Wide inner_product(const Wide* a, const Value* b, std::size_t count) {
+template <class A, class B>
+[[nodiscard]] Wide wide_product(const A* a, const B* b, std::size_t count) {
   Wide sum;
-  for (std::size_t at = 0; at < count; ++at) sum += a[at] * b[at];
+  for (std::size_t at = 0; at < count; ++at) sum += Wide(a[at]) * b[at];
   return sum;
+}
+
+[[nodiscard]] inline Wide inner_product(const Wide* a, const Wide* b, std::size_t count) {
+  return wide_product(a, b, count);
+}
+
+template <class Left, class Right>
+void inner_products(const Left& a, const Right& b, std::size_t count, Wide* out) {
+  for (const auto* left : a) {
+    for (const auto* right : b) *out++ = wide_product(right, left, count);
+  }
 }
 
 template <class Value>
 void add_multiple(Wide* to, const Wide& factor, const Value* from, std::size_t count) {
   for (std::size_t at = 0; at < count; ++at) to[at] += factor * from[at];
+}
+
+template <class Factor, class Arrays>
+void add_multiples(Wide* to, const Factor* factors, const Arrays& from, std::size_t count) {
+  for (const auto* values : from) add_multiple(to, Wide(*factors++), values, count);
 }
 
 inline void rotate_pairs(Wide* a, Wide* b, const Wide& cosine, const Wide& sine,
@@ -44,31 +60,5 @@ template <class Real>
 [[nodiscard]] Real inner_product(const std::vector<Real>& a, const std::vector<Real>& b) {
   return inner_product(a.data(), b.data(), a.size());
 }
-
-/// Coordinates that are exact as doubles. With no `indices`, `values` holds all of them.
-struct Coordinates {
-  std::vector<double> values;
-  std::vector<std::uint32_t> indices;
-
-  template <class Real>
-  [[nodiscard]] Real dot(const std::vector<Real>& vector) const {
-    if (indices.empty()) return inner_product(vector.data(), values.data(), values.size());
-    std::array<Real, 4> sums{};
-    std::size_t at = 0;
-    for (; at + sums.size() <= values.size(); at += sums.size()) {
-      for (std::size_t part = 0; part < sums.size(); ++part) {
-        sums[part] += vector[indices[at + part]] * values[at + part];
-      }
-    }
-    for (; at < values.size(); ++at) sums[0] += vector[indices[at]] * values[at];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  }
-
-  template <class Real>
-  void add_to(std::vector<Real>& vector, const Real& factor) const {
-    if (indices.empty()) return add_multiple(vector.data(), factor, values.data(), values.size());
-    for (std::size_t at = 0; at < values.size(); ++at) vector[indices[at]] += factor * values[at];
-  }
-};
 
 }  // namespace rosenblatt::geometry

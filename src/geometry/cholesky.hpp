@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -19,22 +21,46 @@ class Cholesky {
 
   /// Replaces each v by inverse(L) v. They share one pass over the factor.
   void solve(std::span<Vector> vectors) const {
-    for (std::size_t j = 0; j < size(); ++j) {
-      const Vector& column = columns_[j];
-      const Real inverse = 1.0 / column[0];
+    std::array<Real, block> inverses;
+    std::array<Real, block> factors;
+    std::array<const Real*, block> below;
+    for (std::size_t first = 0; first < size(); first += block) {
+      const std::size_t count = std::min(block, size() - first);
+      for (std::size_t c = 0; c < count; ++c) {
+        inverses[c] = 1.0 / columns_[first + c][0];
+        below[c] = columns_[first + c].data() + (count - c);
+      }
       for (Vector& v : vectors) {
-        v[j] = v[j] * inverse;
-        add_multiple(v.data() + j + 1, -v[j], column.data() + 1, column.size() - 1);
+        Real* const x = v.data() + first;
+        for (std::size_t c = 0; c < count; ++c) {
+          x[c] = x[c] * inverses[c];
+          factors[c] = -x[c];
+          for (std::size_t r = c + 1; r < count; ++r)
+            x[r] += factors[c] * columns_[first + c][r - c];
+        }
+        add_multiples(x + count, factors.data(), std::span(below).first(count),
+                      size() - first - count);
       }
     }
   }
 
   /// Replaces v by inverse(L') v.
   void solve_transposed(Vector& v) const {
-    for (std::size_t j = size(); j-- > 0;) {
-      const Vector& column = columns_[j];
-      const Real later = inner_product(v.data() + j + 1, column.data() + 1, column.size() - 1);
-      v[j] = (v[j] - later) / column[0];
+    std::array<const Real*, block> below;
+    std::array<Real, block> later;
+    for (std::size_t end = size(); end > 0;) {
+      const std::size_t count = std::min(block, end);
+      const std::size_t first = end - count;
+      for (std::size_t c = 0; c < count; ++c) below[c] = columns_[first + c].data() + (count - c);
+      const std::array<const Real*, 1> known{v.data() + end};
+      inner_products(std::span(below).first(count), known, size() - end, later.data());
+      for (std::size_t c = count; c-- > 0;) {
+        const Vector& column = columns_[first + c];
+        Real rest = v[first + c] - later[c];
+        for (std::size_t r = count - 1; r > c; --r) rest -= column[r - c] * v[first + r];
+        v[first + c] = rest / column[0];
+      }
+      end = first;
     }
   }
 
@@ -67,6 +93,9 @@ class Cholesky {
   }
 
  private:
+  /// Columns that a solve takes at once, so that they share the loads of the vector.
+  static constexpr std::size_t block = 8;
+
   template <class Item>
   static void erase(std::vector<Item>& items, std::size_t position) {
     items.erase(items.begin() + static_cast<std::ptrdiff_t>(position));

@@ -5,11 +5,16 @@
 #include <cmath>
 #include <utility>
 
+#include "geometry/in_runs.hpp"
+
 namespace rosenblatt::geometry {
 namespace {
 
-/// About half of a core's own cache.
-constexpr std::size_t scratch_bytes = 400'000;
+std::vector<const Coordinates*> points_of(std::span<const Vertex> vertices) {
+  std::vector<const Coordinates*> points(vertices.size());
+  std::ranges::transform(vertices, points.begin(), [](const Vertex& v) { return &v.coordinates; });
+  return points;
+}
 
 }  // namespace
 
@@ -19,15 +24,16 @@ Corral<Real>::Corral(const Frame& frame, const Combination& start, const Budget&
       groups_(frame.groups()),
       point_(frame.dimension()),
       solved_(groups_ + 1),
-      scratch_(std::clamp<std::size_t>(scratch_bytes / sizeof(Real) / (point_.size() + 1), 1, 16),
-               point_) {
-  std::vector<Vertex> vertices;
+      places_(point_.size()) {
+  std::vector<Constraint> constraints(start.size());
+  std::ranges::transform(start, constraints.begin(), &Term::constraint);
+  std::vector<Vertex> vertices = frame.vertices(constraints, budget.threads());
   reach_ = 1;
-  for (const Term& term : start) {
-    const auto& values = vertices.emplace_back(frame.vertex(term.constraint)).coordinates.values;
+  for (const Vertex& vertex : vertices) {
+    const std::vector<double>& values = vertex.coordinates.values;
     reach_ = std::max(reach_, std::sqrt(inner_product(values, values)));
   }
-  constexpr std::size_t batch = std::same_as<Real, double> ? 16 : 1;
+  constexpr std::size_t batch = std::same_as<Real, double> ? 32 : 1;
   for (std::size_t first = 0; first < start.size(); first += batch) {
     if (budget.out_of_time() && has_every_group()) break;
     const auto part = std::span(vertices).subspan(first, std::min(batch, start.size() - first));
@@ -61,26 +67,38 @@ void Corral<Real>::polish() {
 }
 
 template <class Real>
+std::vector<Real> Corral<Real>::shortfalls(std::span<const Vertex> vertices) const {
+  Vector products = dot_each(points_of(vertices), point_, budget_.threads());
+  for (std::size_t at = 0; at < products.size(); ++at) {
+    products[at] = levels_[vertices[at].group] - products[at];
+  }
+  return products;
+}
+
+template <class Real>
+std::vector<const Coordinates*> Corral<Real>::member_points() const {
+  std::vector<const Coordinates*> points(members_.size());
+  std::ranges::transform(members_, points.begin(),
+                         [](const Member& member) { return &member.vertex.coordinates; });
+  return points;
+}
+
+template <class Real>
 auto Corral<Real>::products(std::span<const Vertex> entering) -> std::vector<Vector> {
+  budget_.poll();
+  const std::vector<const Coordinates*> few = points_of(entering);
+  std::vector<const Coordinates*> all = member_points();
+  all.insert(all.end(), few.begin(), few.end());
+  const Vector pairs = dot_pairs<Real>(all, few, places_, budget_.threads());
   std::vector<Vector> rows(entering.size());
-  // Several at once, so that each member is fetched from memory less often.
-  for (std::size_t first = 0; first < entering.size(); first += scratch_.size()) {
-    budget_.poll();
-    const std::size_t last = std::min(first + scratch_.size(), entering.size());
-    const auto add_products = [&](const Vertex& other, std::size_t from) {
-      for (std::size_t t = std::max(first, from); t < last; ++t) {
-        const double group_term = other.group == entering[t].group ? reach_ * reach_ : 0;
-        rows[t].push_back(other.coordinates.dot(scratch_[t - first]) + group_term);
-      }
-    };
-    for (std::size_t t = first; t < last; ++t) {
-      rows[t].reserve(members_.size() + t + 1);
-      entering[t].coordinates.add_to(scratch_[t - first], Real(1.0));
-    }
-    for (const Member& member : members_) add_products(member.vertex, 0);
-    for (std::size_t u = 0; u < last; ++u) add_products(entering[u], u);
-    for (std::size_t t = first; t < last; ++t) {
-      entering[t].coordinates.add_to(scratch_[t - first], Real(-1.0));
+  for (std::size_t t = 0; t < rows.size(); ++t) {
+    std::array<double, 2> group_terms{};
+    group_terms[entering[t].group] = reach_ * reach_;
+    rows[t].resize(members_.size() + t + 1);
+    for (std::size_t at = 0; at < rows[t].size(); ++at) {
+      const Vertex& other =
+          at < members_.size() ? members_[at].vertex : entering[at - members_.size()];
+      rows[t][at] = pairs[(at * rows.size()) + t] + group_terms[other.group];
     }
   }
   return rows;
@@ -97,7 +115,10 @@ void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
     row.resize(members_.size());
   }
   rows.push_back(slope_);
-  factor_.solve(rows);
+  const std::size_t work = rows.size() * members_.size() * members_.size() / 8;
+  in_runs(rows.size(), threads_at_hand(work, budget_.threads()),
+          [&](std::size_t first, std::size_t end) { factor_.solve({&rows[first], end - first}); });
+  const Vector behind = shortfalls(entering);
   solved_.back() = std::move(rows.back());
 
   for (std::size_t t = 0; t < count; ++t) {
@@ -117,7 +138,7 @@ void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
       solved.push_back((entry - inner_product(row, solved)) / diagonal);
     };
     for (std::size_t g = 0; g < groups_; ++g) extend(solved_[g], entering[t].group == g ? 1 : 0);
-    extend(solved_.back(), -shortfall(entering[t]));
+    extend(solved_.back(), -behind[t]);
     for (std::size_t u = t + 1; u < count; ++u) extend(rows[u], among[u][t]);
     factor_.append(row, diagonal);
     members_.push_back({std::move(entering[t])});
@@ -159,9 +180,10 @@ void Corral<Real>::descend() {
     for (Real& entry : solved_.back()) entry = entry * (1.0 - step);
     remove(blocking);
   }
-  for (Member& member : members_) {
-    member.vertex.coordinates.add_to(point_, std::exchange(member.change, Real()));
-  }
+  Vector changes(members_.size());
+  std::ranges::transform(members_, changes.begin(),
+                         [](Member& member) { return std::exchange(member.change, Real()); });
+  add_each<Real>(member_points(), changes, point_);
   measure();
 }
 
@@ -181,7 +203,7 @@ void Corral<Real>::project_slope() {
 template <class Real>
 void Corral<Real>::remove(std::size_t position) {
   Member& member = members_[position];
-  member.vertex.coordinates.add_to(point_, member.change);
+  add_each<Real>(points_of({&member.vertex, 1}), {&member.change, 1}, point_);
   released_.push_back(std::move(member.vertex));
   members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(position));
   factor_.remove(position, solved_);
@@ -196,7 +218,7 @@ void Corral<Real>::rebuild_point() {
   for (Member& member : members_) {
     budget_.poll();
     const Sum weight = member.weight / totals[member.vertex.group];
-    member.vertex.coordinates.add_to(sum, weight);
+    add_each<Sum>(points_of({&member.vertex, 1}), {&weight, 1}, sum);
     member.weight = static_cast<Real>(weight);
     member.remainder = static_cast<Real>(weight - member.weight);
   }
@@ -206,12 +228,12 @@ void Corral<Real>::rebuild_point() {
 
 template <class Real>
 void Corral<Real>::measure() {
-  slope_.clear();
+  slope_ = dot_each(member_points(), point_, budget_.threads());
   levels_ = {};
   std::array<Real, 2> totals{};
-  for (const Member& member : members_) {
-    slope_.push_back(member.vertex.coordinates.dot(point_));
-    levels_[member.vertex.group] += member.weight * slope_.back();
+  for (std::size_t at = 0; at < members_.size(); ++at) {
+    const Member& member = members_[at];
+    levels_[member.vertex.group] += member.weight * slope_[at];
     totals[member.vertex.group] += member.weight;
   }
   for (std::size_t g = 0; g < groups_; ++g) levels_[g] = levels_[g] / totals[g];

@@ -43,10 +43,8 @@ class Corral {
   [[nodiscard]] const Real& drift() const { return drift_; }
   /// Whether the last step took in a vertex that rounding did not hide in the members' span.
   [[nodiscard]] bool last_entry_was_clear() const { return clear_; }
-  /// How far a . x falls short of its group's level. A vertex with a shortfall leads nearer.
-  [[nodiscard]] Real shortfall(const Vertex& vertex) const {
-    return levels_[vertex.group] - vertex.coordinates.dot(point_);
-  }
+  /// How far each a . x falls short of its group's level. A vertex with a shortfall leads nearer.
+  [[nodiscard]] std::vector<Real> shortfalls(std::span<const Vertex> vertices) const;
 
   /// Takes in vertices, best first, and moves to the nearest point of a face of the larger hull.
   /// Returns the members that this leaves without weight, and any that were not taken.
@@ -61,6 +59,7 @@ class Corral {
   /// The entries that `entering` adds to the matrix: for each, those with the members, and then
   /// those with itself and the ones before it.
   std::vector<Vector> products(std::span<const Vertex> entering);
+  [[nodiscard]] std::vector<const Coordinates*> member_points() const;
   [[nodiscard]] bool has_every_group() const;
   void descend();
   /// Leaves in the slope only what a move that keeps each group's sum can use.
@@ -85,8 +84,8 @@ class Corral {
   std::array<Real, 2> levels_{};
   Real drift_{};
   bool clear_ = false;
-  /// Entering vertices written out in full. All zero between uses.
-  std::vector<Vector> scratch_;
+  /// For `dot_pairs`.
+  std::vector<std::uint32_t> places_;
 };
 
 }  // namespace rosenblatt::geometry

@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "core/rows.hpp"
+#include "simd/vectors.hpp"
 
 namespace rosenblatt::geometry {
 namespace {
@@ -142,28 +144,30 @@ void compare_means(const Sample& sample, const std::array<Side, 2>& sides, const
 }
 
 /// The length of the sum of (x, constant) times each term's signed weight.
-template <class Real>
-Real mean_length(const Sample& sample, const Combination& shares, double constant,
-                 const Budget& budget) {
-  std::vector<std::uint32_t> slots(sample.columns());
-  // The first sum is that of the constant.
-  std::vector<Real> sums(1);
+double mean_length(const Sample& sample, const Combination& shares, double constant) {
+  std::vector<double> sums(sample.columns() + 1);
+  for (const Term& term : shares) {
+    const auto share = static_cast<double>(term.weight);
+    sums.back() += share * constant;
+    for_each_value(sample.data(), term.constraint.row,
+                   [share, to = sums.data()](std::size_t j, double x) { to[j] += share * x; });
+  }
+  return std::sqrt(simd::inner_product(sums.data(), sums.data(), sums.size()));
+}
+
+/// The same in wide numbers, which only the columns in use get: the others may be millions.
+Wide wide_mean_length(const Sample& sample, const Combination& shares, double constant,
+                      const Budget& budget) {
+  std::map<std::size_t, Wide> sums;
   for (const Term& term : shares) {
     budget.poll();
-    const auto share = static_cast<Real>(term.weight);
-    sums[0] += share * constant;
+    sums[sample.columns()] += term.weight * constant;
     for_each_value(sample.data(), term.constraint.row, [&](std::size_t j, double value) {
-      if (value == 0) return;
-      if (slots[j] == 0) {
-        slots[j] = static_cast<std::uint32_t>(sums.size());
-        sums.emplace_back();
-      }
-      sums[slots[j]] += share * value;
+      if (value != 0) sums[j] += term.weight * value;
     });
   }
-  Real square{};
-  for (const Real& sum : sums) square += sum * sum;
-  using std::sqrt;
+  Wide square;
+  for (const auto& [column, sum] : sums) square += sum * sum;
   return sqrt(square);
 }
 
@@ -247,12 +251,12 @@ double upper_bound(Measure measure, const Problem& problem, const Combination& c
   }
   const Sample& sample = problem.sample;
   const double constant = measure == Measure::gamma ? 1 : 0;
-  const double plain = mean_length<double>(sample, shares, constant, budget);
+  const double plain = mean_length(sample, shares, constant);
   const double error = 2 * roundoff<double> *
                        ((static_cast<double>(shares.size() + 2) * sample.radius()) +
                         (static_cast<double>(sample.columns() + 4) * plain));
   if (std::isfinite(plain) && error < 1e-9 * plain) return plain + error;
-  return mean_length<Wide>(sample, shares, constant, budget).rounded_up();
+  return wide_mean_length(sample, shares, constant, budget).rounded_up();
 }
 
 }  // namespace rosenblatt::geometry

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/rows.hpp"
+#include "geometry/in_runs.hpp"
 
 namespace rosenblatt::geometry {
 namespace {
@@ -31,13 +32,13 @@ Frame::Frame(const Problem& problem, Metric metric, double cap)
   const bool novikoff = metric == Metric::novikoff;
   double widest = novikoff ? 1 : 0;
   double narrowest = std::numeric_limits<double>::infinity();
+  axes_.reserve(sample.columns());
   for (std::size_t j = 0; j < sample.columns(); ++j) {
     const double shift = novikoff ? 0 : exact_centre(sample.lowest(j), sample.highest(j));
     const double range = std::max(shift - sample.lowest(j), sample.highest(j) - shift);
     if (range == 0) continue;
     axis_of_column_[j] = static_cast<std::uint32_t>(axes_.size());
-    axes_.push_back(
-        {j, shift, range, normaliser(metric == Metric::range ? range : sample.magnitude(j))});
+    axes_.push_back({j, shift, range});
     widest = std::max(widest, range);
     narrowest = std::min(narrowest, range);
   }
@@ -46,7 +47,12 @@ Frame::Frame(const Problem& problem, Metric metric, double cap)
       return normaliser(range > cap ? range : std::min(widest, cap));
     };
     bias_scale_ = scale(1);
-    for (Axis& axis : axes_) axis.scale = scale(axis.range);
+    const double common = scale(0);
+    for (Axis& axis : axes_) axis.scale = axis.range > cap ? scale(axis.range) : common;
+  } else {
+    for (Axis& axis : axes_) {
+      axis.scale = normaliser(metric == Metric::range ? axis.range : sample.magnitude(axis.column));
+    }
   }
   width_ = axes_.size() + (groups_ == 1 ? 1 : 0);
   range_ratio_ = widest / narrowest;
@@ -64,34 +70,52 @@ Vertex Frame::vertex(Constraint constraint) const {
   const bool second_hull = groups_ == 2 && !problem_.is_positive(constraint.row);
   Vertex vertex{constraint, static_cast<std::uint8_t>(second_hull)};
 
-  // A shifted column has no zeros, so the stored values are all that need visiting.
+  // A shifted column has no zeros, so the stored values are all that need visiting. Where they are
+  // zero is hard to predict, so no loop branches on it.
+  std::size_t count = 1;
+  for_each_value(sample.data(), constraint.row,
+                 [&](std::size_t /*j*/, double value) { count += value != 0 ? 1 : 0; });
+  count *= problem_.joint() ? 2 : 1;
   const auto for_each_coordinate = [&](auto visit) {
     problem_.for_each_score(constraint, [&](std::size_t plane, double sign) {
       const std::size_t first = plane * width_;
-      for_each_value(sample.data(), constraint.row, [&](std::size_t j, double value) {
+      for_each_value(sample.data(), constraint.row, [&, sign, first](std::size_t j, double value) {
         const std::uint32_t at = axis_of_column_[j];
-        if (value == 0 || at == unused) return;
-        visit(first + at, sign * (value - axes_[at].shift) * axes_[at].scale);
+        if (at != unused) visit(first + at, sign * (value - axes_[at].shift) * axes_[at].scale);
       });
       if (groups_ == 1) visit(first + axes_.size(), sign * bias_scale_);
     });
   };
-  std::size_t count = 0;
-  for_each_coordinate([&](std::size_t /*at*/, double /*value*/) { ++count; });
 
   auto& [values, indices] = vertex.coordinates;
   if (count * 8 >= dimension()) {
     values.resize(dimension());
-    for_each_coordinate([&](std::size_t at, double value) { values[at] = value; });
+    for_each_coordinate(
+        [to = values.data()](std::size_t at, double value) { to[at] = value + 0.0; });
     return vertex;
   }
-  values.reserve(count);
-  indices.reserve(count);
+  values.resize(count + 1);
+  indices.resize(count + 1);
+  std::size_t kept = 0;
   for_each_coordinate([&](std::size_t at, double value) {
-    indices.push_back(static_cast<std::uint32_t>(at));
-    values.push_back(value);
+    indices[kept] = static_cast<std::uint32_t>(at);
+    values[kept] = value;
+    kept += value != 0 ? 1 : 0;
   });
+  values.resize(kept);
+  indices.resize(kept);
   return vertex;
+}
+
+std::vector<Vertex> Frame::vertices(std::span<const Constraint> constraints,
+                                    unsigned threads) const {
+  const DataView& data = problem_.sample.data();
+  const std::size_t work = constraints.size() * (64 + (4 * value_count(data) / row_count(data)));
+  std::vector<Vertex> all(constraints.size());
+  in_runs(all.size(), threads_at_hand(work, threads), [&](std::size_t first, std::size_t end) {
+    for (std::size_t at = first; at < end; ++at) all[at] = vertex(constraints[at]);
+  });
+  return all;
 }
 
 template <class Real>

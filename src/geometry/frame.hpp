@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
-#include "geometry/arithmetic.hpp"
+#include "geometry/coordinates.hpp"
 #include "geometry/problem.hpp"
 
 namespace rosenblatt::geometry {
@@ -50,6 +51,8 @@ class Frame {
   [[nodiscard]] double swing(const LinearRule& rule) const;
 
   [[nodiscard]] Vertex vertex(Constraint constraint) const;
+  [[nodiscard]] std::vector<Vertex> vertices(std::span<const Constraint> constraints,
+                                             unsigned threads) const;
   /// The rule of a direction, in the input's units. `levels` are a . x on each hull's nearest
   /// face, where leads become 1.
   template <class Real>

@@ -1,7 +1,10 @@
 #include "geometry/optima.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+
+#include "core/parallel.hpp"
 
 namespace rosenblatt::geometry {
 namespace {
@@ -12,6 +15,27 @@ using Metric = Frame::Metric;
 /// Bounds that agree to this share pin an optimum down.
 constexpr double accuracy = 1e-8;
 
+Wide length_of(std::span<const double> weights, double bias) {
+  Wide square = Wide(bias) * bias;
+  // Wide arithmetic is slow, so weights of ordinary size are summed in two doubles, of which the
+  // second gathers the rounding errors of the first (Ogita, Rump and Oishi's Dot2).
+  double sum = 0;
+  double errors = 0;
+  for (const double weight : weights) {
+    if (weight == 0) continue;
+    if (std::abs(weight) < 1e-100 || std::abs(weight) > 1e100) {
+      square += Wide(weight) * weight;
+      continue;
+    }
+    const double product = weight * weight;
+    const double next = sum + product;
+    const double taken = next - sum;
+    errors += std::fma(weight, weight, -product) + ((sum - (next - taken)) + (product - taken));
+    sum = next;
+  }
+  return sqrt(square + sum + errors);
+}
+
 /// The best rule known for the widest margin or for gamma, with bounds on the optimum.
 class Optimum {
  public:
@@ -20,11 +44,7 @@ class Optimum {
   /// Takes a checked rule, if it is the best so far. `nearest` says that a search in this metric
   /// ran to its end there.
   void offer(const LinearRule& rule, const Clearance& checked, bool nearest) {
-    Wide square = metric_ == Metric::novikoff ? Wide(rule.bias[0]) * rule.bias[0] : Wide();
-    for (const double weight : rule.weights) {
-      if (weight != 0) square += Wide(weight) * weight;
-    }
-    const Wide length = sqrt(square);
+    const Wide length = length_of(rule.weights, metric_ == Metric::novikoff ? rule.bias[0] : 0);
     const double attained = (checked.least / length).rounded_down();
     const double slack = nearest ? (4 * checked.rounding / length).rounded_up() : 0;
     if (!rule_.bias.empty() && attained + slack < lower_ + slack_) return;
@@ -64,8 +84,17 @@ class Optimum {
   [[nodiscard]] double upper_bound() const { return upper_; }
   [[nodiscard]] const LinearRule& rule() const { return rule_; }
   [[nodiscard]] const Clearance& clearance() const { return clearance_; }
-  [[nodiscard]] double in_unit_rule(double weight) const {
-    return weight == 0 ? 0 : static_cast<double>(weight / length_);
+  /// The rule at length 1.
+  [[nodiscard]] LinearRule unit_rule() const {
+    const auto rounded = static_cast<double>(length_);
+    const auto shorten = [&](double& weight) {
+      weight =
+          std::isnormal(rounded) ? (weight / rounded) + 0.0 : static_cast<double>(weight / length_);
+    };
+    LinearRule unit = rule_;
+    std::ranges::for_each(unit.weights, shorten);
+    shorten(unit.bias[0]);
+    return unit;
   }
 
  private:
@@ -98,6 +127,7 @@ class Optimum {
 
 Separability find_optima(const Problem& problem, Decision decision, Detail detail,
                          const Budget& budget) {
+  const Crew crew;
   Separability result{.verdict = Verdict::separable};
   Combination& start = decision.finding.combination;
   Optimum margin(problem, Metric::margin);
@@ -123,10 +153,9 @@ Separability find_optima(const Problem& problem, Decision decision, Detail detai
   const Wide ratio = Wide(result.radius) / result.gamma;
   const double roundings = static_cast<double>(problem.sample.columns()) + 4;
   result.novikoff_bound = (ratio * ratio * (1 + (roundings * roundoff<double>))).rounded_up();
-  for (const double weight : gamma.rule().weights) {
-    result.unit_weights.push_back(gamma.in_unit_rule(weight));
-  }
-  result.unit_bias = gamma.in_unit_rule(gamma.rule().bias[0]);
+  LinearRule unit = gamma.unit_rule();
+  result.unit_weights = std::move(unit.weights);
+  result.unit_bias = unit.bias[0];
   return result;
 }
 

@@ -1,7 +1,9 @@
 #include "geometry/search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -85,9 +87,11 @@ class Search {
   /// Takes from the pool the few vertices of greatest shortfall above `threshold`, best first.
   std::vector<Vertex> take_best(const Real& threshold) {
     std::vector<std::pair<double, std::size_t>> ranking;
+    const std::vector<Real> shortfalls = corral_.shortfalls(pool_);
+    ranking.reserve(pool_.size());
     for (std::size_t at = 0; at < pool_.size(); ++at) {
-      const Real shortfall = corral_.shortfall(pool_[at]);
-      if (shortfall > threshold) ranking.emplace_back(-static_cast<double>(shortfall), at);
+      if (shortfalls[at] > threshold)
+        ranking.emplace_back(-static_cast<double>(shortfalls[at]), at);
     }
     const std::size_t size = corral_.members().size();
 
@@ -133,7 +137,7 @@ class Search {
     const auto consider = [&](Lead lead) {
       if (std::abs(lead.value - (1 - tolerance)) < error) {
         budget_.poll();
-        const Real shortfall = corral_.shortfall(frame_.vertex(lead.constraint));
+        const Real shortfall = corral_.shortfalls(std::array{frame_.vertex(lead.constraint)})[0];
         lead.value = static_cast<double>(1.0 - (shortfall / half_gap));
       }
       violated += lead.value < 1 - tolerance ? 1 : 0;
@@ -155,12 +159,22 @@ class Search {
     for (const auto& member : corral_.members()) held.push_back(member.vertex.constraint);
     std::ranges::sort(held);
     std::ranges::sort(leads, {}, &Lead::constraint);
-    pool_.clear();
-    for (const Lead& lead : leads) {
-      if (!std::ranges::binary_search(held, lead.constraint)) {
-        pool_.push_back(frame_.vertex(lead.constraint));
+    const auto constraint_of = [](const Vertex& vertex) { return vertex.constraint; };
+    std::vector<Vertex> earlier = std::exchange(pool_, {});
+    std::ranges::sort(earlier, {}, constraint_of);
+    std::vector<Constraint> missing;
+    auto next = earlier.begin();
+    for (const auto& [value, constraint] : leads) {
+      if (std::ranges::binary_search(held, constraint)) continue;
+      while (next != earlier.end() && next->constraint < constraint) ++next;
+      if (next != earlier.end() && next->constraint == constraint) {
+        pool_.push_back(std::move(*next));
+      } else {
+        missing.push_back(constraint);
       }
     }
+    earlier.clear();
+    std::ranges::move(frame_.vertices(missing, budget_.threads()), std::back_inserter(pool_));
   }
 
   const Frame& frame_;

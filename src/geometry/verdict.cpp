@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "geometry/head_start.hpp"
 #include "geometry/identical_rows.hpp"
 #include "geometry/optima.hpp"
@@ -51,6 +52,7 @@ Decision attempt(const Problem& problem, Metric metric, Precision precision,
 }  // namespace
 
 Decision decide(const Problem& problem, const Budget& budget) {
+  const Crew crew;
   if (!problem.joint()) check_sides(problem);
   LinearRule early = head_start(problem, budget);
   if (auto clearance = check_rule(problem, early, budget)) {

@@ -32,7 +32,7 @@ class Search {
   Search(const Frame& frame, const Combination& start, const Budget& budget)
       : frame_(frame), budget_(budget), corral_(frame, start, budget) {}
 
-  Finding run() {
+  End reach_end() {
     End end = solve_pool();
     while (end == End::nearest) {
       const std::size_t admitted_before = admitted_;
@@ -40,7 +40,11 @@ class Search {
       end = solve_pool();
       if (admitted_ == admitted_before) break;
     }
-    if (end == End::nearest && noise() > square_ * 1e-8) end = End::stalled;
+    return end == End::nearest && noise() > square_ * 1e-8 ? End::stalled : end;
+  }
+
+  Finding run() {
+    const End end = reach_end();
     if (end == End::origin) {
       corral_.polish();
       corral_.polish();
@@ -200,6 +204,10 @@ Combination first_rows(const Problem& problem) {
 }
 
 }  // namespace
+
+bool reaches_origin(const Frame& frame, const Budget& budget) {
+  return Search<double>(frame, first_rows(frame.problem()), budget).reach_end() == End::origin;
+}
 
 Finding search(const Frame& frame, Precision precision, const Combination& start,
                const Budget& budget) {

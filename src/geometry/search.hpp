@@ -24,6 +24,9 @@ struct Finding {
   }
 };
 
+/// Whether a search in doubles ends at the origin.
+[[nodiscard]] bool reaches_origin(const Frame& frame, const Budget& budget);
+
 /// Seeks the nearest point in a frame, from `start` or, if that is empty, from the first rows.
 [[nodiscard]] Finding search(const Frame& frame, Precision precision, const Combination& start,
                              const Budget& budget);

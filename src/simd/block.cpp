@@ -18,20 +18,22 @@ namespace {
 /// Enough rows on their way to hide the latency of memory.
 std::size_t rows_ahead(std::size_t row_bytes) { return divide_up(6144, row_bytes + cache_line); }
 
-/// Gives each row's address, having asked for a later row.
+/// Gives each row's address, having asked for a later row. `width` is all that will be read of a
+/// row, even past its end: one cache line left out would stall the reader.
 template <class T>
 class RowFetcher {
  public:
-  RowFetcher(const DenseView<T>& data, const Block& block, bool fetch)
+  RowFetcher(const DenseView<T>& data, std::size_t width, const Block& block, bool fetch)
       : data_(data),
+        width_(width),
         rows_(block.rows.data()),
         size_(fetch ? block.size : 0),
-        ahead_(rows_ahead(data.columns * sizeof(T))) {
-    for (std::size_t i = 0; i < std::min(ahead_, size_); ++i) prefetch(start(i), data_.columns);
+        ahead_(rows_ahead(width * sizeof(T))) {
+    for (std::size_t i = 0; i < std::min(ahead_, size_); ++i) prefetch(start(i), width_);
   }
 
   HWY_INLINE const T* operator()(std::size_t i) const {
-    if (i + ahead_ < size_) prefetch(start(i + ahead_), data_.columns);
+    if (i + ahead_ < size_) prefetch(start(i + ahead_), width_);
     return start(i);
   }
 
@@ -47,6 +49,7 @@ class RowFetcher {
 
   DenseView<T> data_;
   const T* end_ = data_.values + ((data_.rows - 1) * data_.stride) + data_.columns;
+  std::size_t width_;
   const RowIndex* rows_;
   std::size_t size_;
   std::size_t ahead_;
@@ -97,14 +100,15 @@ void stage_rows(const DenseView<T>& data, const Transform& transform, const Stag
   block.row_values.resize(block.size);
   block.values.resize(block.size * padded);
   const bool fetches = !untouched && staging.fetcher != Fetcher::nobody;
-  const RowFetcher<T> fetch(data, block, fetches);
+  const std::size_t width = round_up(data.columns, lanes);
+  const RowFetcher<T> fetch(data, width, block, fetches);
   const double** staged = block.row_values.data();
   Vector longest = hn::Zero(f64);
   for (std::size_t i = 0, size = block.size; i < size; ++i) {
     const T* x = fetch(i);
     if (in_place && fetch.holds(x, padded)) {
       if constexpr (std::is_same_v<T, double>) staged[i] = x;
-      if (fetches && !measure) touch(x, data.columns);
+      if (fetches && !measure) touch(x, width);
     } else {
       double* copy = block.values.data() + (i * padded);
       convert_row(x, data.columns, fetch.holds(x, padded), transform, copy);
@@ -140,7 +144,9 @@ void stage_columns(const DenseView<T>& data, const Transform& transform, const S
   block.values.resize(columns * stride);
   double* out = block.values.data();
   const bool packed = block.contiguous && data.stride == columns;
-  const RowFetcher<T> fetch(data, block, staging.fetcher != Fetcher::nobody && !packed);
+  const bool by_vectors = 2 * columns > lanes;
+  const std::size_t width = by_vectors ? std::max(columns, lanes) : columns;
+  const RowFetcher<T> fetch(data, width, block, staging.fetcher != Fetcher::nobody && !packed);
   for (std::size_t i = 0; i < size; i += lanes) {
     const T* x[lanes];
     const T* last = data.values;
@@ -155,13 +161,15 @@ void stage_columns(const DenseView<T>& data, const Transform& transform, const S
         last = std::max(last, x[r]);
       }
     }
-    if (!fetch.holds(last, round_up(columns, lanes))) [[unlikely]] {
-      for (std::size_t at = 0; at < columns * lanes; ++at) {
-        out[(at / lanes * stride) + i + (at % lanes)] = x[at % lanes][at / lanes];
+    if (!by_vectors || !fetch.holds(last, width)) {
+      for (std::size_t j = 0; j < columns; ++j) {
+        ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) out[(j * stride) + i + r] =
+            x[r][j];
       }
       continue;
     }
-    for (std::size_t j = 0; j < columns; j += lanes) {
+    for (std::size_t next = 0; next < columns; next += lanes) {
+      const std::size_t j = std::min(next, width - lanes);
       Vector square[lanes];
       ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) square[r] = load(x[r] + j);
       transpose(square);
@@ -322,6 +330,11 @@ namespace rosenblatt::simd {
 HWY_EXPORT(stage_block);
 
 Transform::Transform(const Scaling& scaling) {
+  // As on features of 0 and 1, whose rows can then be used where they lie.
+  if (std::ranges::all_of(scaling.factor, [](double value) { return value == 1; }) &&
+      std::ranges::all_of(scaling.shift, [](double value) { return value == 0; })) {
+    return;
+  }
   shift.assign(round_up(scaling.shift.size(), max_lanes), 0.0);
   factor.assign(shift.size(), 0.0);
   std::ranges::copy(scaling.shift, shift.begin());

@@ -32,7 +32,7 @@ class DenseRows {
         stored_(weights.stored.data()),
         line_stride_(weights.banks.size) {}
 
-  HWY_INLINE void fetch(std::size_t i) const { prefetch(rows_[i], features_); }
+  HWY_INLINE void fetch(std::size_t i) const { prefetch(rows_[i], body_ + lanes); }
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
     return fast_dot(rows_[i], weights_of(k));

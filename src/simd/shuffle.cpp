@@ -26,37 +26,53 @@ HWY_INLINE Words hash(Words half, std::uint32_t key) {
   return hn::ShiftRight<16>((mixed ^ hn::ShiftRight<15>(mixed)) * hn::Set(u32, 0x85ebca6bU));
 }
 
-HWY_INLINE Words permute(const Shuffle& shuffle, Words slots) {
+/// The rounds form one long chain, so several vectors go through them together.
+constexpr std::size_t together = 4;
+
+HWY_INLINE void permute(const Shuffle& shuffle, std::uint32_t first_slot, Words (&rows)[together]) {
   const auto bits = static_cast<int>(shuffle.width_bits);
   const Words mask = hn::Set(u32, (1U << shuffle.width_bits) - 1);
   const Words height = hn::Set(u32, shuffle.height);
-  Words high = hn::ShiftRightSame(slots, bits);
-  Words low = slots & mask;
-  for (std::size_t round = 0; round < shuffle.round_keys.size(); round += 2) {
-    high += hn::ShiftRight<16>(hash(low, shuffle.round_keys[round]) * height);
-    high = hn::Min(high, high - height);
-    low = (low + hash(high, shuffle.round_keys[round + 1])) & mask;
+  Words high[together];
+  Words low[together];
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < together; ++v) {
+    const Words slots = hn::Iota(u32, 0) + hn::Set(u32, first_slot + (v * word_lanes));
+    high[v] = hn::ShiftRightSame(slots, bits);
+    low[v] = slots & mask;
   }
-  return hn::ShiftLeftSame(high, bits) | low;
+  for (std::size_t round = 0; round < shuffle.round_keys.size(); round += 2) {
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < together; ++v) {
+      high[v] += hn::ShiftRight<16>(hash(low[v], shuffle.round_keys[round]) * height);
+      high[v] = hn::Min(high[v], high[v] - height);
+    }
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < together; ++v) {
+      low[v] = (low[v] + hash(high[v], shuffle.round_keys[round + 1])) & mask;
+    }
+  }
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < together; ++v) {
+    rows[v] = hn::ShiftLeftSame(high[v], bits) | low[v];
+  }
 }
 
 std::size_t fill_shuffled(const Shuffle& shuffle, std::size_t first, std::size_t count,
                           RowIndex* out) {
   const Shuffle keys = shuffle;
   std::size_t kept = 0;
-  for (std::size_t done = 0; done < count; done += word_lanes) {
-    const Words mapped = permute(keys, hn::Iota(u32, static_cast<std::uint32_t>(first + done)));
-    const std::size_t size = std::min(word_lanes, count - done);
-    if (size == word_lanes && hn::AllTrue(u32, mapped < hn::Set(u32, keys.rows))) {
-      hn::StoreU(mapped, u32, out + kept);
-      kept += word_lanes;
-      continue;
-    }
-    RowIndex rows[word_lanes];
-    hn::StoreU(mapped, u32, rows);
-    for (std::size_t at = 0; at < size; ++at) {
-      out[kept] = rows[at];
-      kept += rows[at] < keys.rows ? 1 : 0;
+  for (std::size_t done = 0; done < count;) {
+    Words mapped[together];
+    permute(keys, static_cast<std::uint32_t>(first + done), mapped);
+    ROSENBLATT_UNROLL for (const Words rows : mapped) {
+      const std::size_t size = std::min(word_lanes, count - done);
+      const auto real = hn::And(rows < hn::Set(u32, keys.rows), hn::FirstN(u32, size));
+      if (size == word_lanes) {
+        hn::StoreU(hn::Compress(rows, real), u32, out + kept);
+      } else {
+        RowIndex last[word_lanes];
+        hn::StoreU(hn::Compress(rows, real), u32, last);
+        std::copy_n(last, size, out + kept);
+      }
+      kept += hn::CountTrue(u32, real);
+      done += size;
     }
   }
   return kept;

@@ -82,7 +82,7 @@ std::size_t Course::slots_per_block() const {
 void Course::stage(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
                    simd::Block& block) const {
   constexpr std::size_t values_in_cache = 80'000;
-  if (value_count(examples.data) < values_in_cache) fetcher = simd::Fetcher::nobody;
+  if (value_count(examples.data) < values_in_cache && !lookups.far) fetcher = simd::Fetcher::nobody;
   slots = std::min(slots, route.slots() - first_slot);
   block.form = form;
   block.contiguous = route.contiguous();

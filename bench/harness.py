@@ -1,5 +1,6 @@
 """Times one piece of work beside its peer, in turn, on the same data."""
 
+import multiprocessing
 import random
 import re
 import statistics
@@ -84,22 +85,25 @@ class Outcome:
     peak_bytes: int
 
 
-def _status_bytes(field: str) -> int:
-    kilobytes = re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]
-    return int(kilobytes) * 1024
+def _status_bytes(processes: list[Path], field: str) -> int:
+    texts = ((process / "status").read_text() for process in processes)
+    return 1024 * sum(int(kb) for text in texts for kb in re.findall(rf"{field}:\s+(\d+)", text))
 
 
 def measure(work: Callable[[], Any], calls: int = 1) -> tuple[Any, float, int]:
     """The result, the seconds of one call, and the growth of memory at its peak."""
     # The idle threads of BLAS and OpenMP spin for a while, and would slow whoever runs next.
     time.sleep(0.12)
-    Path("/proc/self/clear_refs").write_text("5")
-    resident = _status_bytes("VmRSS")
+    workers = [child.pid for child in multiprocessing.active_children()]  # joblib's and Dask's
+    processes = [Path(f"/proc/{pid}") for pid in ("self", *workers)]
+    for process in processes:
+        (process / "clear_refs").write_text("5")
+    resident = _status_bytes(processes, "VmRSS")
     start = time.perf_counter()
     for _ in range(calls):
         result = work()
     seconds = (time.perf_counter() - start) / calls
-    peak = _status_bytes("VmHWM") - resident
+    peak = _status_bytes(processes, "VmHWM") - resident
     if isinstance(result, Measured):
         return result.value, result.seconds or seconds, result.peak_bytes or peak
     return result, seconds, peak

@@ -43,3 +43,14 @@ def zipf(
     X = sparse.csr_array((rng.standard_normal(len(indices)), indices, starts), (rows, columns))
     X.sum_duplicates()
     return X, _labels(X, classes, noise, rng)
+
+
+def separated(
+    rows: int, columns: int, flipped: int = 0, seed: int = 0
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Standard normal features that a hyperplane splits, but for the first `flipped` rows."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows, columns))
+    y = X @ rng.standard_normal(columns) > 0.1
+    y[:flipped] ^= True
+    return X, y

@@ -20,12 +20,11 @@ from bench.harness import Case, Figure, Plan, Race
 from rosenblatt import AveragedPerceptron
 from rosenblatt.dask import fit
 
-COLUMNS = 100
 Connect = Callable[[int], Client]
 
 
-def synthetic(seed: int, number: int, rows: int) -> Any:
-    return np.random.default_rng([seed, number]).standard_normal((rows, COLUMNS))
+def synthetic(seed: int, number: int, shape: tuple[int, int]) -> Any:
+    return np.random.default_rng([seed, number]).standard_normal(shape)
 
 
 def noisy_labels(X: Any) -> Any:
@@ -34,16 +33,17 @@ def noisy_labels(X: Any) -> Any:
 
 def training(plan: Plan, client: Client, partitions: int, rows: int) -> Callable[[int], Any]:
     """Spreads synthetic rows evenly over the workers, and returns a fit of so many rounds."""
+    shape = rows, plan.near(100)
     # Left to itself, Dask may make all of a few partitions on one worker.
     workers = cycle(client.nthreads())
     blocks = [
-        client.submit(synthetic, plan.seed, number, rows, workers=next(workers))
+        client.submit(synthetic, plan.seed, number, shape, workers=next(workers))
         for number in range(partitions)
     ]
     labels = client.map(noisy_labels, blocks)
     with client.as_current():
         wait(labels)
-    X = da.concatenate([da.from_delayed(block, (rows, COLUMNS), float) for block in blocks])
+    X = da.concatenate([da.from_delayed(block, shape, float) for block in blocks])
     y = da.concatenate([da.from_delayed(block, (rows,), bool) for block in labels])
 
     def rounds(count: int) -> Any:
@@ -54,7 +54,7 @@ def training(plan: Plan, client: Client, partitions: int, rows: int) -> Callable
 
 
 def second_worker(plan: Plan, connect: Connect) -> Race:
-    one, two = (partial(training(plan, connect(n), 2, 1_000_000), 20) for n in (1, 2))
+    one, two = (partial(training(plan, connect(n), 2, plan.near(1_000_000)), 20) for n in (1, 2))
     return Race("Dask", "one worker", two, one, assert_array_equal, 1.6)
 
 
@@ -75,9 +75,9 @@ def loopback_bytes() -> int:
 
 
 def bytes_per_round(plan: Plan, connect: Connect) -> Figure:
-    partitions, rows = 4, 50_000
+    partitions, rows = 4, plan.near(50_000)
     moved = per_round(training(plan, connect(2), partitions, rows), loopback_bytes)
-    data = partitions * rows * COLUMNS * 8
+    data = partitions * rows * plan.near(100) * 8
     value = f"{moved / 1e3:.0f} kB, for {data / 1e6:.0f} MB of rows in {partitions} partitions"
     return Figure(value, "under 1% of the rows", moved < data / 100)
 
@@ -112,4 +112,5 @@ def cases(plan: Plan) -> Iterator[Case]:
 
         yield Case("Dask: traffic of a round", partial(bytes_per_round, plan, connect))
         yield Case("Dask: fixed cost of a round", partial(overhead_per_round, plan, connect))
-        yield Case("Dask: two workers, 2,000,000 × 100", partial(second_worker, plan, connect))
+        shape = f"{2 * plan.near(1_000_000):,} × {plan.near(100)}"
+        yield Case(f"Dask: two workers, {shape}", partial(second_worker, plan, connect))

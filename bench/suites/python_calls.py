@@ -24,8 +24,8 @@ CYCLIC: dict[str, Any] = {"shuffle": False, "tol": None, "max_iter": 5}
 
 def blobs(plan: Plan) -> tuple[Any, Any]:
     rng = np.random.default_rng(plan.seed)
-    X = np.concatenate([rng.normal(-1, 0.4, (50, 2)), rng.normal(1, 0.5, (50, 2))])
-    return X, np.repeat([-1, 1], 50)
+    y = np.where(np.arange(plan.near(100)) < plan.near(100) / 2, -1, 1)
+    return rng.normal(y[:, None], np.where(y < 0, 0.4, 0.5)[:, None], (len(y), plan.near(2))), y
 
 
 def same_weights(ours: Any, theirs: Any) -> None:
@@ -62,7 +62,7 @@ def small_fit(plan: Plan) -> Race:
 
 
 def small_noisy_fit(plan: Plan) -> Race:
-    X, y = gaussian(100, 2, seed=plan.seed)
+    X, y = gaussian(plan.near(100), plan.near(2), seed=plan.seed)
     parameters = {"shuffle": False, "tol": 1e-3}
     return race(lambda model: model.fit(X, y), parameters, same_weights, 10, calls=100)
 
@@ -85,7 +85,7 @@ SPARSE: dict[str, Any] = CYCLIC | {"fit_intercept": False}
 
 
 def one_row_partial_fit(plan: Plan, wide: bool) -> Race:
-    X, y = zipf(100, 2**20, 40, seed=plan.seed) if wide else blobs(plan)
+    X, y = zipf(100, plan.near(2**20), plan.near(40), seed=plan.seed) if wide else blobs(plan)
     row, label = X[:1], y[:1]
     return race(
         lambda model: model.partial_fit(row, label),
@@ -108,7 +108,7 @@ def batch_predict(
 
 
 def sparse_predict(plan: Plan, rows: int) -> Race:
-    X, y = zipf(rows, 1_000_000, 40, seed=plan.seed)
+    X, y = zipf(rows, plan.near(1_000_000), plan.near(40), seed=plan.seed)
     return race(
         lambda model: model.predict(X),
         SPARSE,
@@ -134,8 +134,8 @@ def averaged_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
     return Race("Python", PEER, lambda: ours.fit(X, y), lambda: theirs.fit(X, y), check, 5)
 
 
-def grid_search(plan: Plan, rows: int, against_one_thread: bool) -> Race:
-    X, y = gaussian(rows, 50, seed=plan.seed)
+def grid_search(plan: Plan, against_one_thread: bool) -> Race:
+    X, y = gaussian(plan.near(100_000), plan.near(50), seed=plan.seed)
 
     def search(model: Any) -> Any:
         grid = GridSearchCV(model, {"eta0": [0.5, 1]}, cv=3, n_jobs=2, refit=False)
@@ -143,16 +143,17 @@ def grid_search(plan: Plan, rows: int, against_one_thread: bool) -> Race:
 
     parameters: dict[str, Any] = CYCLIC | {"max_iter": 30}
     ours = partial(search, rosenblatt.Perceptron(**parameters))
-    ours()  # Starts the worker processes, which both sides then use.
+    peer = rosenblatt.Perceptron(n_jobs=1) if against_one_thread else linear_model.Perceptron()
+    theirs = partial(search, peer.set_params(**parameters))
+    ours(), theirs()  # The worker processes start, and import what each side needs.
     if against_one_thread:
-        single = partial(search, rosenblatt.Perceptron(n_jobs=1, **parameters))
-        return Race("Python", "n_jobs=1", ours, single, assert_allclose, 0.95)
-    theirs = partial(search, linear_model.Perceptron(**parameters))
+        # The two should take the same time, so it takes several calls to see past the noise.
+        return Race("Python", "n_jobs=1", ours, theirs, assert_allclose, 0.95, calls=3)
     return Race("Python", PEER, ours, theirs, assert_allclose)
 
 
 def save_and_load(plan: Plan) -> Race:
-    X, y = zipf(2000, 2**20, 40, seed=plan.seed)
+    X, y = zipf(plan.near(2000), plan.near(2**20), plan.near(40), seed=plan.seed)
     ours = rosenblatt.Perceptron(**SPARSE).fit(X, y)
     theirs = linear_model.Perceptron(**SPARSE).fit(X, y)
     path = plan.scratch / "model"
@@ -172,29 +173,41 @@ def cases(plan: Plan) -> Iterator[Case]:
     def case(name: str, prepare: Callable[..., Race], *arguments: Any) -> Case:
         return Case(name, partial(prepare, plan, *arguments))
 
+    def shaped(
+        name: str,
+        prepare: Callable[..., Race],
+        rows: int,
+        columns: int,
+        classes: int = 2,
+        *more: Any,
+    ) -> Case:
+        """`name` has a place for the shape."""
+        rows, columns = plan.near(rows), plan.near(columns)
+        shape = f"{rows:,} × {columns}" + (f", {classes} classes" if classes > 2 else "")
+        return case(name.format(shape), prepare, rows, columns, classes, *more)
+
+    tiny, features = f"{plan.near(100)} × {plan.near(2)}", f"{plan.near(2**20):,} features"
     rows = 50_000 if plan.quick else 500_000
-    yield case("fit 100 × 2, separable", small_fit)
+    yield case(f"fit {tiny}, separable", small_fit)
     yield case("predict one row", one_row_predict)
     yield case("partial_fit one row", one_row_partial_fit, False)
-    yield case(f"predict {rows:,} × 100", batch_predict, rows, 100)
-    yield case(f"default fit {rows:,} × 50", default_fit, rows, 50, 2)
-    yield case(f"averaged fit {rows:,} × 50", averaged_fit, rows, 50, 2)
+    yield shaped("predict {}", batch_predict, rows, 100)
+    yield shaped("default fit {}", default_fit, rows, 50)
+    yield shaped("averaged fit {}", averaged_fit, rows, 50)
     if plan.quick:
         return
-    yield case("fit 100 × 2, noisy, tol=1e-3", small_noisy_fit)
-    yield case("partial_fit one sparse row, 2^20 features", one_row_partial_fit, True)
-    yield case("predict 2,000,000 × 8", batch_predict, 2_000_000, 8)
-    yield case("predict 30,000 × 784, 10 classes", batch_predict, 30_000, 784, 10)
-    yield case("predict 300,000 × 50, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)
-    yield case("predict 300,000 × 50, Polars", batch_predict, 300_000, 50, 2, pl.DataFrame)
-    yield case(
-        "predict 30,000 × 784, 10 classes, pandas", batch_predict, 30_000, 784, 10, pd.DataFrame
-    )
-    yield case("predict 300,000 sparse rows", sparse_predict, 300_000)
-    yield case("default fit 100 × 2, noisy", default_fit, 100, 2, 2)
-    yield case("default fit 2,000 × 20", default_fit, 2000, 20, 2)
-    yield case("default fit 20,000 × 200, 10 classes", default_fit, 20_000, 200, 10)
-    yield case("averaged fit 20,000 × 200, 10 classes", averaged_fit, 20_000, 200, 10)
-    yield case("GridSearchCV(n_jobs=2)", grid_search, 100_000, False)
-    yield case("GridSearchCV(n_jobs=2), default threads", grid_search, 100_000, True)
-    yield case("save and load, 2^20 features", save_and_load)
+    yield case(f"fit {tiny}, noisy, tol=1e-3", small_noisy_fit)
+    yield case(f"partial_fit one sparse row, {features}", one_row_partial_fit, True)
+    yield shaped("predict {}", batch_predict, 2_000_000, 8)
+    yield shaped("predict {}", batch_predict, 30_000, 784, 10)
+    yield shaped("predict {}, pandas", batch_predict, 300_000, 50, 2, pd.DataFrame)
+    yield shaped("predict {}, Polars", batch_predict, 300_000, 50, 2, pl.DataFrame)
+    yield shaped("predict {}, pandas", batch_predict, 30_000, 784, 10, pd.DataFrame)
+    yield case(f"predict {plan.near(300_000):,} sparse rows", sparse_predict, plan.near(300_000))
+    yield shaped("default fit {}, noisy", default_fit, 100, 2)
+    yield shaped("default fit {}", default_fit, 2000, 20)
+    yield shaped("default fit {}", default_fit, 20_000, 200, 10)
+    yield shaped("averaged fit {}", averaged_fit, 20_000, 200, 10)
+    yield case("GridSearchCV(n_jobs=2)", grid_search, False)
+    yield case("GridSearchCV(n_jobs=2), default threads", grid_search, True)
+    yield case(f"save and load, {features}", save_and_load)

@@ -3,8 +3,6 @@
 Our times include the widest margin, gamma and the check of the evidence.
 """
 
-import json
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -19,7 +17,9 @@ from sklearn.linear_model import Perceptron
 from sklearn.svm import SVC
 
 import rosenblatt
-from bench.harness import COMMAND, SHARED_DATA, Case, Figure, Plan, Race, run
+from bench.command import run_command, write_csv
+from bench.harness import SHARED_DATA, Case, Figure, Plan, Race, measure
+from bench.synthetic import separated
 
 Data = tuple[Any, NDArray[np.bool_]]
 Source = Callable[[], Data]
@@ -28,17 +28,9 @@ Source = Callable[[], Data]
 HIGHS_SECONDS = 10
 
 
-def synthetic(plan: Plan, rows: int, columns: int, flipped: int = 0) -> Data:
-    rng = np.random.default_rng(plan.seed)
-    X = rng.standard_normal((rows, columns))
-    y = X @ rng.standard_normal(columns) > 0.1
-    y[:flipped] ^= True
-    return X, y
-
-
-def in_mixed_units(plan: Plan, rows: int, columns: int) -> Data:
-    X, y = synthetic(plan, rows, columns)
-    X *= np.logspace(-3, 6, columns)
+def in_mixed_units(source: Source) -> Data:
+    X, y = source()
+    X *= np.logspace(-3, 6, X.shape[1])
     X[:, -1] += 1.7e9
     return X, y
 
@@ -90,17 +82,16 @@ def against_highs(source: Source, target: float) -> Race:
 
 def by_command(plan: Plan, source: Source) -> Race:
     X, y = source()
-    path = plan.scratch / "separable.csv"
-    pl.DataFrame(X).with_columns(label=y.astype(int)).write_csv(path)
+    path = write_csv(plan.scratch / "separable.csv", X, y.astype(int))
 
     def theirs() -> str:
         values = pl.read_csv(path).to_numpy(order="c")
         return highs(values[:, :-1], values[:, -1] == 1)
 
-    def check(ours: bytes, verdict: str) -> None:
-        assert json.loads(ours)["verdict"] == verdict
+    def check(ours: Any, verdict: str) -> None:
+        assert ours["verdict"] == verdict
 
-    ours = partial(subprocess.check_output, [COMMAND, "separable", path, "--json"])
+    ours = partial(run_command, "separable", path, "--json")
     return Race("command", "Polars + HiGHS", ours, theirs, check, 20)
 
 
@@ -133,9 +124,8 @@ def widest_margin(source: Source) -> Race:
 
 def extra_memory(source: Source) -> Figure:
     X, y = source()
-    work = partial(rosenblatt.separability, X, y)
-    race = Race("Python", "", work, lambda: None, lambda ours, _none: check_evidence(ours, X, y))
-    used = run(race, rounds=1, budget_seconds=0).peak_bytes
+    result, _, used = measure(lambda: rosenblatt.separability(X, y))
+    check_evidence(result, X, y)
     allowed = 32 * (len(X) + X.shape[1] ** 2)
     return Figure(f"{used / 1e6:.0f} MB", f"32 (n + d²) = {allowed / 1e6:.0f} MB", used <= allowed)
 
@@ -144,10 +134,15 @@ def cases(plan: Plan) -> Iterator[Case]:
     def versus_highs(name: str, source: Source, target: float = 2) -> Case:
         return Case(f"verdict, {name}", partial(against_highs, source, target))
 
-    tall = partial(synthetic, plan, 50_000, 50)
-    yield versus_highs("100 × 2", partial(synthetic, plan, 100, 2))
-    yield versus_highs("50,000 × 50", tall, 20)
-    yield Case("max-margin, 1,000 × 20", partial(widest_margin, partial(synthetic, plan, 1000, 20)))
+    def synthetic(rows: int, columns: int) -> tuple[str, partial[Data]]:
+        rows, columns = plan.near(rows), plan.near(columns)
+        return f"{rows:,} × {columns:,}", partial(separated, rows, columns, seed=plan.seed)
+
+    shape, tall = synthetic(50_000, 50)
+    yield versus_highs(*synthetic(100, 2))
+    yield versus_highs(shape, tall, 20)
+    name, small = synthetic(1000, 20)
+    yield Case(f"max-margin, {name}", partial(widest_margin, small))
     if SHARED_DATA.is_dir():
         yield versus_highs("sonar", partial(table, "sonar.csv", "R"))
         yield versus_highs("MNIST digit 0", partial(table, "mnist_5k.csv.gz", 0))
@@ -157,12 +152,12 @@ def cases(plan: Plan) -> Iterator[Case]:
         yield versus_highs("MNIST digit 8", partial(table, "mnist_5k.csv.gz", 8))
         yield versus_highs("sparse text", partial(libsvm, "sofia_demo.train"))
         yield versus_highs("mushrooms, one-hot", partial(libsvm, "agaricus.txt.train"))
-    yield versus_highs("50,000 × 50, 3 labels flipped", partial(tall, flipped=3), 20)
-    yield versus_highs("50,000 × 50, mixed units", partial(in_mixed_units, plan, 50_000, 50), 20)
-    yield versus_highs("600 × 300", partial(synthetic, plan, 600, 300))
-    yield versus_highs("200 × 2,000", partial(synthetic, plan, 200, 2000))
-    yield Case("verdict, CSV of 50,000 × 50", partial(by_command, plan, tall))
-    for name, flipped in ("1,000,000 × 100", 0), ("1,000,000 × 100, 3 labels flipped", 3):
-        huge = partial(synthetic, plan, 1_000_000, 100, flipped)
-        yield Case(f"verdict, {name}", partial(against_ten_passes, huge))
-        yield Case(f"extra memory, {name}", partial(extra_memory, huge))
+    yield versus_highs(f"{shape}, 3 labels flipped", partial(tall, flipped=3), 20)
+    yield versus_highs(f"{shape}, mixed units", partial(in_mixed_units, tall), 20)
+    yield versus_highs(*synthetic(600, 300))
+    yield versus_highs(*synthetic(200, 2000))
+    yield Case(f"verdict, CSV of {shape}", partial(by_command, plan, tall))
+    shape, huge = synthetic(1_000_000, 100)
+    for name, source in (shape, huge), (f"{shape}, 3 labels flipped", partial(huge, flipped=3)):
+        yield Case(f"verdict, {name}", partial(against_ten_passes, source))
+        yield Case(f"extra memory, {name}", partial(extra_memory, source))

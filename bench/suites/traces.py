@@ -1,7 +1,6 @@
 """Traces against a plain NumPy loop; synthetic data and pictures against their usual tools."""
 
 import json
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,20 +11,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 import rosenblatt
-from bench.harness import COMMAND, Case, Figure, Plan, Race
+from bench.command import run_command
+from bench.harness import Case, Figure, Plan, Race
 
 Floats = NDArray[np.float64]
 Steps = list[dict[str, Any]]
 
 
-def command(*arguments: object) -> None:
-    subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True)
-
-
 def blobs_file(plan: Plan, rows: int, features: int) -> Path:
     path = plan.scratch / "trace.csv"
     shape = "--rows", rows, "--features", features, "--seed", plan.seed
-    command("generate", "blobs", *shape, "--spread", 2, "--noise", 0.05, "-o", path)
+    run_command("generate", "blobs", *shape, "--spread", 2, "--noise", 0.05, "-o", path)
     return path
 
 
@@ -74,7 +70,7 @@ def by_command(plan: Plan, rows: int, features: int, updates: int) -> Race:
     return Race(
         "command",
         "Polars + NumPy loop",
-        lambda: command("trace", data, "--max-updates", updates, "-o", ours),
+        lambda: run_command("trace", data, "--max-updates", updates, "-o", ours),
         lambda: theirs.write_text(
             json.dumps(numpy_trace(*read(data), updates), default=np.ndarray.tolist)
         ),
@@ -104,17 +100,17 @@ def generating(plan: Plan, rows: int, features: int) -> Race:
     return Race(
         "command",
         "NumPy + Polars",
-        lambda: command("generate", "blobs", *options, "-o", ours),
+        lambda: run_command("generate", "blobs", *options, "-o", ours),
         with_numpy,
         check,
     )
 
 
-def picture_size(plan: Plan) -> Figure:
-    data, model = blobs_file(plan, 1_000_000, 2), plan.scratch / "model.json"
+def picture_size(plan: Plan, rows: int) -> Figure:
+    data, model = blobs_file(plan, rows, 2), plan.scratch / "model.json"
     picture = plan.scratch / "picture.svg"
-    command("train", data, "--epochs", 1, "-o", model)
-    command("plot", model, data, "-o", picture)
+    run_command("train", data, "--epochs", 1, "-o", model)
+    run_command("plot", model, data, "-o", picture)
     size = picture.stat().st_size
     return Figure(f"{size / 1000:.0f} kB", "under 500 kB", size < 500_000)
 
@@ -123,10 +119,12 @@ def cases(plan: Plan) -> Iterator[Case]:
     shapes = [(100, 2, 10_000), (2_000, 20, 5_000)]
     if not plan.quick:
         shapes += [(1_000, 500, 1_000), (200_000, 8, 300), (50_000, 100, 300)]
-    for rows, features, updates in shapes:
+    for shape in shapes:
+        rows, features, updates = map(plan.near, shape)
         name = f"trace {rows:,} × {features}, up to {updates:,} updates"
         yield Case(name, partial(in_python, plan, rows, features, updates))
         yield Case(f"{name}, to JSON", partial(by_command, plan, rows, features, updates))
-    rows = 100_000 if plan.quick else 500_000
-    yield Case(f"generate {rows:,} × 50 as CSV", partial(generating, plan, rows, 50))
-    yield Case("SVG of 1,000,000 rows", partial(picture_size, plan))
+    rows, features = plan.near(100_000 if plan.quick else 500_000), plan.near(50)
+    yield Case(f"generate {rows:,} × {features} as CSV", partial(generating, plan, rows, features))
+    rows = plan.near(1_000_000)
+    yield Case(f"SVG of {rows:,} rows", partial(picture_size, plan, rows))

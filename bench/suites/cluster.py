@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
-from bench.harness import Case, Figure, Plan, Race
+from bench.harness import Case, Figure, Plan, Race, run
 from rosenblatt import AveragedPerceptron
 from rosenblatt.dask import fit
 
@@ -53,9 +53,11 @@ def training(plan: Plan, client: Client, partitions: int, rows: int) -> Callable
     return rounds
 
 
-def second_worker(plan: Plan, connect: Connect) -> Race:
+def second_worker(plan: Plan, connect: Connect) -> Figure:
     one, two = (partial(training(plan, connect(n), 2, plan.near(1_000_000)), 20) for n in (1, 2))
-    return Race("Dask", "one worker", two, one, assert_array_equal, 1.6)
+    timed = run(Race("Dask", "one worker", two, one, assert_array_equal), 3, budget_seconds=20)
+    value = f"{timed.our_seconds:.1f} s, {timed.ratio:.2f} times as fast as one"
+    return Figure(value, "at least 1.6", timed.ratio >= 1.6)
 
 
 def per_round(rounds: Callable[[int], Any], meter: Callable[[], float]) -> float:

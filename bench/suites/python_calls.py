@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rosenblatt
-from bench.harness import Case, Plan, Race
+from bench.harness import Case, Figure, Plan, Race, run
 from bench.synthetic import gaussian, zipf
 
 PEER = "scikit-learn"
@@ -134,22 +134,23 @@ def averaged_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
     return Race("Python", PEER, lambda: ours.fit(X, y), lambda: theirs.fit(X, y), check, 5)
 
 
-def grid_search(plan: Plan, against_one_thread: bool) -> Race:
+def grid_search(plan: Plan, peer: str, model: Any) -> Race:
     X, y = gaussian(plan.near(100_000), plan.near(50), seed=plan.seed)
 
     def search(model: Any) -> Any:
+        model.set_params(**CYCLIC | {"max_iter": 30})
         grid = GridSearchCV(model, {"eta0": [0.5, 1]}, cv=3, n_jobs=2, refit=False)
         return grid.fit(X, y).cv_results_["mean_test_score"]
 
-    parameters: dict[str, Any] = CYCLIC | {"max_iter": 30}
-    ours = partial(search, rosenblatt.Perceptron(**parameters))
-    peer = rosenblatt.Perceptron(n_jobs=1) if against_one_thread else linear_model.Perceptron()
-    theirs = partial(search, peer.set_params(**parameters))
+    ours, theirs = partial(search, rosenblatt.Perceptron()), partial(search, model)
     ours(), theirs()  # The worker processes start, and import what each side needs.
-    if against_one_thread:
-        # The two should take the same time, so it takes several calls to see past the noise.
-        return Race("Python", "n_jobs=1", ours, theirs, assert_allclose, 0.95, calls=3)
-    return Race("Python", PEER, ours, theirs, assert_allclose)
+    return Race("Python", peer, ours, theirs, assert_allclose)
+
+
+def default_threads(plan: Plan) -> Figure:
+    both = grid_search(plan, "n_jobs=1", rosenblatt.Perceptron(n_jobs=1))
+    ratio = run(both, rounds=15, budget_seconds=20).ratio
+    return Figure(f"{ratio:.2f} times as fast as n_jobs=1", "at least 0.95", ratio >= 0.95)
 
 
 def save_and_load(plan: Plan) -> Race:
@@ -170,7 +171,7 @@ def save_and_load(plan: Plan) -> Race:
 
 
 def cases(plan: Plan) -> Iterator[Case]:
-    def case(name: str, prepare: Callable[..., Race], *arguments: Any) -> Case:
+    def case(name: str, prepare: Callable[..., Race | Figure], *arguments: Any) -> Case:
         return Case(name, partial(prepare, plan, *arguments))
 
     def shaped(
@@ -208,6 +209,6 @@ def cases(plan: Plan) -> Iterator[Case]:
     yield shaped("default fit {}", default_fit, 2000, 20)
     yield shaped("default fit {}", default_fit, 20_000, 200, 10)
     yield shaped("averaged fit {}", averaged_fit, 20_000, 200, 10)
-    yield case("GridSearchCV(n_jobs=2)", grid_search, False)
-    yield case("GridSearchCV(n_jobs=2), default threads", grid_search, True)
+    yield case("GridSearchCV(n_jobs=2)", grid_search, PEER, linear_model.Perceptron())
+    yield case("GridSearchCV(n_jobs=2), default threads", default_threads)
     yield case(f"save and load, {features}", save_and_load)

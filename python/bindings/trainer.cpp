@@ -41,9 +41,14 @@ bool moderate(std::span<const T> values) {
 /// A Trainer, and what is needed to extend it by a batch so that a failure changes nothing.
 struct Learner {
   Trainer trainer;
-  /// Known only after a batch that was learnt on a copy.
+  /// Known only since `note` last saw the weights.
   std::size_t weight_count = 0;
   bool moderate_weights = false;
+
+  void note(const LinearRule& rule) {
+    weight_count = rule.weights.size();
+    moderate_weights = moderate(std::span(rule.weights)) && moderate(std::span(rule.bias));
+  }
 
   /// Whether checking the batch is cheaper than copying the weights, and shows that it cannot fail.
   [[nodiscard]] bool can_learn_in_place(const Examples& batch) const {
@@ -80,9 +85,8 @@ Report learn(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
   Trainer copy = self.trainer;
   Report report =
       interruptibly([&](Observer* observer) { return one_pass(copy, batch, observer); });
-  const auto rule = std::get<LinearRule>(copy.rule());
-  self = {std::move(copy), rule.weights.size(),
-          moderate(std::span(rule.weights)) && moderate(std::span(rule.bias))};
+  self.note(std::get<LinearRule>(copy.rule()));
+  self.trainer = std::move(copy);
   return report;
 }
 
@@ -158,6 +162,7 @@ void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
       .def(
           "mix",
           [=](Learner& self, const Vector<double>& total, OnPass on_pass) {
+            self.moderate_weights = false;
             PassObserver observer(std::move(on_pass));
             return observer.run([&] { return self.trainer.mix(share_of(total), &observer); });
           },
@@ -200,8 +205,9 @@ void bind_trainer(nb::module_& module) {
            [](const Learner& self) { return arrays_of(std::get<LinearRule>(self.trainer.rule())); })
       .def(
           "has_weights",
-          [](const Learner& self, const Grid& weights, const Vector<double>& bias) {
+          [](Learner& self, const Grid& weights, const Vector<double>& bias) {
             const auto rule = std::get<LinearRule>(self.trainer.rule());
+            self.note(rule);
             return std::ranges::equal(rule.weights, span_of(weights)) &&
                    std::ranges::equal(rule.bias, span_of(bias));
           },

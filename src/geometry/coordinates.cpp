@@ -45,7 +45,7 @@ template <class Work>
 void share_out(Points points, std::size_t times, unsigned limit, Work work) {
   // Reading a value takes longer than to multiply by it several times.
   const std::size_t values = points.empty() ? 0 : points.size() * points.back()->values.size();
-  const unsigned threads = threads_at_hand(values * (1 + (times / 4)), limit);
+  const unsigned threads = threads_at_hand(values * (4 + times) / 16, limit);
   in_runs(points.size(), threads, [&](std::size_t first, std::size_t end) {
     work(first, points.subspan(first, end - first));
   });

@@ -115,7 +115,7 @@ void Corral<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
     row.resize(members_.size());
   }
   rows.push_back(slope_);
-  const std::size_t work = rows.size() * members_.size() * members_.size() / 8;
+  const std::size_t work = rows.size() * members_.size() * members_.size() / 32;
   in_runs(rows.size(), threads_at_hand(work, budget_.threads()),
           [&](std::size_t first, std::size_t end) { factor_.solve({&rows[first], end - first}); });
   const Vector behind = shortfalls(entering);

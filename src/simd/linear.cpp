@@ -47,7 +47,7 @@ template <class T, class Index>
 void dot_one(const CsrView<T, Index>& data, const double* weights, double* out,
              std::size_t stride) {
   // The weights of rare features are not in cache, and a row's end stops the processor's lookahead.
-  constexpr Index ahead = 64;
+  constexpr Index ahead = 256;
   const Index last_fetch = data.columns > values_in_own_cache ? data.starts[data.rows] - ahead : 0;
   for (std::size_t i = 0; i < data.rows; ++i) {
     double sum = 0;

@@ -1,5 +1,6 @@
 #include "report/document.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -82,25 +83,61 @@ class MarkdownDocument final : public BlockDocument {
   void end_table() override {}
 };
 
+/// LaTeX would let a table run off the paper, so long ones are cut into pieces and wide ones
+/// shrunk.
 class LatexDocument final : public BlockDocument {
  public:
   using BlockDocument::BlockDocument;
 
   void paragraph(std::string_view text) override { start_block(latex_text(text) + "\n"); }
   void begin_table(Cells header, std::string alignment) override {
-    start_block("\\begin{tabular}{" + alignment + "}\n\\hline\n");
-    row(std::move(header));
-    write("\\hline\n");
+    rows_ = {std::move(header)};
+    alignment_ = std::move(alignment);
   }
-  void row(Cells cells) override { write(joined(cells, " & ", cell_text) + " \\\\\n"); }
-  void end_table() override { write("\\hline\n\\end{tabular}\n"); }
+  void row(Cells cells) override {
+    constexpr std::size_t rows_per_piece = 40;
+    if (rows_.size() > rows_per_piece) end_table();
+    rows_.push_back(std::move(cells));
+  }
+  void end_table() override {
+    std::string table = "\\begin{tabular}{" + alignment_ + "}\n\\hline\n";
+    for (const Cells& cells : rows_) {
+      table += joined(cells, " & ", cell_text) + " \\\\\n";
+      if (&cells == rows_.data()) table += "\\hline\n";
+    }
+    table += "\\hline\n\\end{tabular}";
+    if (is_wide()) {
+      table =
+          "\\providecommand{\\resizebox}[3]{#3}% With graphicx, the table shrinks to fit.\n"
+          "\\resizebox{\\linewidth}{!}{%\n" +
+          table + "}";
+    }
+    start_block("\\begin{center}\n" + table + "\n\\end{center}\n");
+    rows_.resize(1);
+  }
 
  private:
-  /// Numbers and vectors are set as mathematics, which gives them true minus signs.
+  /// Numbers and vectors are set as mathematics.
   static std::string cell_text(const std::string& cell) {
     const bool numbers = !cell.empty() && cell.find_first_not_of("0123456789.,()+- ") == cell.npos;
-    return numbers ? "$" + cell + "$" : latex_text(cell);
+    // After a space, a leading hyphen becomes a minus sign.
+    return numbers ? "$" + cell + "$" : latex_text(" " + cell).substr(1);
   }
+
+  [[nodiscard]] bool is_wide() const {
+    constexpr std::size_t characters_per_line = 85;
+    std::size_t total = 0;
+    for (std::size_t column = 0; column < alignment_.size(); ++column) {
+      std::size_t widest = 0;
+      for (const Cells& cells : rows_) widest = std::max(widest, display_width(cells[column]));
+      total += widest + 3;
+    }
+    return total > characters_per_line;
+  }
+
+  /// The header, and the rows of the present piece.
+  std::vector<Cells> rows_;
+  std::string alignment_;
 };
 
 class HtmlDocument final : public BlockDocument {

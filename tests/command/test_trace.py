@@ -163,6 +163,14 @@ def test_names_stay_text_in_every_format(rosenblatt):
     assert "w (<b>&, a_b|{x}$%)" in texts
 
 
+def test_a_long_latex_table_comes_in_pieces_that_fit_a_page(rosenblatt, tmp_path):
+    rosenblatt("generate", "blobs", "--noise", 0.2, "-o", tmp_path / "noisy.csv")
+    rosenblatt("trace", tmp_path / "noisy.csv", "--max-updates", 79, "-o", tmp_path / "run.tex")
+    pieces = (tmp_path / "run.tex").read_text().split(r"\begin{tabular}")[1:]
+    assert [piece.count(" \\\\\n") for piece in pieces] == [41, 41]
+    assert all("update & row" in piece and r"\end{tabular}}" in piece for piece in pieces)
+
+
 def test_runs_find_several_solutions(rosenblatt, book):
     result = rosenblatt.json("trace", book, "--runs", 60)
     updates = [run["updates"] for run in result["runs"]]

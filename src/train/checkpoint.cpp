@@ -91,7 +91,8 @@ struct Archive {
     (*this)(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.history);
     Stopping& s = state.stopping;
     (*this)(s.mistakes, s.validation_error, s.losses, s.cycles.saved, s.cycles.updates_when_saved,
-            s.cycles.notes_since_saved, s.cycles.interval, s.gave_up);
+            s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.probe.values,
+            s.probe.labels);
     (*this)(state.position, state.tallies, state.most_updates, state.start);
   }
 

@@ -7,6 +7,7 @@
 
 #include "core/checks.hpp"
 #include "rosenblatt/error.hpp"
+#include "train/statistics.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -76,11 +77,11 @@ void Trainer::State::meet(const Examples& examples) {
   most_updates = cap_on_updates(setup, examples);
   if (most_updates || options.max_steps || options.order == Order::random ||
       options.order == Order::restart) {
-    check_values(examples.data);
+    check_values(examples.data, options.threads);
   }
   if (setup.needs_statistics()) {
     Statistics statistics;
-    statistics.add(examples, options.threads);
+    add_checked(statistics, examples, options.threads);
     calibrate(statistics);
   }
   learner->meet(setup, examples);
@@ -155,6 +156,7 @@ bool Trainer::State::ended_early(const Watch& watch, Observer* observer) {
 bool Trainer::State::visit(const Examples& examples, const Route& route, Watch& watch,
                            Observer* observer) {
   ++position.batches_in_pass;
+  if (stopping.overlap == Stopping::Overlap::asked) stopping.probe.add(setup, examples);
   const Swept swept = sweep({examples, route, tallies, watch}, observer, false);
   // A cap on steps that falls on the last visit leaves a whole pass, which may prove convergence.
   if (swept.visits == route.visits() && report.steps == setup.options.max_steps) return true;

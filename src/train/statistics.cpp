@@ -1,7 +1,8 @@
-#include "rosenblatt/statistics.hpp"
+#include "train/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/checks.hpp"
 #include "simd/moments.hpp"
@@ -35,15 +36,19 @@ Spread spread_of(const Statistics& s, std::size_t j, double factor = 1) {
 
 void Statistics::add(const Examples& examples, unsigned threads) {
   if (examples.size() == 0) return;
-  ClassId last_class = 0;
-  for (const ClassId label : examples.labels) last_class = std::max(last_class, label);
-  class_rows.resize(std::max(class_rows.size(), static_cast<std::size_t>(last_class) + 1));
-  check_examples(examples, class_rows.size(), threads);
+  check_examples(examples, std::numeric_limits<ClassId>::max(), threads);
+  add_checked(*this, examples, threads);
+}
 
+void add_checked(Statistics& statistics, const Examples& examples, unsigned threads) {
+  std::vector<std::uint64_t>& class_rows = statistics.class_rows;
+  std::vector<Statistics::Feature>& features = statistics.features;
+  const auto last_class = static_cast<std::size_t>(std::ranges::max(examples.labels));
+  class_rows.resize(std::max(class_rows.size(), last_class + 1));
   features.resize(std::max(features.size(), column_count(examples.data)));
   const Route route(examples, Order::cyclic, 0, 0, 0);
   const simd::Transform as_they_are;
-  constexpr std::size_t sums = sizeof(Feature) / sizeof(double);
+  constexpr std::size_t sums = sizeof(Statistics::Feature) / sizeof(double);
   const Course course{examples,
                       route,
                       as_they_are,
@@ -51,19 +56,18 @@ void Statistics::add(const Examples& examples, unsigned threads) {
                       0,
                       sums * features.size(),
                       {reinterpret_cast<const double*>(features.data()), sums, features.size()}};
-  const auto count = [this](const simd::Block& block, std::size_t /*lane*/) {
+  const auto count = [&](const simd::Block& block, std::size_t /*lane*/) {
     simd::add_moments(block, features);
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];
   };
   Watch unwatched(nullptr);
-  rows += Relay().run(
+  statistics.rows += Relay().run(
       course, {.work_per_visit = course.work_per_visit(), .threads = threads, .consume = count},
       unwatched);
   // A bad value shows in its feature's sum, but a small batch of wide rows is sooner read again.
   if (value_count(examples.data) < features.size()) {
     check_values(examples.data);
-  } else if (!std::ranges::all_of(features,
-                                  [](const Feature& f) { return std::isfinite(f.sum); })) {
+  } else if (!std::ranges::all_of(features, [](const auto& f) { return std::isfinite(f.sum); })) {
     explain_not_finite(examples.data);
   }
 }

@@ -9,25 +9,30 @@ namespace {
 constexpr double default_validation_tol = 1e-3;
 constexpr std::uint64_t default_max_epochs = 1000;
 
+}  // namespace
+
 /// Passes over small data cost next to nothing, and separable data may need hundreds, so a plateau
 /// counts only after a floor of work. It is measured by the shape of the data alone, because how
 /// the rows are stored must not change the model.
-bool has_worked_enough(const Setup& setup, const Report& report, double fewest_updates) {
+bool Stopping::may_give_up(const Setup& setup, const Report& report) {
   constexpr std::uint64_t passes_to_average = 20;
   constexpr std::uint64_t floor_of_work = 2'000'000;
   constexpr std::uint64_t patient_steps = 50'000;
   constexpr std::uint64_t impatient_steps = 10'000;
+  constexpr std::uint64_t steps_worth_a_probe = 2000;
   constexpr std::uint64_t overhead = 8;
   // An average has settled after some tens of passes, and would only fit noise from then on.
   if (setup.options.average && report.epochs >= passes_to_average) return true;
   // Slow convergence is a struggle over the few rows that fix a hyperplane. Far more updates than
   // that in every pass mean noise.
   const auto few = static_cast<double>(4 * (setup.features + 2) * setup.hyperplanes());
-  if (!setup.options.average && fewest_updates > few) return report.steps >= impatient_steps;
-  return report.steps >= std::max(patient_steps, floor_of_work / (setup.features + overhead));
+  if (!setup.options.average && mistakes.best > few) return report.steps >= impatient_steps;
+  if (overlap == Overlap::unknown && report.steps >= steps_worth_a_probe && Probe::suits(setup)) {
+    overlap = Overlap::asked;
+  }
+  return overlap == Overlap::found ||
+         report.steps >= std::max(patient_steps, floor_of_work / (setup.features + overhead));
 }
-
-}  // namespace
 
 std::uint64_t Progress::note(double value, double least_fall) {
   stalls = value > best - least_fall ? stalls + 1 : 0;
@@ -86,10 +91,13 @@ std::optional<StopReason> Stopping::levelled_off(const Setup& setup, const Evide
     }
     if (std::ranges::none_of(tallies, &Tally::active)) return StopReason::plateau;
   } else if (!options.max_updates && !options.max_steps) {
+    if (overlap == Overlap::asked) {
+      overlap = std::exchange(probe, {}).finds_overlap(setup) ? Overlap::found : Overlap::not_found;
+    }
     // Counts of updates are exact on every machine, which sums of fast scores are not.
     const auto updates = static_cast<double>(evidence.pass.updates);
     const std::uint64_t stalls = mistakes.note(updates, std::max(0.5, updates / 50));
-    if (stalls >= options.patience && has_worked_enough(setup, evidence.report, mistakes.best)) {
+    if (stalls >= options.patience && may_give_up(setup, evidence.report)) {
       return StopReason::plateau;
     }
   }

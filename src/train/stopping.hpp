@@ -8,6 +8,7 @@
 
 #include "rosenblatt/train.hpp"
 #include "train/learner.hpp"
+#include "train/probe.hpp"
 
 namespace rosenblatt {
 
@@ -55,8 +56,12 @@ struct Stopping {
   CycleFinder cycles;
   /// A problem was retired with mistakes left, so the run cannot converge.
   bool gave_up = false;
+  /// What is known of whether the classes overlap. While `asked`, a pass's rows go to `probe`.
+  enum class Overlap : std::uint8_t { unknown, asked, found, not_found } overlap = Overlap::unknown;
+  Probe probe;
 
  private:
+  bool may_give_up(const Setup& setup, const Report& report);
   std::optional<StopReason> levelled_off(const Setup& setup, const Evidence& evidence,
                                          std::span<Tally> tallies);
 };

@@ -60,6 +60,31 @@ TEST(Stopping, IsQuickWithLargeNoisyData) {
   EXPECT_LE(report.epochs, 12);
 }
 
+TEST(Stopping, WaitsOnlyForSmallDataThatCanConverge) {
+  // A gap this far from the origin takes hundreds of passes.
+  std::vector<double> values;
+  std::vector<ClassId> labels;
+  for (int i = 0; i < 20; ++i) {
+    values.push_back(i + 15);
+    labels.push_back(i < 10 ? 0 : 1);
+  }
+  Problem problem(values, labels);
+  const Report separable = problem.train(plain()).report;
+  EXPECT_TRUE(separable.converged());
+  EXPECT_GT(separable.steps, 3000);
+
+  problem.labels[5] = 1;
+  const Report noisy = problem.train(plain(Order::shuffle)).report;
+  EXPECT_EQ(noisy.stop_reason, StopReason::plateau);
+  EXPECT_LT(noisy.steps, 3000);
+  EXPECT_EQ(problem.train(problem.sparse().view(), plain(Order::shuffle)).report.steps,
+            noisy.steps);
+
+  problem.sample_weights.assign(20, 1);
+  problem.sample_weights[5] = 0;
+  EXPECT_TRUE(problem.train(plain()).report.converged());
+}
+
 TEST(Stopping, FindsTheCycleOfXor) {
   const Report report = exclusive_or().train(plain()).report;
   EXPECT_EQ(report.stop_reason, StopReason::cycle);

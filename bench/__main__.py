@@ -11,7 +11,7 @@ from pathlib import Path
 from sklearn.exceptions import ConvergenceWarning
 
 from bench import chart, suites, tables
-from bench.harness import Figure, Outcome, Plan, run
+from bench.harness import Figure, Outcome, Plan, read_speed, run
 
 SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
 
@@ -30,7 +30,7 @@ def _arguments() -> argparse.Namespace:
     return arguments
 
 
-def _run_suite(name: str, arguments: argparse.Namespace, read_speed: float) -> list[Outcome]:
+def _run_suite(name: str, arguments: argparse.Namespace) -> list[Outcome]:
     module = importlib.import_module(f"bench.suites.{name}")
     print(f"\n### {name.replace('_', ' ').capitalize()}\n\n{module.__doc__}".rstrip())
     rounds, seconds = (2, 0.7) if arguments.quick else (5, 6)
@@ -47,7 +47,7 @@ def _run_suite(name: str, arguments: argparse.Namespace, read_speed: float) -> l
             if not outcomes:
                 print(f"\n{tables.RACE_HEADER}")
             outcomes.append(run(work, arguments.rounds or rounds, seconds))
-            print(tables.race_row(case.name, outcomes[-1], read_speed), flush=True)
+            print(tables.race_row(case.name, outcomes[-1]), flush=True)
     if figures:
         print(f"\n{tables.FIGURE_HEADER}", *figures, sep="\n", flush=True)
     return outcomes
@@ -56,9 +56,8 @@ def _run_suite(name: str, arguments: argparse.Namespace, read_speed: float) -> l
 def main() -> None:
     arguments = _arguments()
     warnings.simplefilter("ignore", ConvergenceWarning)
-    read_speed = tables.read_speed()
-    print(f"The read limit is {read_speed / 1e9:.0f} GB/s.")
-    outcomes = {name: _run_suite(name, arguments, read_speed) for name in arguments.suite or SUITES}
+    print(f"At the start, the read limit was {read_speed() / 1e9:.0f} GB/s.")
+    outcomes = {name: _run_suite(name, arguments) for name in arguments.suite or SUITES}
     if every := [outcome for found in outcomes.values() for outcome in found]:
         print(f"\n{tables.summary(every)}")
         if arguments.chart:

@@ -7,8 +7,11 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = ROOT / "build" / "rosenblatt"
@@ -81,8 +84,20 @@ class Outcome:
     peer_seconds: float
     ratio: float
     target: float
-    bytes_read: int
+    read_share: float | None
+    """Our speed of reading over that of BLAS, taken in the same rounds."""
     peak_bytes: int
+
+
+@cache
+def _large_matrix() -> Any:
+    return np.ones((50_000, 1000))
+
+
+def read_speed() -> float:
+    """Bytes a second that BLAS reads from memory on all cores, in matrix-vector products."""
+    matrix, vector = _large_matrix(), np.ones(1000)
+    return float(matrix.nbytes / measure(lambda: matrix @ vector, calls=3)[1])
 
 
 def _status_bytes(processes: list[Path], field: str) -> int:
@@ -113,6 +128,7 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
     """Alternates the two sides, and stops early once the case has used up its time."""
     ours: list[float] = []
     theirs: list[float] = []
+    shares: list[float] = []
     peak = 0
     deadline = time.monotonic() + budget_seconds
     while len(ours) < rounds and (not ours or time.monotonic() < deadline):
@@ -123,6 +139,9 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
         ours.append(our_seconds)
         theirs.append(their_seconds)
         peak = max(peak, our_peak)
+        # Data that fits in the processor's cache is not limited by memory.
+        if race.bytes_read > 5e8:
+            shares.append(race.bytes_read / our_seconds / read_speed())
     return Outcome(
         race.interface,
         race.peer,
@@ -130,6 +149,6 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
         statistics.median(theirs),
         statistics.median(peer / our for peer, our in zip(theirs, ours, strict=True)),
         race.target,
-        race.bytes_read,
+        statistics.median(shares) if shares else None,
         peak,
     )

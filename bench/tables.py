@@ -1,9 +1,6 @@
 """The benchmark's results as Markdown tables, which also read well in a terminal."""
 
 import statistics
-import time
-
-import numpy as np
 
 from bench.harness import Figure, Outcome
 
@@ -14,18 +11,7 @@ RACE_HEADER = (
 FIGURE_HEADER = "| Case | Measured | Target |\n|---|---|---|"
 
 
-def read_speed() -> float:
-    """Bytes a second that BLAS reads from memory on all cores, in matrix-vector products."""
-    matrix, vector = np.ones((50_000, 1000)), np.ones(1000)
-    times = []
-    for _ in range(7):
-        start = time.perf_counter()
-        matrix @ vector
-        times.append(time.perf_counter() - start)
-    return matrix.nbytes / min(times)
-
-
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     for unit, size in (("s", 1.0), ("ms", 1e-3)):
         if seconds >= size:
             return f"{seconds / size:.3g} {unit}"
@@ -36,19 +22,16 @@ def _target(text: str, met: bool) -> str:
     return text if met else f"{text} **missed**"
 
 
-def race_row(name: str, outcome: Outcome, bytes_a_second: float) -> str:
-    # Data that fits in the processor's cache is not limited by memory.
-    from_memory = outcome.bytes_read > 5e8
-    share = outcome.bytes_read / bytes_a_second / outcome.our_seconds
+def race_row(name: str, outcome: Outcome) -> str:
     cells = [
         name,
         outcome.interface,
-        _duration(outcome.our_seconds),
+        duration(outcome.our_seconds),
         outcome.peer,
-        _duration(outcome.peer_seconds),
+        duration(outcome.peer_seconds),
         f"{outcome.ratio:.1f}×",
         _target(f"{outcome.target:g}×", outcome.ratio >= outcome.target),
-        f"{share:.0%}" if from_memory else "",
+        "" if outcome.read_share is None else f"{outcome.read_share:.0%}",
         f"{outcome.peak_bytes / 1e6:.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"

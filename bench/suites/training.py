@@ -1,6 +1,5 @@
 """Ten passes of the plain perceptron, beside scikit-learn and mlpack, timing the whole call."""
 
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -9,7 +8,8 @@ import numpy as np
 from sklearn.linear_model import Perceptron
 
 import rosenblatt
-from bench.harness import ROOT, SHARED_DATA, Case, Measured, Plan, Race
+from bench import library
+from bench.harness import SHARED_DATA, Case, Plan, Race
 from bench.synthetic import gaussian, zipf
 
 PASSES = 10
@@ -52,25 +52,22 @@ def _race(data: Data, target: float = 2, weighted: bool = False, **shared: Any) 
 
 def _library_race(data: Data, plan: Plan, shuffle: bool, target: float, predict: bool) -> Race:
     X, y = data()
-    path = plan.scratch / "rows.bin"
-    with path.open("wb") as file:
-        X.tofile(file)
-        y.astype(np.int32).tofile(file)
-    order = "shuffle" if shuffle else "cyclic"
-    command = list(map(str, [ROOT / "build/bench/train_rows", path, *X.shape, order, PASSES]))
+    rows = library.Rows(plan, X, y)
     peer = Perceptron(max_iter=PASSES, tol=None, shuffle=shuffle, n_jobs=2)
     if predict:
         peer.fit(X, y)
 
-    def ours() -> Measured:
-        numbers = [float(word) for word in subprocess.check_output(command).split()]
-        return Measured(numbers[2:], numbers[int(predict)])
+    def check(result: Any, _: Any) -> None:
+        assert result["epochs"] == peer.n_iter_
+        assert shuffle or result["weights"] == [*peer.coef_[0], *peer.intercept_]
 
-    def check(numbers: Any, _: Any) -> None:
-        expected = np.append(peer.coef_, peer.intercept_)
-        assert len(numbers) == len(expected)
-        assert shuffle or np.array_equal(numbers, expected)
-
+    ours = partial(
+        rows.train,
+        "plain",
+        timed=["predict" if predict else "train"],
+        order="shuffle" if shuffle else "cyclic",
+        epochs=PASSES,
+    )
     theirs = partial(peer.predict, X) if predict else partial(peer.fit, X, y)
     return Race(
         "C++", "scikit-learn", ours, theirs, check, target, X.nbytes * (1 if predict else PASSES)

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 import rosenblatt
+from bench import numpy_loops
 from bench.harness import SHARED_DATA, Case, Figure, Plan, Race, measure
 from bench.synthetic import gaussian
 
@@ -23,72 +24,32 @@ def _kernel(rows: int, columns: int, kernel: Any, seed: int) -> Race:
         kernel=kernel, gamma=gamma, average=False, scale=False, margin=0, **CYCLIC
     )
 
-    def with_numpy() -> int:
-        gram = X @ X.T
-        if kernel == "rbf":
-            half_squares = np.diagonal(gram) / 2
-            gram -= half_squares
-            gram -= half_squares[:, None]
-            gram *= 2 * gamma
-            np.exp(gram, out=gram)
-        sums, bias, updates = np.zeros(rows), 0.0, 0
-        signs = (2.0 * y - 1).tolist()
-        for _ in range(PASSES):
-            for i, sign in enumerate(signs):
-                if sign * (sums.item(i) + bias) <= 0:
-                    (np.add if sign > 0 else np.subtract)(sums, gram[i], out=sums)
-                    bias += sign
-                    updates += 1
-        return updates
+    def check(ours: Any, theirs: tuple[int, float]) -> None:
+        assert abs(ours.n_updates_ - theirs[0]) <= theirs[0] / 100
 
-    def check(ours: Any, updates: int) -> None:
-        assert abs(ours.n_updates_ - updates) <= updates / 100
-
-    return Race("Python", "NumPy", lambda: model.fit(X, y), with_numpy, check, target=3)
-
-
-def _updates(X: Any, y: Any, passes: int) -> Iterator[tuple[int, Any, float]]:
-    """The plain perceptron's weights after each update, with the visit that made it."""
-    w, b = np.zeros(X.shape[1]), 0.0
-    signs = (2.0 * y - 1).tolist()
-    for visit in range(passes * len(y)):
-        row, sign = X[visit % len(y)], signs[visit % len(y)]
-        if sign * (row @ w + b) <= 0:
-            w, b = w + sign * row, b + sign
-            yield visit, w, b
+    loop = partial(numpy_loops.kernel, X, y, PASSES, gamma if kernel == "rbf" else None)
+    return Race("Python", "NumPy", lambda: model.fit(X, y), loop, check, target=3)
 
 
 def _pocket(rows: int, columns: int, seed: int) -> Race:
     X, y = gaussian(rows, columns, seed=seed)
-    positive = y == 1
-
-    def with_numpy() -> int:
-        return min(
-            int(np.count_nonzero((X @ w >= -b) != positive)) for _, w, b in _updates(X, y, PASSES)
-        )
 
     def check(ours: Any, errors: int) -> None:
         assert np.count_nonzero(ours.predict(X) != y) == errors
 
     model = rosenblatt.PocketPerceptron(**CYCLIC)
-    return Race("Python", "NumPy", lambda: model.fit(X, y), with_numpy, check)
+    loop = partial(numpy_loops.pocket, X, y, PASSES)
+    return Race("Python", "NumPy", lambda: model.fit(X, y), loop, check)
 
 
 def _voted(rows: int, columns: int, seed: int) -> Race:
     X, y = gaussian(rows, columns, seed=seed)
-
-    def with_numpy() -> Any:
-        visits, weights, biases = map(np.array, zip(*_updates(X, y, PASSES), strict=True))
-        lasted = np.diff(visits, append=PASSES * rows).astype(float)
-        votes = [(part @ weights.T >= -biases) @ lasted for part in np.array_split(X, rows // 250)]
-        return 2 * np.concatenate(votes) >= lasted.sum()
-
     model = rosenblatt.VotedPerceptron(**CYCLIC)
     return Race(
         "Python",
         "NumPy",
         lambda: model.fit(X, y).predict(X),
-        with_numpy,
+        partial(numpy_loops.voted, X, y, PASSES),
         np.testing.assert_array_equal,
     )
 
@@ -117,11 +78,13 @@ def _mnist() -> Figure:
 def cases(plan: Plan) -> Iterator[Case]:
     shapes = [(2000, 20, "rbf"), (10_000, 50, "rbf"), (5000, 500, "rbf"), (5000, 50, "linear")]
     for rows, columns, kernel in shapes[: 1 if plan.quick else None]:
+        rows, columns = plan.near(rows), plan.near(columns)
         yield Case(
             f"{kernel} kernel, {rows:,} × {columns}",
             partial(_kernel, rows, columns, kernel, plan.seed),
         )
     for rows, columns in [(500, 4), (5000, 50)][: 1 if plan.quick else None]:
+        rows, columns = plan.near(rows), plan.near(columns)
         yield Case(f"pocket, {rows:,} × {columns}", partial(_pocket, rows, columns, plan.seed))
         yield Case(
             f"voted, fit and predict, {rows:,} × {columns}",

@@ -55,6 +55,12 @@ def positions_of(classes: Classes) -> dict[Any, int]:
     return {label: position for position, label in enumerate(classes.tolist())}
 
 
+def positive_position(positive: Any, classes: Classes) -> int:
+    if positive not in (labels := classes.tolist()):
+        raise ValueError(f"positive={positive!r} is not among the classes {labels}")
+    return int(labels.index(positive))
+
+
 def hyperplane_count(classes: Classes) -> int:
     return 1 if len(classes) == 2 else len(classes)
 

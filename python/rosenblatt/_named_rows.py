@@ -6,13 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
-from rosenblatt._labels import ClassIds, class_names, encode_labels
+from rosenblatt._labels import ClassIds, class_names, encode_labels, positive_position
 from rosenblatt._rows import Features, Rows, as_matrix, as_rows, column_names
-
-
-def feature_names(X: Features) -> list[str]:
-    names = column_names(X)
-    return [] if names is None else list(names)
 
 
 class NamedRows(NamedTuple):
@@ -34,9 +29,7 @@ def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> NamedRows:
     classes, ids = encode_labels(y)
     names = class_names(classes)
     if positive is not None:
-        if positive not in classes.tolist():
-            raise ValueError(f"positive={positive!r} is not among the classes {classes.tolist()}")
-        chosen = classes.tolist().index(positive)
+        chosen = positive_position(positive, classes)
         ids = (ids == chosen).astype(np.int32)
         if len(names) > 1:
             rest = names[1 - chosen] if len(names) == 2 else f"not {names[chosen]}"
@@ -44,4 +37,5 @@ def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> NamedRows:
     if len(names) != 2:
         remedy = "; set one against the rest with positive=" if len(names) > 2 else ""
         raise ValueError(f"two classes are needed, but y holds {len(names)}{remedy}")
-    return NamedRows(as_rows(X), ids, names, feature_names(X))
+    columns = column_names(X)
+    return NamedRows(as_rows(X), ids, names, [] if columns is None else list(columns))

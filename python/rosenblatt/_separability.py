@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rosenblatt import _core
-from rosenblatt._labels import encode_labels
+from rosenblatt._labels import encode_labels, positive_position
 from rosenblatt._rows import Features, as_rows, read
 from rosenblatt._threads import thread_limit
 
@@ -171,8 +171,7 @@ def separability(
     classes = labels.tolist()
     if len(classes) < 2:
         raise ValueError(f"separating takes at least two classes, but y holds only {classes}")
-    if positive is not None and positive not in classes:
-        raise ValueError(f"positive={positive!r} is not one of the classes {classes}")
+    side = 1 if positive is None else positive_position(positive, labels)
     if positive is not None and pairs:
         raise ValueError("positive and pairs ask different questions; give only one")
     options = _core.SeparabilityOptions()
@@ -185,7 +184,6 @@ def separability(
         if positive is None and len(classes) > 2:
             found = _core.class_separability(matrix, ids, len(classes), pairs, options)
             return _of_classes(found, classes)
-        side = 1 if positive is None else classes.index(positive)
         return _of_two_sides(_core.separability(matrix, ids, side, options), classes[side])
 
     return read(rows, options.threads, judge)

@@ -3,30 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <deque>
 #include <functional>
 #include <numeric>
 #include <utility>
 
-#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "core/rows.hpp"
 #include "report/text.hpp"
 #include "rosenblatt/train.hpp"
 #include "simd/linear.hpp"
 #include "simd/scores.hpp"
-#include "trace/conveyor.hpp"
-#include "trace/presenter.hpp"
 
 namespace rosenblatt {
 namespace {
 
 constexpr std::size_t most_cycle_rows = 1000;
 constexpr std::size_t most_batch_steps = 24 * simd::Panel::strip_width;
-/// A batch's weights should stay in cache.
-constexpr std::size_t batch_values = 50'000;
 /// Apart from the streams of the passes' own shuffles.
 constexpr std::uint64_t permutation_stream = ~std::uint64_t{0};
 
@@ -61,20 +55,11 @@ std::vector<RowIndex> sequence_positions(const NamedRows& rows, const TraceOptio
   return positions;
 }
 
-/// Steps that still lack their losses.
-struct Batch {
-  [[nodiscard]] std::span<TraceStep> steps() { return {storage.data(), size}; }
-
-  /// Those past `size` only lend their vectors.
-  std::vector<TraceStep> storage;
-  std::size_t size = 0;
-};
-
 /// Watches the trainer, and notes the state after each update. It decides nothing.
 class Tracer final : public Observer {
  public:
-  /// `hand_on` gets every full batch; without it, only the last step is noted.
-  Tracer(const TraceSetup& setup, std::function<void(Batch&)> hand_on, std::function<bool()> stop)
+  Tracer(const TraceSetup& setup, std::function<void(StepBatch&)> hand_on,
+         std::function<bool()> stop)
       : rows_(setup.rows),
         options_(setup.options),
         hand_on_(std::move(hand_on)),
@@ -83,13 +68,12 @@ class Tracer final : public Observer {
     now_.weights.resize(column_count(rows_.data));
     now_.bias = options_.init_b;
     if (options_.form == Form::dual) now_.alpha.resize(rows_.labels.size());
-    const std::size_t fitting = batch_values / (now_.weights.size() + now_.alpha.size());
+    const std::size_t fitting = StepBatch::most_values / (now_.weights.size() + now_.alpha.size());
     batch_size_ = std::clamp(fitting - (fitting % simd::Panel::strip_width), simd::max_lanes,
                              most_batch_steps);
   }
 
-  /// Leaves the last steps, at least one, in `rest`, and none in the result.
-  TraceResult run(Batch& rest) {
+  TraceResult run(StepBatch& rest) {
     Trainer trainer(now_.weights.size(), 2, trainer_options(options_));
     if (options_.form == Form::primal) trainer.start_from({now_.weights, {now_.bias}});
     if (hand_on_) note();
@@ -170,92 +154,19 @@ class Tracer final : public Observer {
 
   const NamedRows& rows_;
   const TraceOptions& options_;
-  std::function<void(Batch&)> hand_on_;
+  std::function<void(StepBatch&)> hand_on_;
   std::function<bool()> stop_;
   TraceStep now_;
-  Batch batch_;
+  StepBatch batch_;
   std::size_t batch_size_ = 0;
   std::deque<std::size_t> recent_rows_;
 };
 
-/// Whether a second thread pays, and a few batches are small enough to have under way at once.
-bool is_worth_two_threads(const TraceSetup& setup) {
-  const std::uint64_t updates = setup.options.max_updates.value_or(TraceOptions::default_cap);
-  const std::size_t work =
-      std::min(updates, TraceOptions::default_cap) * value_count(setup.rows.data);
-  return column_count(setup.rows.data) <= batch_values &&
-         threads_for(work, setup.options.threads) > 1;
-}
-
-TraceResult run_on_one_thread(const TraceSetup& setup, std::span<TraceSink* const> sinks,
-                              Observer& observer, Batch& rest) {
-  std::function<void(Batch&)> hand_on;
-  if (!sinks.empty()) {
-    hand_on = [&](Batch& batch) {
-      present(setup, batch.steps(), sinks, setup.options.threads, observer);
-    };
-  }
-  return Tracer(setup, hand_on, [&] { return observer.cancelled(); }).run(rest);
-}
-
-/// The trainer keeps its core if it is the slower side. A visit costs it about eight losses.
-unsigned threads_beside_trainer(const TraceSetup& setup, std::span<const TraceStep> steps) {
-  const std::uint64_t visits = steps.back().step - steps.front().step;
-  const bool slower = 8 * visits > steps.size() * setup.rows.labels.size();
-  return thread_limit(setup.options.threads) - (slower ? 1 : 0);
-}
-
-/// Trains on another thread, while the caller's works out the losses and feeds the sinks.
-TraceResult run_on_two_threads(const TraceSetup& setup, std::span<TraceSink* const> sinks,
-                               Observer& observer, Batch& rest) {
-  TraceResult result;
-  Conveyor<Batch> conveyor;
-  std::atomic_flag begun;
-  const auto train = [&] {
-    if (begun.test_and_set()) return;
-    const auto put = [&](Batch& batch) { conveyor.put(batch); };
-    result = Tracer(setup, put, [&] { return conveyor.closed(); }).run(rest);
-  };
-  const auto present_all = [&] {
-    const Crew crew;
-    for (Batch batch; !conveyor.done();) {
-      if (observer.cancelled()) throw Interrupted();
-      if (conveyor.take(batch)) {
-        const std::span steps = batch.steps();
-        present(setup, steps, sinks, threads_beside_trainer(setup, steps), observer);
-      } else if (!begun.test_and_set()) {
-        result = run_on_one_thread(setup, sinks, observer, rest);  // No thread was to be had.
-        return;
-      }
-    }
-  };
-  run_workers(2, [&](unsigned worker) {
-    const Conveyor<Batch>::Closer closer{conveyor};
-    worker == 0 ? present_all() : train();
-  });
-  return result;
-}
-
 }  // namespace
 
-TraceResult run_trace(const TraceSetup& setup, std::span<TraceSink* const> sinks,
-                      Observer* observer) {
-  Observer nobody;
-  Observer& watcher = observer != nullptr ? *observer : nobody;
-  const auto run =
-      !sinks.empty() && is_worth_two_threads(setup) ? run_on_two_threads : run_on_one_thread;
-  Batch rest;
-  TraceResult result = run(setup, sinks, watcher, rest);
-  if (result.stop_reason == StopReason::interrupted) throw Interrupted();
-  present(setup, rest.steps(), sinks, setup.options.threads, watcher);
-  result.last = std::move(rest.steps().back());
-  for (TraceSink* sink : sinks) sink->end(result);
-  return result;
-}
-
-TraceResult trace(const NamedRows& rows, const TraceOptions& options,
-                  std::span<TraceSink* const> sinks, Observer* observer) {
-  return run_trace(set_up_trace(rows, options, observer), sinks, observer);
+TraceResult note_steps(const TraceSetup& setup, std::function<void(StepBatch&)> hand_on,
+                       std::function<bool()> stop, StepBatch& rest) {
+  return Tracer(setup, std::move(hand_on), std::move(stop)).run(rest);
 }
 
 }  // namespace rosenblatt

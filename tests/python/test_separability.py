@@ -145,7 +145,7 @@ def test_ctrl_c_stops_a_long_search(classes):
         ([[1], [np.inf]], [0, 1], {}, "inf"),
         ([[1], [2]], [0, 0], {}, "two classes"),
         ([[1], [2]], [0, 1, 1], {}, "3"),
-        ([[1], [2]], [0, 1], {"positive": 2}, "not one of the classes"),
+        ([[1], [2]], [0, 1], {"positive": 2}, "not among the classes"),
         ([[1], [2]], [0, 1], {"positive": 1, "pairs": True}, "different questions"),
         ([[1], [2]], [0, 1], {"time_limit": 0}, "time limit"),
         ([[1], [2]], [0, 1], {"memory_mb": -1}, "memory limit"),

@@ -284,3 +284,20 @@ def test_equal_values_of_another_type_are_checked_afresh():
     for wrong in (9.0, [9]):
         with pytest.raises(ValueError, match="max_iter must be a whole number"):
             Perceptron(max_iter=wrong).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_a_long_weighted_pocket_run_against_a_plain_loop(noisy, container):
+    X, y = noisy(rows=1500, columns=12)
+    signs, costs = (
+        np.where(y == y.max(), 1, -1),
+        np.random.default_rng(1).integers(4, size=1500) / 3,
+    )
+    w, b, best, fewest = np.zeros(12), 0.0, None, np.inf
+    for row in list(range(1500)) * 8:
+        if costs[row] > 0 and signs[row] * (X[row] @ w + b) <= 0:
+            w, b = w + signs[row] * costs[row] * X[row], b + signs[row] * costs[row]
+            if (errors := np.cumsum(costs * ((X @ w + b >= 0) != (signs > 0)))[-1]) < fewest:
+                best, fewest = w, errors
+    model = PocketPerceptron(shuffle=False, max_iter=8, tol=None).fit(container(X), y, costs)
+    assert_array_equal(model.coef_[0], best)

@@ -126,6 +126,17 @@ TEST(Trace, EveryFormatIsWrittenAsTheRunGoes) {
   }
 }
 
+TEST(Trace, AFailureOfEitherThreadEndsBoth) {
+  const Synthetic made = generate({.rows = 2000, .noise = 0.3});
+  const auto writer = trace_writer(
+      {TraceFormat::csv, [](std::string_view /*text*/) { throw DataError("no room to write"); }});
+  EXPECT_THROW(
+      trace(rows_of(made), {.max_updates = 100'000'000, .threads = 2}, std::array{writer.get()}),
+      DataError);
+  EXPECT_THROW(steps_of(made, {.init_w = {1e308, 1e308}, .threads = 2}), DataError);
+  EXPECT_THROW(steps_of(made, {.sequence = {1'000'000}, .threads = 2}), OptionError);
+}
+
 TEST(Runs, EachIsTheTraceOfItsSeedOnAnyThreads) {
   const Synthetic made = generate({.pattern = Pattern::separable, .rows = 400, .features = 6});
   for (const Order order : orders) {

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
-
 #include <thread>
 #include <utility>
 #include <vector>

@@ -76,6 +76,11 @@ HWY_INLINE unsigned bits_of(Mask mask) {
 /// At least the length of a vector, given its computed squares, even where those underflowed.
 HWY_INLINE double length_bound(double squares) { return (std::sqrt(squares) * 1.001) + 1e-140; }
 
+/// Enough rows on their way to hide the latency of memory.
+HWY_INLINE std::size_t rows_ahead(std::size_t row_bytes) {
+  return divide_up(6144, row_bytes + cache_line);
+}
+
 /// Asks for every cache line that holds one of the `count` values.
 template <class T>
 HWY_INLINE void prefetch(const T* values, std::size_t count) {

@@ -31,7 +31,7 @@ double measure_radius(const Course& course) {
 }  // namespace
 
 Primal::Primal(const Setup& setup)
-    : weights(setup.features, setup.hyperplanes(), setup.options.average),
+    : weights(setup.features, setup.hyperplanes_.size(), setup.options.average),
       shrinkage_(setup.options, setup.features) {}
 
 std::unique_ptr<Learner> Primal::clone() const { return std::make_unique<Primal>(*this); }
@@ -83,16 +83,16 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
                             .journal = journal};
   double longest = 0;
   const auto consume = [&](const simd::Block& block, std::size_t number) {
-    if (form == simd::Form::rows && !radius_ && number == 0)
-      longest = std::max(longest, block.radius);
-    simd::learn(lesson, lane(number), block, 0, block.size);
+    if (!radius_ && number == 0) longest = std::max(longest, block.radius);
+    simd::learn(lesson, lanes_[number], block, 0, block.size);
   };
-  const Relay::Job job{.lanes = lanes(),
-                       .work_per_visit = course.work_per_visit() * divide_up(active_.size(), 2),
-                       .threads = setup.options.threads,
-                       .fetches = sparse || active_.size() == 1,
-                       .lanes_stay = sparse && lanes() > 1,
-                       .consume = std::ref(consume)};
+  const Relay::Job job{
+      .lanes = lanes_.size(),
+      .work_per_visit = course.work_per_visit() * divide_up(lanes_.hyperplanes(), 2),
+      .threads = setup.options.threads,
+      .fetches = learning_fetches(course),
+      .lanes_stay = sparse && lanes_.size() > 1,
+      .consume = std::ref(consume)};
   const std::uint64_t visits =
       stepwise ? sweep_stepwise(course, lesson, sweep) : relay_.run(course, job, sweep.watch);
   if (!radius_ && !stepwise) radius_ = longest;
@@ -121,63 +121,43 @@ std::size_t Primal::bank_width(const Setup& setup, const Sweep& sweep) const {
 
 void Primal::share_out(const Setup& setup, const Sweep& sweep, const Course& course,
                        bool stepwise) {
-  active_.clear();
-  for (std::uint32_t k = 0; k < weights.lines.size(); ++k) {
-    if (setup.joint() || sweep.tallies[k].active) active_.push_back(k);
-  }
-  const std::size_t count = active_.size();
-  lane_ends_.clear();
   if (setup.joint()) {
-    lane_ends_.push_back(count);
+    lanes_.join(weights.lines.size());
   } else if (course.form == simd::Form::rows && !stepwise) {
-    const unsigned threads =
-        threads_for(sweep.route.visits() * course.work_per_visit() * count, setup.options.threads);
-    const std::size_t lanes =
-        std::max(divide_up(count, simd::max_group), std::min<std::size_t>(count, threads));
-    for (std::size_t lane = 1; lane <= lanes; ++lane) lane_ends_.push_back(count * lane / lanes);
+    const std::size_t work = sweep.route.visits() * course.work_per_visit() * weights.lines.size();
+    lanes_.group(sweep.tallies, threads_for(work, setup.options.threads));
   } else {
-    const std::size_t width = weights.banks.width;
-    for (std::size_t end = 1; end <= count; ++end) {
-      if (end == count || active_[end] / width != active_[end - 1] / width)
-        lane_ends_.push_back(end);
-    }
+    lanes_.follow_banks(sweep.tallies, weights.banks.width);
   }
-}
-
-Primal::Lines Primal::lane(std::size_t number) const {
-  const std::size_t first = number == 0 ? 0 : lane_ends_[number - 1];
-  return Lines(active_).subspan(first, lane_ends_[number] - first);
 }
 
 /// One thread, small blocks, and all lanes in step, so that the sweep can end at any visit.
 std::uint64_t Primal::sweep_stepwise(const Course& course, simd::Lesson lesson,
                                      const Sweep& sweep) {
   Journal* journal = lesson.journal;
-  Journal news(weights.lines.size());
+  news_.resize(weights.lines.size());
   lesson.pause = static_cast<bool>(sweep.on_update);
-  if (lesson.pause) lesson.journal = &news;
+  if (lesson.pause) lesson.journal = &news_;
   simd::Block& block = relay_.own_block();
   const std::size_t most_slots = course.slots_per_block();
+  const auto fetcher = learning_fetches(course) ? simd::Fetcher::consumer : simd::Fetcher::staging;
   std::size_t slots = 8;
   std::uint64_t visits = 0;
   for (std::size_t first = sweep.first_slot; first < course.route.slots(); first += slots) {
     slots = std::min(2 * slots, most_slots);
-    course.stage(first, slots,
-                 active_.size() == 1 || course.form == simd::Form::sparse ? simd::Fetcher::consumer
-                                                                          : simd::Fetcher::staging,
-                 block);
+    course.stage(first, slots, fetcher, block);
     const std::size_t size = std::min<std::uint64_t>(block.size, sweep.most_visits - visits);
     for (std::size_t i = 0; i < size;) {
-      std::size_t end = lesson.pause && lanes() > 1 ? i + 1 : size;
-      for (std::size_t number = 0; number < lanes(); ++number) {
-        end = simd::learn(lesson, lane(number), block, i, end);
-        if (!announce(lane(number), visits + end, news, journal, sweep)) return visits + end;
+      std::size_t end = lesson.pause && lanes_.size() > 1 ? i + 1 : size;
+      for (std::size_t number = 0; number < lanes_.size(); ++number) {
+        end = simd::learn(lesson, lanes_[number], block, i, end);
+        if (!announce(lanes_[number], visits + end, journal, sweep)) return visits + end;
       }
       i = end;
     }
     visits += size;
     if (visits == sweep.most_visits ||
-        sweep.watch.cancelled_after(size * course.work_per_visit() * active_.size())) {
+        sweep.watch.cancelled_after(size * course.work_per_visit() * lanes_.hyperplanes())) {
       break;
     }
   }
@@ -185,15 +165,15 @@ std::uint64_t Primal::sweep_stepwise(const Course& course, simd::Lesson lesson,
 }
 
 /// Hands on what the last visit changed, if anything. Returns whether the sweep may go on.
-bool Primal::announce(Lines lines, std::uint64_t step, Journal& news, Journal* journal,
-                      const Sweep& sweep) const {
+bool Primal::announce(Lanes::Lines lines, std::uint64_t step, Journal* journal,
+                      const Sweep& sweep) {
   std::array<Update, 2> updates;
   std::size_t count = 0;
   LinearRule unfolded;
   for (const std::uint32_t k : lines) {
-    if (news[k].empty()) continue;
-    const Change change = news[k].back();
-    news[k].clear();
+    if (news_[k].empty()) continue;
+    const Change change = news_[k].back();
+    news_[k].clear();
     if (journal != nullptr) (*journal)[k].push_back(change);
     const double* shown = &weights.stored[weights.banks.at(k, 0)];
     if (sweep.show_weights && shrinkage_.active()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simd/learn.hpp"
+#include "train/lanes.hpp"
 #include "train/learner.hpp"
 #include "train/shrinkage.hpp"
 #include "train/weights.hpp"
@@ -33,24 +34,23 @@ class Primal : public Learner {
   std::uint64_t sweep_into(Journal* journal, const Setup& setup, const Sweep& sweep);
 
  private:
-  using Lines = std::span<const std::uint32_t>;
-
   [[nodiscard]] std::size_t bank_width(const Setup& setup, const Sweep& sweep) const;
   void share_out(const Setup& setup, const Sweep& sweep, const Course& course, bool stepwise);
-  [[nodiscard]] std::size_t lanes() const { return lane_ends_.size(); }
-  [[nodiscard]] Lines lane(std::size_t number) const;
+  /// Whether the learning loops for these rows and lanes fetch ahead by themselves.
+  [[nodiscard]] bool learning_fetches(const Course& course) const {
+    return course.form == simd::Form::sparse || lanes_.hyperplanes() == 1;
+  }
   std::uint64_t sweep_stepwise(const Course& course, simd::Lesson lesson, const Sweep& sweep);
-  bool announce(Lines lines, std::uint64_t step, Journal& news, Journal* journal,
-                const Sweep& sweep) const;
+  bool announce(Lanes::Lines lines, std::uint64_t step, Journal* journal, const Sweep& sweep);
   [[nodiscard]] LinearRule read(LinearRule (Weights::*which)() const) const;
 
   Shrinkage shrinkage_;
   Relay relay_;
   /// The longest of the present rows, once a whole pass has measured them.
   std::optional<double> radius_;
-  /// The hyperplanes still in training, and where each lane's run of them ends.
-  std::vector<std::uint32_t> active_;
-  std::vector<std::size_t> lane_ends_;
+  Lanes lanes_;
+  /// The changes of a stepwise sweep's last visit.
+  Journal news_;
 };
 
 }  // namespace rosenblatt

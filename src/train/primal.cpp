@@ -31,7 +31,7 @@ double measure_radius(const Course& course) {
 }  // namespace
 
 Primal::Primal(const Setup& setup)
-    : weights(setup.features, setup.hyperplanes_.size(), setup.options.average),
+    : weights(setup.features, setup.hyperplanes(), setup.options.average),
       shrinkage_(setup.options, setup.features) {}
 
 std::unique_ptr<Learner> Primal::clone() const { return std::make_unique<Primal>(*this); }

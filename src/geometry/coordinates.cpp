@@ -174,7 +174,7 @@ void add_each(Points points, std::span<const Real> factors, std::vector<Real>& v
   add_multiples(vector.data(), dense_factors.data(), kinds.values, vector.size());
   for (const std::size_t i : kinds.sparse) {
     const auto& [values, indices] = *points[i];
-    const Real factor = factors[i];
+    const Real& factor = factors[i];
     for (std::size_t at = 0; at < values.size(); ++at) vector[indices[at]] += factor * values[at];
   }
 }

@@ -135,11 +135,11 @@ void rotate_all(double* HWY_RESTRICT a, double* HWY_RESTRICT b, double cosine, d
   }
 }
 
-/// A finite value less itself is +0, the only number with no bit set.
+/// Only a finite value times 0, plus 0, is +0: the one number with no bit set.
 template <class Bits, class T>
 HWY_INLINE bool are_finite(std::span<const T> values) {
   Bits seen = 0;
-  for (const T value : values) seen |= std::bit_cast<Bits>(value - value);
+  for (const T value : values) seen |= std::bit_cast<Bits>((value * T{0}) + T{0});
   return seen == 0;
 }
 

@@ -149,7 +149,8 @@ def grid_search(plan: Plan, peer: str, model: Any) -> Race:
 
 def default_threads(plan: Plan) -> Figure:
     both = grid_search(plan, "n_jobs=1", rosenblatt.Perceptron(n_jobs=1))
-    ratio = run(both, rounds=15, budget_seconds=20).ratio
+    # Single rounds scatter by a fifth either way.
+    ratio = run(both, rounds=41, budget_seconds=50).ratio
     return Figure(f"{ratio:.2f} times as fast as n_jobs=1", "at least 0.95", ratio >= 0.95)
 
 

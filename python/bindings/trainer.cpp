@@ -190,6 +190,13 @@ void bind_trainer(nb::module_& module) {
           "set_options",
           [](Learner& self, const Options& options) { self.trainer.set_options(options); },
           "options"_a)
+      .def_prop_rw(
+          "threads", [](const Learner& self) { return self.trainer.options().threads; },
+          [](Learner& self, unsigned threads) {
+            Options options = self.trainer.options();
+            options.threads = threads;
+            self.trainer.set_options(std::move(options));
+          })
       .def(
           "start_from",
           [](Learner& self, const Grid& weights, const Vector<double>& bias) {

@@ -12,6 +12,7 @@ from rosenblatt._base import Classifier, Floats, as_weights, fits_every_row
 from rosenblatt._labels import Classes, ClassIds, encode_labels
 from rosenblatt._linear import choose
 from rosenblatt._rows import Rows, as_rows, tidy_rows, view
+from rosenblatt._threads import thread_limit
 
 # Dask runs one task on each core.
 _THREADS = 1
@@ -113,10 +114,11 @@ def merge_statistics(parts: list[_core.Statistics]) -> _core.Statistics:
     return result
 
 
-def share(state: bytes, part: Partition, number: int) -> Floats:
-    return _core.Trainer.load(state).share(
-        view(part.rows, _THREADS), part.ids, part.weights, number
-    )
+def share(state: bytes, part: Partition, number: int, n_jobs: int | None) -> Floats:
+    trainer = _core.Trainer.load(state)
+    # The state holds the client's threads, where this task has only its share of a worker.
+    trainer.threads = thread_limit(n_jobs)
+    return trainer.share(view(part.rows, _THREADS), part.ids, part.weights, number)
 
 
 def add_shares(shares: list[Floats]) -> Floats:

@@ -221,7 +221,7 @@ def _mix_until_stopped(
 ) -> _core.Report:
     show = estimator._pass_printer()
     trainer.begin_run()
-    while trainer.mix(_round(trainer, parts), show):
+    while trainer.mix(_round(trainer, parts, estimator.n_jobs), show):
         pass
     report = trainer.report()
     if report.stop_reason != "plateau" or estimator.tol != "auto":
@@ -232,7 +232,7 @@ def _mix_until_stopped(
     rounds = report.epochs * len(parts) * min(1, _AMPLE_VISITS / report.steps)
     rounds = min(rounds, estimator.max_iter or rounds)
     while report.epochs < rounds and report.stop_reason != "converged":
-        trainer.mix(_round(trainer, parts), show)
+        trainer.mix(_round(trainer, parts, estimator.n_jobs), show)
         report = trainer.report()
     return report
 
@@ -265,9 +265,11 @@ def _reduce(combine: Callable[[list[Any]], Any], items: list[Delayed]) -> Delaye
     return items[0]
 
 
-def _round(trainer: _core.Trainer, parts: list[Delayed]) -> Any:
+def _round(trainer: _core.Trainer, parts: list[Delayed], n_jobs: int | None) -> Any:
     state = delayed(trainer.save(), traverse=False)
-    shares = [delayed(_partitions.share)(state, part, number) for number, part in enumerate(parts)]
+    shares = [
+        delayed(_partitions.share)(state, part, number, n_jobs) for number, part in enumerate(parts)
+    ]
     return _reduce(_partitions.add_shares, shares).compute(optimize_graph=False)
 
 

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from rosenblatt import AveragedPerceptron, KernelPerceptron, Perceptron, _partitions
+from rosenblatt import AveragedPerceptron, KernelPerceptron, Perceptron, _core, _partitions
 from rosenblatt.dask import _deal, _spread, fit, predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -220,3 +220,17 @@ def test_losing_a_worker_does_not_change_the_model(client, monkeypatch):
         model = fit(AveragedPerceptron(verbose=1, **options), X, y)
     assert len(killed) == 1
     assert_array_equal(model.coef_, expected.coef_)
+
+
+@pytest.mark.parametrize(("n_jobs", "expected"), [(None, 1), (3, 3)])
+def test_a_task_takes_its_share_of_the_threads(noisy, monkeypatch, n_jobs, expected):
+    seen, share = set(), _core.Trainer.share
+
+    def watched(trainer, *arguments):
+        seen.add(trainer.threads)
+        return share(trainer, *arguments)
+
+    monkeypatch.setattr(_core.Trainer, "share", watched)
+    with dask.config.set(scheduler="threads"):
+        fit(Perceptron(max_iter=2, n_jobs=n_jobs), *partitioned(*noisy(rows=200), 100))
+    assert seen == {expected}

@@ -57,7 +57,11 @@ ExitStatus dispatch(std::span<const std::string> words) {
   } catch (const OptionError& error) {
     throw OptionError(error.cause() + "; see 'rosenblatt " + command.name + " --help'");
   }
-  command.run();
+  try {
+    command.run();
+  } catch (const OptionError& error) {
+    throw OptionError(with_flags(command, error.cause()), error.place());
+  }
   return answered;
 }
 

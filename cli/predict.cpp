@@ -1,10 +1,11 @@
 #include "rosenblatt/predict.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "applying.hpp"
 #include "console.hpp"
-#include "core/parallel.hpp"
+#include "io/digits.hpp"
 #include "io/json_writer.hpp"
 #include "report/text.hpp"
 #include "rosenblatt/evaluate.hpp"
@@ -23,15 +24,10 @@ struct Settings : Applying {
 template <class Take>
 Notes for_each_prediction(const Settings& settings, const Model& model, Take take) {
   ReadOptions reading = batched_for(model, settings.reading);
-  // Printing scores takes longer than parsing, and larger batches let threads share it. With many
-  // classes, small batches already do, and keep the scores of one batch within bounds.
+  // Small batches keep the scores of many classes within bounds.
   constexpr std::size_t few = 10;
   const std::size_t per_row = settings.scores ? hyperplane_count(model.classes.size()) : 0;
-  if (per_row > few) {
-    reading.chunk_bytes = reading.chunk_bytes * few / per_row + 1024;
-  } else if (per_row > 0) {
-    reading.chunk_bytes = std::max(reading.chunk_bytes, (std::size_t{1} << 20U) / per_row);
-  }
+  if (per_row > few) reading.chunk_bytes = reading.chunk_bytes * few / per_row + 1024;
   Console console;
   std::vector<ClassId> classes;
   std::vector<double> scores;
@@ -55,26 +51,24 @@ Notes write_csv(const Settings& settings, const Model& model, Output& output) {
     for (const std::string& name : model.classes) text += ',' + csv_cell("score_" + name);
   }
   output.write(text + '\n');
-  std::vector<std::string> parts;
+  const std::size_t per_row = settings.scores ? hyperplane_count(cells.size()) : 0;
+  const std::size_t longest = std::ranges::max(cells, {}, &std::string::size).size();
+  const std::size_t row_room = longest + (per_row * (1 + exact_room)) + 1;
+  constexpr std::size_t enough = std::size_t{64} << 10U;
+  std::vector<char> lines(enough + row_room);
   return for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
-    constexpr std::size_t work_per_score = 100;
-    const unsigned threads = threads_for(scores.size() * work_per_score, settings.reading.threads);
-    const std::size_t per_row = settings.scores ? hyperplane_count(cells.size()) : 0;
-    parts.resize(threads);
-    parallel_for(threads, threads, [&](std::size_t part, unsigned /*worker*/) {
-      // Strings that lie side by side would share a cache line.
-      std::string lines = std::move(parts[part]);
-      lines.clear();
-      const std::size_t end = classes.size() * (part + 1) / threads;
-      for (std::size_t row = classes.size() * part / threads; row < end; ++row) {
-        lines += cells[classes[row]];
-        for (std::size_t k = 0; k < per_row; ++k)
-          append_exact(lines += ',', scores[row * per_row + k]);
-        lines += '\n';
+    for (std::size_t row = 0; row < classes.size();) {
+      char* end = lines.data();
+      for (; row < classes.size() && end <= &lines[enough]; ++row) {
+        for (const char c : cells[classes[row]]) *end++ = c;
+        for (std::size_t k = 0; k < per_row; ++k) {
+          *end = ',';
+          end = write_exact(end + 1, scores[(row * per_row) + k]);
+        }
+        *end++ = '\n';
       }
-      parts[part] = std::move(lines);
-    });
-    for (const std::string& lines : parts) output.write(lines);
+      output.write({lines.data(), end});
+    }
     output.flush();
   });
 }

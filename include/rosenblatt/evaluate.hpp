@@ -17,7 +17,7 @@ namespace rosenblatt {
 /// Counts rows by true and predicted class. A ratio with nothing to divide by is 0.
 class Confusion {
  public:
-  void add(ClassId actual, ClassId predicted);
+  void add(ClassId actual, ClassId predicted, std::uint64_t rows = 1);
   /// Predicts the rows of `examples`, and counts each once, whatever its sample weight.
   void add(const Model& model, const Examples& examples, unsigned threads = 0);
 

@@ -49,6 +49,7 @@ struct Synthetic {
 [[nodiscard]] Synthetic generate(const GenerateOptions& options);
 
 /// Writes the same rows as text, in bounded memory. CSV has the header `x1,...,label`.
+/// `write` gets the pieces in order, one at a time but on any thread.
 void generate(const GenerateOptions& options, SyntheticFormat format,
               const std::function<void(std::string_view)>& write, Observer* observer = nullptr);
 

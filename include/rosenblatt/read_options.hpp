@@ -48,7 +48,7 @@ void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
   visit("label", o.label, "Column of the labels, by name or number; the last one by default");
   visit("weight", o.weight, "Column that says how much each row counts");
   visit("positive", o.positive, "Make this class the positive one, against all others");
-  visit("ignore", o.ignore, "Columns to leave out");
+  visit("ignore", o.ignore, "Columns to leave out, by name, by number or as a range such as 3-7");
   visit("categorical", o.categorical, "Columns to read as categories, whatever they hold");
   visit("numeric", o.numeric, "Columns to read as numbers, and never to leave out");
 }

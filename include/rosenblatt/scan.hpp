@@ -32,6 +32,8 @@ struct Provisional {
 class Batch {
  public:
   [[nodiscard]] std::size_t rows() const;
+  /// What they take in memory.
+  [[nodiscard]] std::size_t bytes() const;
   /// Only for use inside the scan's `take`. Empty if the rows hold blanks or categories.
   [[nodiscard]] std::optional<Provisional> provisional() const;
   /// Hands over a few runs of bytes, for a temporary file of this process.
@@ -51,8 +53,8 @@ class Batch {
 /// One pass over the input. Its results have the same bits as those of `read_dataset`.
 class Scan {
  public:
-  /// `take` gets the batches in order, on the caller's thread, while later ones are parsed.
-  /// Where they split depends on the text and `chunk_bytes` alone.
+  /// `take` gets the batches in order, one at a time but on any thread, while later ones are
+  /// parsed. Where they split depends on the text and `chunk_bytes` alone.
   Scan(const Files& files, const ReadOptions& options, const std::function<void(Batch)>& take,
        Observer* observer = nullptr);
   Scan(Scan&& other) noexcept;

@@ -38,6 +38,19 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
+/// How the training file was written, where a later file's own text may fail to show it.
+struct Habits {
+  bool decimal_comma = false;
+  /// The decimal mark was named, so the other mark groups thousands.
+  bool thousands = false;
+  // These are set where an option overruled the guess.
+  std::optional<std::string> separator;
+  std::optional<bool> header;
+  std::uint32_t skip_lines = 0;
+
+  bool operator==(const Habits&) const = default;
+};
+
 /// The preprocessing that a model carries. With no columns, features are taken by position.
 struct Schema {
   std::vector<Column> columns;
@@ -56,6 +69,7 @@ struct Schema {
   bool verbatim = false;
   /// What stood for a blank in the training data, if not the usual words.
   std::vector<std::string> missing;
+  Habits habits;
 
   /// The LIBSVM index of the first feature, if the model was trained on such a file.
   std::optional<std::uint32_t> first_index;

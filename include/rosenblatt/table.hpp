@@ -130,8 +130,8 @@ struct Applied {
 };
 
 /// Encodes new rows as the model's training rows were, in bounded memory. `take` gets the batches
-/// in order, on the caller's thread, while later ones are parsed. Of the model, only `schema`,
-/// `classes` and `features` are used.
+/// in order, one at a time but on any thread, while later ones are parsed. Of the model, only
+/// `schema`, `classes` and `features` are used.
 Applied read_for_model(const Model& model, const Files& files, const ReadOptions& options,
                        LabelUse labels, const std::function<void(const Encoded&)>& take,
                        Observer* observer = nullptr);

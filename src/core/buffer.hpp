@@ -9,8 +9,18 @@ namespace rosenblatt {
 
 inline constexpr std::size_t cache_line = 64;
 
-/// Aligned to a cache line. Large blocks ask for huge pages, which spare page faults on the first
-/// write and TLB misses on shuffled reads.
+/// Huge pages spare page faults on the first write, and TLB misses on shuffled reads. This does
+/// nothing for a block that is too small to hold one.
+void ask_for_huge_pages(void* block, std::size_t bytes);
+
+/// For a vector or a string that is about to be filled.
+template <class Container>
+void reserve_in_huge_pages(Container& container, std::size_t size) {
+  container.reserve(size);
+  ask_for_huge_pages(container.data(), size * sizeof(*container.data()));
+}
+
+/// Aligned to a cache line, and in huge pages if it is large.
 [[nodiscard]] void* allocate_aligned(std::size_t bytes);
 
 template <class T>

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "report/text.hpp"
 #include "rosenblatt/evaluate.hpp"
@@ -15,21 +16,39 @@ double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+/// The first few classes are counted in a small table, which takes no branch on each mistake.
+void add_all(Confusion& confusion, std::span<const ClassId> actual,
+             std::span<const ClassId> predicted) {
+  constexpr ClassId few = 16;
+  std::array<std::array<std::uint64_t, few>, few> table{};
+  for (std::size_t i = 0; i < predicted.size(); ++i) {
+    if (actual[i] < few && predicted[i] < few) {
+      ++table[actual[i]][predicted[i]];
+    } else {
+      confusion.add(actual[i], predicted[i]);
+    }
+  }
+  for (ClassId a = 0; a < few; ++a) {
+    for (ClassId p = 0; p < few; ++p) {
+      if (table[a][p] != 0) confusion.add(a, p, table[a][p]);
+    }
+  }
+}
+
 }  // namespace
 
-void Confusion::add(ClassId actual, ClassId predicted) {
+void Confusion::add(ClassId actual, ClassId predicted, std::uint64_t rows) {
   const auto classes = static_cast<std::size_t>(std::max(actual, predicted)) + 1;
   if (classes > totals_.size()) totals_.resize(classes);
-  ++rows_;
-  ++totals_[actual].actual;
-  ++totals_[predicted].predicted;
-  ++(actual == predicted ? totals_[actual].correct : mistakes_[cell(actual, predicted)]);
+  rows_ += rows;
+  totals_[actual].actual += rows;
+  totals_[predicted].predicted += rows;
+  (actual == predicted ? totals_[actual].correct : mistakes_[cell(actual, predicted)]) += rows;
 }
 
 void Confusion::add(const Model& model, const Examples& examples, unsigned threads) {
   if (examples.subset.empty()) {
-    const std::vector<ClassId> predicted = predict(model, examples.data, threads);
-    for (std::size_t i = 0; i < predicted.size(); ++i) add(examples.labels[i], predicted[i]);
+    add_all(*this, examples.labels, predict(model, examples.data, threads));
     return;
   }
   // Chosen rows are copied a few megabytes at a time.

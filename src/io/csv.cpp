@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/complaints.hpp"
+#include "io/recent_words.hpp"
 #include "io/records.hpp"
 #include "io/words.hpp"
 #include "rosenblatt/schema.hpp"
@@ -20,20 +21,22 @@ using Role = Field::Role;
 struct TokenRow {
   const Tokens& tokens;
   std::size_t first;
+  /// The row's own part of `tokens.unread()`, and what follows.
+  const std::uint32_t* unread;
 
   [[nodiscard]] const double* numbers() const { return tokens.numbers() + first; }
+  [[nodiscard]] std::size_t unread_column(std::size_t k) const { return unread[k] - first; }
   [[nodiscard]] std::string_view text(std::size_t column) const {
     const std::string_view cell = tokens.text(first + column);
     return trim(cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell);
   }
 };
 
-/// Any record.
+/// Any record. None of its numbers is read yet.
 struct RecordRow {
   std::span<const std::string_view> cells;
-  const double* unread;
 
-  [[nodiscard]] const double* numbers() const { return unread; }
+  [[nodiscard]] static std::size_t unread_column(std::size_t k) { return k; }
   [[nodiscard]] std::string_view text(std::size_t column) const { return cells[column]; }
 };
 
@@ -44,15 +47,29 @@ struct Run {
   std::size_t count;
 };
 
-/// Copies numbers, and says whether none of them is NaN.
-bool copy_numbers(const double* from, std::size_t count, double* to) {
-  // A number read from a token is below 2^80, so only NaN has both of these exponent bits.
-  std::uint64_t marks = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto bits = std::bit_cast<std::uint64_t>(to[i] = from[i]);
-    marks |= bits & (bits << 1U);
+constexpr std::size_t copy_step = 4;
+
+/// Copies whole steps, and so up to three numbers too many.
+void copy_numbers(const double* from, std::size_t count, double* to) {
+  if (count > 4 * copy_step) {
+    std::memcpy(to, from, count * sizeof(double));
+    return;
   }
-  return (marks >> 62U & 1U) == 0;
+  for (std::size_t i = 0; i < count; i += copy_step) {
+    std::memcpy(to + i, from + i, copy_step * sizeof(double));
+  }
+}
+
+/// False for the first cell of what may be a comment, or a row of bare separators.
+bool starts_row(std::string_view cell) {
+  if (cell.empty() || opens_comment(cell) || cell.starts_with("\"#")) return false;
+  return cell.front() != '"' ||
+         (cell.size() >= 3 && !trim(cell.substr(1, cell.size() - 2)).empty());
+}
+
+bool is_bare_or_enclosed(std::string_view cell) {
+  const auto quotes = std::ranges::count(cell, '"');
+  return quotes == 0 || (quotes == 2 && cell.front() == '"' && cell.back() == '"');
 }
 
 class Parser {
@@ -74,8 +91,10 @@ class Parser {
       const Field& field = plan.fields[c];
       if (field.role == Role::label && plan.reads_labels) {
         label_ = c;
+      } else if (field.role == Role::weight) {
+        weight_ = c;
       } else if (field.role != Role::number) {
-        others_.push_back(c);
+        if (field.has_slot()) worded_.push_back(c);
       } else if (!runs_.empty() && runs_.back().column + runs_.back().count == c &&
                  runs_.back().slot + runs_.back().count == field.slot) {
         ++runs_.back().count;
@@ -83,9 +102,13 @@ class Parser {
         runs_.push_back({c, field.slot, 1});
       }
     }
+    // What one run copies too many, a later one overwrites.
+    std::ranges::sort(runs_, {}, &Run::slot);
   }
 
   void run() {
+    // Each cell takes at least one token.
+    resize(tokens_.size() / width_, copy_step);
     try {
       if (label_ && sample_.header)
         header_label_ = code_of(block_.labels, 0, sample_.names[*label_]);
@@ -94,49 +117,47 @@ class Parser {
     } catch (const DataError& error) {
       block_.fault.emplace(error.cause(), Place{"", block_.lines, column_ + 1});
     }
-    rows_.values.resize(rows_.count * rows_.width);
+    resize(rows_.count, 0);
   }
 
  private:
+  void resize(std::size_t rows, std::size_t spare_values) {
+    rows_.values.resize((rows * rows_.width) + spare_values);
+    if (label_) rows_.labels.resize(rows);
+    if (weight_) rows_.weights.resize(rows);
+    block_.row_lines.resize(rows);
+  }
+
   void take_lines() {
     std::size_t first = 0;
+    const std::uint32_t* unread = tokens_.unread();
     // A record with line ends inside it takes the text up to here.
     std::size_t taken = 0;
     for (const std::size_t last : tokens_.line_ends()) {
       line_start_ = tokens_.start(first);
       if (line_start_ >= taken && !tokens_.splits_line_end(first)) {
-        if (is_regular(first, last)) {
-          take_row(TokenRow{tokens_, first});
+        if (const TokenRow row{tokens_, first, unread}; is_regular(row, last)) {
+          take_row(row);
           ++block_.lines;
         } else {
           taken = take_record();
         }
       }
       first = last + 1;
+      while (*unread < first) ++unread;
     }
   }
 
-  [[nodiscard]] bool is_regular(std::size_t first, std::size_t last) const {
-    const bool ends_blank = std::ranges::all_of(tokens_.text(last), is_space);
-    if (ends_blank && (last - first == width_ || sample_.separator == any_space)) --last;
-    if (last + 1 - first != width_) return false;
-    const double* numbers = tokens_.numbers();
-    if (std::isnan(numbers[first])) {
-      // It may be a comment, or a row of bare separators.
-      const std::string_view cell = trim(tokens_.text(first));
-      if (cell.empty() || opens_comment(cell) || cell.starts_with("\"#")) return false;
-      if (cell.front() == '"' &&
-          (cell.size() < 3 || trim(cell.substr(1, cell.size() - 2)).empty())) {
-        return false;
-      }
+  [[nodiscard]] bool is_regular(const TokenRow& row, std::size_t last) const {
+    std::size_t cells = last + 1 - row.first;
+    if ((cells == width_ + 1 || sample_.separator == any_space) &&
+        std::ranges::all_of(tokens_.text(last), is_space)) {
+      --cells;
     }
-    if (!has_quotes_) return true;
-    for (std::size_t token = first; token <= last; ++token) {
-      if (!std::isnan(numbers[token])) continue;
-      const std::string_view cell = tokens_.text(token);
-      const auto quotes = std::ranges::count(cell, '"');
-      const bool enclosed = quotes == 2 && cell.front() == '"' && cell.back() == '"';
-      if (quotes != 0 && !enclosed) return false;
+    if (cells != width_) return false;
+    if (row.unread_column(0) == 0 && !starts_row(trim(tokens_.text(row.first)))) return false;
+    for (std::size_t k = 0; has_quotes_ && row.unread_column(k) < width_; ++k) {
+      if (!is_bare_or_enclosed(tokens_.text(row.unread[k]))) return false;
     }
     return true;
   }
@@ -158,8 +179,7 @@ class Parser {
     const bool is_row = filled > 0 ? !is_comment : width_ == 1 && !reader_.enclosed().empty();
     if (is_row || cells.size() > limits::columns) {
       if (!fits) refuse_width(cells);
-      unread_.resize(width_, blank_cell);
-      take_row(RecordRow{cells, unread_.data()});
+      take_row(RecordRow{cells});
     }
     block_.lines += reader_.lines();
     return text_.size() - rest.size();
@@ -174,37 +194,34 @@ class Parser {
 
   template <class Row>
   void take_row(const Row& row) {
-    rows_.values.resize((rows_.count + 1) * rows_.width);
     double* out = rows_.values.data() + (rows_.count * rows_.width);
-    const double* numbers = row.numbers();
-    for (const Run& run : runs_) {
-      if (copy_numbers(numbers + run.column, run.count, out + run.slot)) continue;
-      for (std::size_t i = 0; i < run.count; ++i) {
-        if (std::isnan(out[run.slot + i])) out[run.slot + i] = number_cell(row, run.column + i);
+    if constexpr (std::is_same_v<Row, TokenRow>) {
+      for (const Run& run : runs_)
+        copy_numbers(row.numbers() + run.column, run.count, out + run.slot);
+    }
+    for (std::size_t k = 0; row.unread_column(k) < width_; ++k) {
+      const Field& field = plan_.fields[column_ = row.unread_column(k)];
+      if (field.role == Role::number) {
+        out[field.slot] = number_cell(row, column_);
+      } else if (!field.has_slot() && column_ != label_) {
+        check_text(row.text(column_));
       }
     }
     last_row_ = {line_start_, block_.lines};
-    const std::uint32_t label = label_ ? code_of(block_.labels, 0, row.text(column_ = *label_)) : 0;
-    if (label == header_label_) refuse_repeated_header(row);
-    if (label == no_word) {
-      block_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + block_.skipped.size()));
-      return;
-    }
-    std::optional<double> weight;
-    for (const std::size_t column : others_) {
-      const Field& field = plan_.fields[column_ = column];
-      if (field.role == Role::weight) {
-        weight = weight_cell(row, column);
-      } else if (field.has_slot()) {
-        out[field.slot] = word_or_number(field, row.text(column));
-      } else if (std::isnan(numbers[column])) {
-        check_text(row.text(column));
+    if (label_) {
+      const std::uint32_t label = code_at(row, *label_, block_.labels, 0);
+      if (label == header_label_) refuse_repeated_header(row);
+      if (label == no_word) {
+        block_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + block_.skipped.size()));
+        return;
       }
+      rows_.labels[rows_.count] = static_cast<std::int32_t>(label);
     }
-    if (weight) rows_.weights.push_back(*weight);
-    if (label_) rows_.labels.push_back(static_cast<std::int32_t>(label));
-    block_.row_lines.push_back(static_cast<std::uint32_t>(block_.lines));
-    ++rows_.count;
+    for (const std::size_t column : worded_) {
+      out[plan_.fields[column].slot] = word_or_number(row, column);
+    }
+    if (weight_) rows_.weights[rows_.count] = weight_cell(row, *weight_);
+    block_.row_lines[rows_.count++] = static_cast<std::uint32_t>(block_.lines);
   }
 
   template <class Row>
@@ -236,20 +253,36 @@ class Parser {
 
   template <class Row>
   double weight_cell(const Row& row, std::size_t column) {
-    const double weight = number_cell(row, column);
+    const double weight = number_cell(row, column_ = column);
     if (weight >= 0) return weight;
     throw DataError(
         fmt::format("the weight {} is negative; give 0 or more", in_quotes(row.text(column))));
   }
 
-  double word_or_number(const Field& field, std::string_view text) {
+  template <class Row>
+  double word_or_number(const Row& row, std::size_t column) {
+    const Field& field = plan_.fields[column];
+    bool blank = false;
     if (field.role == Role::undecided) {
+      const std::string_view text = row.text(column);
       const Number number = read_number(text, sample_.style);
       if (number.finite() && !is_blank(text, missing_)) return number.value;
-      if (is_blank_number(text, missing_)) text = {};
+      blank = is_blank_number(text, missing_);
     }
     rows_.plain = false;
-    return word_cell(code_of(block_.words, field.slot, text));
+    return blank ? blank_cell : word_cell(code_at(row, column, block_.words, field.slot));
+  }
+
+  template <class Row>
+  std::uint32_t code_at(const Row& row, std::size_t column, Dictionary& dictionary,
+                        std::uint32_t slot) {
+    const auto find = [&] { return code_of(dictionary, slot, row.text(column_ = column)); };
+    if constexpr (std::is_same_v<Row, TokenRow>) {
+      return recent_.code(static_cast<std::uint32_t>(column), tokens_.text(row.first + column),
+                          find);
+    } else {
+      return find();
+    }
   }
 
   /// `no_word` for a blank. Each distinct word is looked into once.
@@ -291,8 +324,9 @@ class Parser {
   std::optional<std::size_t> label_;
   /// The code that the header's own label cell would get.
   std::optional<std::uint32_t> header_label_;
-  std::vector<std::size_t> others_;
-  std::vector<double> unread_;
+  std::optional<std::size_t> weight_;
+  std::vector<std::size_t> worded_;
+  RecentWords recent_;
   std::vector<std::uint32_t> words_;
   std::vector<std::uint32_t> labels_;
 
@@ -319,12 +353,13 @@ void parse_csv(std::string_view text, const Sample& sample, const Plan& plan,
     }
   }
   const bool spaced = mark == any_space;
-  tokens.cut(text, {{mark, mark, spaced ? '\t' : mark}, spaced}, sample.style.point, true);
+  // A code for a blank, such as -999, must be looked at as text.
+  std::vector<double> codes;
   for (const std::string& word : missing) {
-    // A code such as -999 must be looked at as text.
     const Number code = read_number(word, sample.style);
-    if (code.finite()) tokens.unread(code.value);
+    if (code.finite()) codes.push_back(code.value);
   }
+  tokens.cut(text, {{mark, mark, spaced ? '\t' : mark}, spaced}, {sample.style.point, true}, codes);
   Parser(text, sample, plan, missing, tokens, block).run();
 }
 

@@ -4,10 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 
+#include "core/buffer.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
@@ -61,10 +63,14 @@ std::string read_file(const std::string& path) {
     throw_system_error("cannot open", name);
   }
   constexpr std::size_t slack = 4096;
-  std::string content(static_cast<std::size_t>(status.st_size) + slack, '\0');
+  std::string content;
+  reserve_in_huge_pages(content, static_cast<std::size_t>(status.st_size) + slack);
   std::size_t filled = 0;
   while (true) {
-    if (filled == content.size()) content.resize(2 * filled);
+    // A step at a time, so that what was cleared is still in the cache when it is overwritten.
+    constexpr std::size_t step = std::size_t{256} << 10U;
+    const std::size_t room = content.capacity() - filled;
+    content.resize(filled + (room == 0 ? step : std::min(room, step)));
     const ssize_t got = read(file.descriptor, content.data() + filled, content.size() - filled);
     if (got == 0) break;
     if (got < 0 && errno != EINTR) throw_system_error("cannot read", name);

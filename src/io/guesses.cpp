@@ -102,21 +102,6 @@ bool counts_up(std::span<const double> numbers) {
   return std::ranges::adjacent_find(numbers, breaks_step) == numbers.end();
 }
 
-/// pandas writes 0, 1, 2, ... above columns that have no names.
-bool is_default_header(std::span<const std::string> first, std::span<const Record> rows) {
-  if (!first.empty() && first[0].empty()) first = first.subspan(1);
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    if (first[i] != std::to_string(i)) return false;
-  }
-  const auto has_fraction = [](const Record& row) {
-    return std::ranges::any_of(
-        row.cells, [](const std::string& cell) { return cell.find_first_of(".,") != cell.npos; });
-  };
-  const auto shares_label = [&](const Record& row) { return row.cells.back() == first.back(); };
-  return first.size() >= 3 && std::ranges::none_of(rows, shares_label) &&
-         (first.size() >= 5 || std::ranges::any_of(rows, has_fraction));
-}
-
 /// How the first row compares with those below it.
 struct HeaderEvidence {
   std::size_t repeats_allowed = 0;
@@ -213,7 +198,7 @@ char guess_separator(std::string_view text) {
   return best == nullptr ? ',' : best->separator;
 }
 
-char guess_decimal_mark(std::span<const Record> rows, char separator) {
+NumberStyle guess_number_style(std::span<const Record> rows, char separator, const Habits& habits) {
   std::vector<MarkEvidence> columns(rows.empty() ? 0 : rows[0].cells.size());
   std::size_t points = 0;
   std::size_t commas = 0;
@@ -224,9 +209,16 @@ char guess_decimal_mark(std::span<const Record> rows, char separator) {
     points += column.points;
     commas += column.commas;
   }
-  if (points + commas > 0) return commas > points ? ',' : '.';
+  const char habit = habits.decimal_comma ? ',' : '.';
+  if (points + commas > 0) {
+    const char shown = commas > points ? ',' : '.';
+    return {shown, habits.thousands && shown == habit};
+  }
+  // A number that the habit's mark would make a thousand times larger is then refused.
+  const bool unclear = std::ranges::any_of(columns, &MarkEvidence::unclear);
+  if ((habits.decimal_comma || habits.thousands) && (unclear || separator != ',')) return {habit};
   // Semicolons come from places that write 1,5 and 1.000, so neither mark can be presumed.
-  if (separator != ';') return '.';
+  if (separator != ';') return {'.'};
   char mark = '.';
   for (std::size_t c = 0; c < columns.size(); ++c) {
     const Record* row = columns[c].unclear;
@@ -236,7 +228,21 @@ char guess_decimal_mark(std::span<const Record> rows, char separator) {
     }
     if (row->cells[c].find(',') != std::string::npos) mark = ',';
   }
-  return mark;
+  return {mark};
+}
+
+bool is_default_header(std::span<const std::string> first, std::span<const Record> rows) {
+  if (!first.empty() && first[0].empty()) first = first.subspan(1);
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (first[i] != std::to_string(i)) return false;
+  }
+  const auto has_fraction = [](const Record& row) {
+    return std::ranges::any_of(
+        row.cells, [](const std::string& cell) { return cell.find_first_of(".,") != cell.npos; });
+  };
+  const auto shares_label = [&](const Record& row) { return row.cells.back() == first.back(); };
+  return first.size() >= 3 && std::ranges::none_of(rows, shares_label) &&
+         (first.size() >= 5 || std::ranges::any_of(rows, has_fraction));
 }
 
 bool guess_header(std::span<const std::string> first, std::span<const Record> rows,

@@ -22,7 +22,12 @@ namespace rosenblatt {
 [[nodiscard]] char guess_separator(std::string_view text);
 
 /// Throws DataError where the numbers could be read either way.
-[[nodiscard]] char guess_decimal_mark(std::span<const Record> rows, char separator);
+[[nodiscard]] NumberStyle guess_number_style(std::span<const Record> rows, char separator,
+                                             const Habits& habits);
+
+/// pandas writes 0, 1, 2, ... above columns that have no names.
+[[nodiscard]] bool is_default_header(std::span<const std::string> first,
+                                     std::span<const Record> rows);
 
 /// Whether `first` names the columns of `rows`.
 [[nodiscard]] bool guess_header(std::span<const std::string> first, std::span<const Record> rows,

@@ -6,9 +6,11 @@
 #include <cstring>
 #include <vector>
 
+#include "core/buffer.hpp"
 #include "core/parallel.hpp"
 #include "io/complaints.hpp"
 #include "io/csv.hpp"
+#include "io/habits.hpp"
 #include "io/libsvm.hpp"
 #include "io/pipeline.hpp"
 #include "io/records.hpp"
@@ -32,13 +34,7 @@ DataError line_too_long(Place place) {
 }
 
 void clear(Block& block) {
-  ParsedRows& rows = block.rows;
-  static_cast<RowShape&>(rows) = {};
-  rows.values.resize(0);
-  rows.indices.resize(0);
-  rows.starts.resize(0);
-  rows.labels.resize(0);
-  rows.weights.resize(0);
+  block.rows.clear();
   block.words.clear();
   block.labels.clear();
   block.row_lines.resize(0);
@@ -74,11 +70,12 @@ class TotalsWatch {
 
 }  // namespace
 
-struct Input::Piece {
+struct alignas(cache_line) Input::Piece {
   Growing<char> buffer;
   /// Whole records inside `buffer`. Empty if one is too long.
   std::string_view text;
   std::uint64_t file_position = 0;
+  Tokens tokens;
   Block block;
 };
 
@@ -95,7 +92,8 @@ Input::Input(const std::string& path, const ReadOptions& options, const Hints& h
     constexpr std::size_t telling_bytes = 64;
     const std::size_t nul = head.substr(0, telling_bytes).find('\0');
     if (nul != std::string_view::npos) check_text(head.substr(nul, 1));
-    sample_ = take_sample(head, options, hints);
+    sample_ = sample_by_habits(head, options, hints);
+    if (!hints.is_header) habits_ = habits_of(head, options, sample_);
   } catch (const DataError& error) {
     throw DataError(error.cause(), {name(), error.place().line, error.place().column});
   }
@@ -113,16 +111,17 @@ void Input::check_cancelled() const {
 void Input::read_head() {
   constexpr std::size_t first_bytes = std::size_t{64} << 10U;
   constexpr std::size_t plenty = std::size_t{4} << 20U;
+  constexpr std::size_t enough_lines = 64;
   const std::size_t skipped = std::min<std::uint64_t>(options_.skip_lines.value_or(0), plenty);
   std::size_t lines = 0;
   std::size_t line_start = 0;
-  while (!ended_ && lines < skipped + (pending_.size() < plenty ? 64 : 3)) {
+  while (!ended_ && lines < skipped + (pending_.size() < plenty ? enough_lines : 3)) {
     const std::size_t have = pending_.size();
     const std::size_t wanted = std::clamp(have, first_bytes, plenty);
     pending_.resize(have + wanted);
     pending_.resize(have + text_->read(std::span(pending_).subspan(have)));
     ended_ = pending_.size() < have + wanted;
-    for (std::size_t at = have; at < pending_.size(); ++at) {
+    for (std::size_t at = have; at < pending_.size() && lines < skipped + enough_lines; ++at) {
       if (!is_line_end(pending_[at])) continue;
       if (at - line_start > limits::line_bytes) break;
       lines += static_cast<std::size_t>(at > line_start || pending_.size() > plenty || skipped > 0);
@@ -170,48 +169,51 @@ bool Input::read_piece(Piece& piece) {
   return size > 0;
 }
 
-void Input::parse_piece(Piece& piece, const Plan& plan, Tokens& tokens) const {
+void Input::parse_piece(Piece& piece, const Plan& plan) const {
   clear(piece.block);
   if (piece.text.empty()) {
     piece.block.fault = line_too_long({});
   } else if (sample_.format == Format::libsvm) {
-    parse_libsvm(piece.text, plan, tokens, piece.block);
+    parse_libsvm(piece.text, plan, piece.tokens, piece.block);
   } else {
-    parse_csv(piece.text, sample_, plan, options_.missing, tokens, piece.block);
+    parse_csv(piece.text, sample_, plan, options_.missing, piece.tokens, piece.block);
   }
 }
 
 void Input::parse(const Plan& plan, const std::function<void(Block&)>& take,
                   const std::function<void()>& chore) {
-  const bool is_small = ended_ && pending_.size() <= options_.chunk_bytes;
+  const std::uint64_t bytes = ended_ ? pending_.size() : file_.size();
+  const bool is_small = bytes != 0 && bytes <= options_.chunk_bytes;
   const unsigned threads = is_small ? 1 : std::min(thread_limit(options_.threads), most_threads);
-  std::vector<Piece> pieces(threads == 1 ? 1 : (2 * threads) + 2);
-  std::vector<Tokens> tokens(threads);
+  std::vector<Piece> pieces(threads);
   std::size_t line = sample_.lines_before_data + 1;
+  std::atomic<std::uint64_t> position{0};
   TotalsWatch totals;
 
-  const auto take_piece = [&](std::size_t slot) {
-    Block& block = pieces[slot].block;
+  const auto take_piece = [&](unsigned worker) {
+    Block& block = pieces[worker].block;
     block.start = {name(), line};
     // The rows before a fault come first, since one of them may hold an earlier fault.
-    if (!pieces[slot].text.empty()) take(block);
+    if (!pieces[worker].text.empty()) take(block);
     if (const auto& fault = block.fault) {
       throw DataError(fault->cause(), {name(), line + fault->place().line, fault->place().column});
     }
     line += block.lines;
     totals.see(block);
-    if (observer_ != nullptr) {
-      observer_->on_progress("reading", pieces[slot].file_position, file_.size());
-    }
+    position = pieces[worker].file_position;
   };
-  run_pipeline({.read = [&](std::size_t slot) { return read_piece(pieces[slot]); },
-                .parse = [&](std::size_t slot,
-                             unsigned worker) { parse_piece(pieces[slot], plan, tokens[worker]); },
+  const auto poll = [&] {
+    if (observer_ != nullptr && position != 0)
+      observer_->on_progress("reading", position, file_.size());
+    check_cancelled();
+  };
+  run_pipeline({.read = [&](unsigned worker) { return read_piece(pieces[worker]); },
+                .work = [&](unsigned worker) { parse_piece(pieces[worker], plan); },
                 .take = take_piece,
                 .chore = chore,
-                .poll = [this] { check_cancelled(); },
+                .poll = poll,
                 .stop = [this] { stopped_ = true; }},
-               pieces.size(), threads);
+               threads);
   if (!options_.verbatim) totals.check(sample_);
 }
 

@@ -11,7 +11,6 @@
 #include "io/block.hpp"
 #include "io/sample.hpp"
 #include "io/source.hpp"
-#include "io/tokens.hpp"
 #include "rosenblatt/observer.hpp"
 
 namespace rosenblatt {
@@ -25,8 +24,10 @@ class Input {
 
   [[nodiscard]] const std::string& name() const { return file_.name(); }
   [[nodiscard]] const Sample& sample() const { return sample_; }
+  /// Of a file that is read without a model.
+  [[nodiscard]] const Habits& habits() const { return habits_; }
 
-  /// Parses the data rows on several threads. `take` gets the blocks in order, on this one.
+  /// Parses the data rows on several threads. `take` gets the blocks in order, one at a time.
   /// `chore` is as in Stages.
   void parse(const Plan& plan, const std::function<void(Block&)>& take,
              const std::function<void()>& chore = {});
@@ -37,7 +38,7 @@ class Input {
   void check_cancelled() const;
   void read_head();
   bool read_piece(Piece& piece);
-  void parse_piece(Piece& piece, const Plan& plan, Tokens& tokens) const;
+  void parse_piece(Piece& piece, const Plan& plan) const;
 
   const ReadOptions& options_;
   Observer* observer_;
@@ -50,6 +51,7 @@ class Input {
   std::size_t pending_start_ = 0;
   bool ended_ = false;
   Sample sample_;
+  Habits habits_;
 };
 
 }  // namespace rosenblatt

@@ -1,13 +1,28 @@
 #include "io/json_writer.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
 #include "core/parallel.hpp"
+#include "io/digits.hpp"
+#include "io/pipeline.hpp"
 #include "report/text.hpp"
 
 namespace rosenblatt {
+
+namespace {
+
+char* write_number(char* out, double number) {
+  using namespace std::string_view_literals;
+  if (!std::isfinite(number)) return std::ranges::copy("null"sv, out).out;
+  // Parsers take -0 for the integer 0, and lose the sign.
+  if (number == 0 && std::signbit(number)) return std::ranges::copy("-0.0"sv, out).out;
+  return write_exact(out, number);
+}
+
+}  // namespace
 
 void JsonWriter::start_value() {
   constexpr std::size_t piece = std::size_t{1} << 16U;
@@ -45,12 +60,8 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 JsonWriter& JsonWriter::value(double number) {
-  if (!std::isfinite(number)) return null();
-  // Parsers take -0 for the integer 0, and lose the sign.
-  if (number == 0 && std::signbit(number)) return raw("-0.0");
-  start_value();
-  append_exact(text_, number);
-  return *this;
+  std::array<char, exact_room> text;
+  return raw({text.data(), write_number(text.data(), number)});
 }
 
 JsonWriter& JsonWriter::value(std::string_view text) {
@@ -60,26 +71,36 @@ JsonWriter& JsonWriter::value(std::string_view text) {
 }
 
 JsonWriter& JsonWriter::numbers(std::span<const double> values) {
+  constexpr std::size_t part_size = 4096;
   constexpr std::size_t work_per_number = 50;
-  const unsigned threads = threads_for(values.size() * work_per_number, threads_);
-  if (threads == 1) return value(values);
-  std::vector<std::string> parts(threads);
-  parallel_for(threads, threads, [&](std::size_t part, unsigned /*worker*/) {
-    const std::size_t first = values.size() * part / threads;
-    const std::size_t end = values.size() * (part + 1) / threads;
-    parts[part] = JsonWriter().value(values.subspan(first, end - first)).take_text();
-    parts[part].back() = part + 1 == threads ? ']' : ',';
-  });
-  raw("[");
-  for (const std::string& part : parts) {
-    const std::string_view items = std::string_view(part).substr(1);
-    if (output_ == nullptr) {
-      text_ += items;
-    } else {
-      output_->write(take_text());
-      output_->write(items);
+  if (values.size() < part_size) return value(values);
+  struct Part {
+    std::span<const double> values;
+    std::vector<char> room = std::vector<char>(part_size * exact_room);
+    std::string_view text;
+  };
+  std::vector<Part> parts(threads_for(values.size() * work_per_number, threads_));
+  const auto cut = [&](unsigned worker) {
+    parts[worker].values = values.first(std::min(values.size(), part_size));
+    values = values.subspan(parts[worker].values.size());
+    return !parts[worker].values.empty();
+  };
+  const auto print = [&](unsigned worker) {
+    Part& part = parts[worker];
+    char* end = part.room.data();
+    for (const double number : part.values) {
+      end = write_number(end, number);
+      *end++ = ',';
     }
-  }
+    part.text = {part.room.data(), end - 1};
+  };
+  const std::size_t outer_depth = line_depth_;
+  begin_array();
+  line_depth_ = 0;
+  run_pipeline({cut, print, [&](unsigned worker) { raw(parts[worker].text); }},
+               static_cast<unsigned>(parts.size()));
+  end_array();
+  line_depth_ = outer_depth;
   return *this;
 }
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
 #include "io/guesses.hpp"
 #include "io/number.hpp"
+#include "io/recent_words.hpp"
 #include "io/records.hpp"
 #include "io/words.hpp"
 #include "report/text.hpp"
@@ -89,23 +91,27 @@ class Parser {
     const std::uint32_t first_index = plan_.first_index;
     std::size_t entry = entries_;
     double previous = static_cast<double>(first_index) - 1;
-    for (; token < last; token += 2, ++entry) {
-      const double index = numbers[token];
-      const bool rises = index > previous && index <= static_cast<double>(limits::feature_index);
-      if (!rises) return false;
-      const auto whole = static_cast<std::uint32_t>(index);
-      if (whole != index || tokens_.mark_after(token) != ':' ||
-          tokens_.mark_after(token + 1) == ':') {
-        return false;
-      }
-      values[entry] = numbers[token + 1];
-      if (std::isnan(values[entry])) {
-        const Number value = read_number(tokens_.text(token + 1));
-        if (!value.finite()) return false;
-        values[entry] = value.value;
-      }
-      indices[entry] = whole - first_index;
+    // Without branches, since nearly every line is sound.
+    std::uint64_t faults = 0;
+    for (std::size_t at = token; at < last; at += 2, ++entry) {
+      // Adding 2^52 leaves a whole number in the low bits, and rounds any other.
+      const double index = numbers[at];
+      const double shifted = index + 0x1p52;
+      faults |= std::bit_cast<std::uint64_t>(shifted - 0x1p52 - index);
+      faults |= static_cast<std::uint64_t>(!(index > previous));
+      faults |= static_cast<std::uint8_t>(tokens_.mark_after(at) ^ ':');
+      faults |= static_cast<std::uint64_t>(tokens_.mark_after(at + 1) == ':');
+      indices[entry] =
+          static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(shifted)) - first_index;
+      values[entry] = numbers[at + 1];
       previous = index;
+    }
+    if (faults != 0 || previous > static_cast<double>(limits::feature_index)) return false;
+    while (*unread_ < token) ++unread_;
+    for (; *unread_ < last + 1; ++unread_) {
+      const Number value = read_number(tokens_.text(*unread_));
+      if (!value.finite()) return false;
+      values[entries_ + ((*unread_ - token) / 2)] = value.value;
     }
     end_row(tokens_.text(first), entry);
     return true;
@@ -197,7 +203,8 @@ class Parser {
         block_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + block_.skipped.size()));
         return;
       }
-      rows_.labels.push_back(static_cast<std::int32_t>(block_.labels.code(0, label)));
+      rows_.labels.push_back(static_cast<std::int32_t>(
+          recent_.code(0, label, [&] { return block_.labels.code(0, label); })));
     }
     if (end > entries_) {
       const std::uint32_t index = rows_.indices[end - 1] + plan_.first_index;
@@ -214,6 +221,8 @@ class Parser {
   const Tokens& tokens_;
   Block& block_;
   ParsedRows& rows_;
+  const std::uint32_t* unread_ = tokens_.unread();
+  RecentWords recent_;
   std::size_t entries_ = 0;
   /// Of the word in hand, in bytes from 1.
   std::size_t column_ = 0;
@@ -255,7 +264,7 @@ LibsvmSigns look_for_libsvm(std::string_view text) {
 }
 
 void parse_libsvm(std::string_view text, const Plan& plan, Tokens& tokens, Block& block) {
-  tokens.cut(text, {{' ', '\t', ':'}}, '.', false);
+  tokens.cut(text, {{' ', '\t', ':'}}, {});
   block.rows.sparse = true;
   Parser(text, plan, tokens, block).run();
 }

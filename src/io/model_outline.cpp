@@ -1,10 +1,6 @@
 #include "io/model_outline.hpp"
 
-#include <fast_float/fast_float.h>
-
-#include <algorithm>
-#include <cmath>
-
+#include "io/number_list.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 
@@ -12,27 +8,6 @@ namespace rosenblatt {
 namespace {
 
 [[noreturn]] void cut_off() { throw DataError("the file is cut off"); }
-
-const char* skip_space(const char* at, const char* end) {
-  while (at != end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) ++at;
-  return at;
-}
-
-/// `list` is what stands between the brackets.
-std::vector<double> parse_numbers(std::string_view list) {
-  std::vector<double> numbers(static_cast<std::size_t>(std::ranges::count(list, ',')) + 1);
-  const char* at = list.data();
-  const char* const end = at + list.size();
-  for (double& number : numbers) {
-    const auto parsed = fast_float::from_chars(skip_space(at, end), end, number);
-    at = skip_space(parsed.ptr, end);
-    if (parsed.ec != std::errc{} || !std::isfinite(number) || (at != end && *at != ',')) {
-      throw DataError("an array of numbers holds something that is no finite number");
-    }
-    if (at != end) ++at;
-  }
-  return numbers;
-}
 
 /// With its quotes.
 std::string_view string_at(std::string_view text, std::size_t start) {
@@ -66,7 +41,7 @@ ModelOutline outline_model(std::string_view text) {
       const std::size_t close = text.find(']', at);
       if (close == std::string_view::npos) cut_off();
       outline.json.append(text, copied, at + 1 - copied) += std::to_string(outline.arrays.size());
-      outline.arrays.push_back(parse_numbers(text.substr(at + 1, close - at - 1)));
+      outline.arrays.push_back(read_number_list(text.substr(at + 1, close - at - 1)));
       copied = at = close;
     } else if (c == '[' || c == '{') {
       if (++depth > limits::model_nesting) {

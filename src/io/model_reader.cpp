@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/buffer.hpp"
 #include "io/files.hpp"
 #include "io/model_outline.hpp"
 #include "report/text.hpp"
@@ -76,7 +77,7 @@ struct Field {
 /// Reads what stands under `rule`, whose arrays of numbers the outline has set aside.
 class RuleReader {
  public:
-  RuleReader(const ModelOutline& outline, const Model& model, std::size_t most_weights)
+  RuleReader(ModelOutline& outline, const Model& model, std::size_t most_weights)
       : arrays_(outline.arrays),
         features_(model.features),
         hyperplanes_(hyperplane_count(model.classes.size())),
@@ -181,6 +182,7 @@ class RuleReader {
     return count;
   }
 
+  /// May use up the arrays of these rows.
   [[nodiscard]] std::vector<double> dense(const std::vector<Field>& rows,
                                           std::size_t length) const {
     const std::size_t size = rows.size() * length;
@@ -188,7 +190,12 @@ class RuleReader {
       throw DataError("it claims " + counted(size, "weight") + ", and the limit is " +
                       grouped(most_weights_));
     }
-    std::vector<double> values(size);
+    if (rows.size() == 1 && rows[0].json.is_array() && length > 0) {
+      return std::move(arrays_[rows[0].json[0].get<std::size_t>()]);
+    }
+    std::vector<double> values;
+    reserve_in_huge_pages(values, size);
+    values.resize(size);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       for_each_entry(rows[i], length, [&](std::size_t j, double x) { values[i * length + j] = x; });
     }
@@ -224,7 +231,7 @@ class RuleReader {
     return found;
   }
 
-  const std::vector<std::vector<double>>& arrays_;
+  std::vector<std::vector<double>>& arrays_;
   std::size_t features_;
   std::size_t hyperplanes_;
   std::size_t most_weights_;
@@ -246,7 +253,7 @@ Options read_options(const Field& root, std::size_t classes) {
   return options;
 }
 
-Model read_model(const Field& root, const ModelOutline& outline, std::size_t most_weights) {
+Model read_model(const Field& root, ModelOutline& outline, std::size_t most_weights) {
   Model model;
   root["classes"].read(model.classes);
   const std::set<std::string_view> distinct(model.classes.begin(), model.classes.end());
@@ -283,7 +290,7 @@ Model model_from_text(std::string_view text, const std::string& source, std::siz
     const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
     if (start == std::string_view::npos) throw DataError("the file is empty");
     if (text[start] == '{') {
-      const ModelOutline outline = outline_model(text);
+      ModelOutline outline = outline_model(text);
       const Json json = Json::parse(outline.json, nullptr, false);
       if (json.is_discarded()) throw DataError("it is not valid JSON");
       const Field root{json, "model"};

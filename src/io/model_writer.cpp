@@ -1,7 +1,7 @@
 #include <bit>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/checks.hpp"
 #include "core/rows.hpp"
 #include "io/json_writer.hpp"
 #include "report/text.hpp"
@@ -45,38 +45,67 @@ void write_options(JsonWriter& json, const Options& options) {
   json.member("class_weights", options.class_weights).end_object();
 }
 
-void require_finite(double value) {
-  if (!std::isfinite(value)) throw DataError("a model with a NaN or an infinity cannot be saved");
+void require_finite(std::span<const double> values) {
+  if (!all_finite(values)) throw DataError("a model with a NaN or an infinity cannot be saved");
 }
 
-/// One vector, in full or as its non-zero entries, whichever is shorter. The choice follows the
-/// values alone, so dense and sparse storage give the same text.
-void write_vector(JsonWriter& json, const DataView& data, std::size_t row) {
-  const auto is_kept = [](double value) { return std::bit_cast<std::uint64_t>(value) != 0; };
-  std::size_t kept = 0;
-  for_each_value(data, row, [&](std::size_t, double value) {
-    require_finite(value);
-    kept += is_kept(value) ? 1 : 0;
-  });
-  // An index takes about as much text as four zeros do.
+bool is_kept(double value) { return std::bit_cast<std::uint64_t>(value) != 0; }
+
+/// An index takes about as much text as four zeros do.
+bool is_shorter_in_full(std::size_t kept, std::size_t length) {
   constexpr std::size_t always_in_full = 16;
-  const std::size_t length = column_count(data);
-  if (length <= always_in_full || 4 * kept >= length) {
-    std::vector<double> values(length);
-    copy_row(data, row, values);
-    json.numbers(values);
-    return;
-  }
+  return length <= always_in_full || 4 * kept >= length;
+}
+
+/// The entries of a vector that are not zero.
+struct Entries {
   std::vector<std::size_t> indices;
   std::vector<double> values;
-  indices.reserve(kept);
-  values.reserve(kept);
-  for_each_value(data, row, [&](std::size_t index, double value) {
+
+  void add(std::size_t index, double value) {
     if (!is_kept(value)) return;
     indices.push_back(index);
     values.push_back(value);
-  });
-  json.begin_object().member("indices", indices).key("values").numbers(values).end_object();
+  }
+
+  void write(JsonWriter& json) const {
+    require_finite(values);
+    json.begin_object().member("indices", indices).key("values").numbers(values).end_object();
+  }
+};
+
+/// In full or as its entries, whichever is shorter.
+void write_vector(JsonWriter& json, std::span<const double> values) {
+  // Counted in whole numbers that the compiler can add a vector at a time.
+  std::uint64_t kept = 0;
+  for (const double value : values) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    kept += (bits | (0 - bits)) >> 63U;
+  }
+  if (is_shorter_in_full(kept, values.size())) {
+    require_finite(values);
+    json.numbers(values);
+    return;
+  }
+  Entries entries;
+  entries.indices.reserve(kept);
+  entries.values.reserve(kept);
+  for (std::size_t j = 0; j < values.size(); ++j) entries.add(j, values[j]);
+  entries.write(json);
+}
+
+/// The form follows the values alone, so dense and sparse storage give the same text.
+void write_vector(JsonWriter& json, const DataView& data, std::size_t row) {
+  const std::size_t length = column_count(data);
+  if (const auto* dense = std::get_if<DenseView<double>>(&data)) {
+    return write_vector(json, {dense->values + (row * dense->stride), length});
+  }
+  Entries entries;
+  for_each_value(data, row, [&](std::size_t index, double value) { entries.add(index, value); });
+  if (!is_shorter_in_full(entries.values.size(), length)) return entries.write(json);
+  std::vector<double> values(length);
+  copy_row(data, row, values);
+  write_vector(json, values);
 }
 
 void write_rows(JsonWriter& json, std::string_view name, const DataView& data) {
@@ -90,14 +119,14 @@ DataView as_rows(const std::vector<double>& values, std::size_t rows) {
 }
 
 void write_bias(JsonWriter& json, const std::vector<double>& bias) {
-  for (const double value : bias) require_finite(value);
+  require_finite(bias);
   json.member("bias", bias);
 }
 
 void write_scaling(JsonWriter& json, const Scaling& scaling) {
   if (scaling.empty()) return;
-  write_vector(json.key("shift"), as_rows(scaling.shift, 1), 0);
-  write_vector(json.key("factor"), as_rows(scaling.factor, 1), 0);
+  write_vector(json.key("shift"), scaling.shift);
+  write_vector(json.key("factor"), scaling.factor);
 }
 
 void write_rule(JsonWriter& json, const LinearRule& rule) {

@@ -16,7 +16,6 @@ using namespace std::string_view_literals;
 
 Number read_unsigned(std::string_view text, char point) {
   Number number;
-
   const auto result = fast_float::from_chars_advanced(
       text.data(), text.data() + text.size(), number.value,
       fast_float::parse_options(fast_float::chars_format::general, point));
@@ -26,6 +25,16 @@ Number read_unsigned(std::string_view text, char point) {
   }
   number.kind = std::isinf(number.value) ? Number::Kind::infinite : Number::Kind::finite;
   return number;
+}
+
+/// As in `1.5D+01`. The sign is a must, since `3D2` may well be a code.
+Number read_fortran(std::string_view text, char point) {
+  const std::size_t letter = text.find_first_of("Dd");
+  if (letter == text.npos || text.find_first_of("+-") != letter + 1 || text.find(point) > letter)
+    return {};
+  std::string usual(text);
+  usual[letter] = 'e';
+  return read_unsigned(usual, point);
 }
 
 /// As in `1,234.5` or `1 234,5`.
@@ -68,6 +77,7 @@ Number read_number(std::string_view text, NumberStyle style) {
   if (text.empty() || text.front() == '-') return {};
   Number number = read_unsigned(text, style.point);
   if (number.kind == Number::Kind::word) number = read_grouped(text, style);
+  if (number.kind == Number::Kind::word) number = read_fortran(text, style.point);
   number.value = std::copysign(number.value, negative ? -1.0 : 1.0);
   return number;
 }

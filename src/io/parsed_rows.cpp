@@ -18,15 +18,27 @@ std::int32_t entry_count(std::size_t entries) {
   return static_cast<std::int32_t>(entries);
 }
 
+void ParsedRows::clear() {
+  static_cast<RowShape&>(*this) = {};
+  values.resize(0);
+  indices.resize(0);
+  starts.resize(0);
+  labels.resize(0);
+  weights.resize(0);
+}
+
+void ParsedRows::append_starts(std::span<const std::int32_t> more) {
+  if (more.empty()) return;
+  entry_count(indices.size() + static_cast<std::size_t>(more.back()));
+  const auto offset = static_cast<std::int32_t>(indices.size());
+  starts.resize(count + more.size());
+  for (std::size_t i = 0; i < more.size(); ++i) starts[count + i] = offset + more[i];
+}
+
 void ParsedRows::append(const ParsedRows& more) {
   check_size(count + more.count, max_rows);
-  entry_count(indices.size() + more.indices.size());
-  if (more.sparse) {
-    const auto offset = static_cast<std::int32_t>(indices.size());
-    starts.resize(count + more.count + 1);
-    for (std::size_t i = 0; i <= more.count; ++i) starts[count + i] = offset + more.starts[i];
-    indices.append(more.indices.span());
-  }
+  append_starts(more.starts.span());
+  indices.append(more.indices.span());
   values.append(more.values.span());
   labels.append(more.labels.span());
   weights.append(more.weights.span());

@@ -47,7 +47,11 @@ struct ParsedRows : RowShape {
   Growing<std::int32_t> labels;
   Growing<double> weights;
 
+  /// Keeps the memory.
+  void clear();
   void append(const ParsedRows& more);
+  /// For rows whose entries are about to be appended.
+  void append_starts(std::span<const std::int32_t> more);
 };
 
 }  // namespace rosenblatt

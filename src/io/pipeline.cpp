@@ -1,123 +1,115 @@
 #include "io/pipeline.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <vector>
 
 #include "core/parallel.hpp"
+#include "simd/spin.hpp"
 
 namespace rosenblatt {
 namespace {
 
+using namespace std::chrono_literals;
+
 class Pipeline {
  public:
-  Pipeline(const Stages& stages, std::size_t slots) : stages_(stages), slots_(slots) {}
+  Pipeline(const Stages& stages, bool shared) : stages_(stages), shared_(shared) {}
 
-  /// Takes finished pieces, and makes one itself when there is none to take.
-  void lead() {
-    while (true) {
-      stages_.poll();
-      Lock lock(mutex_);
-      const std::size_t slot = taken_ % slots_.size();
-      if (slots_[slot].ready) {
-        lock.unlock();
-        if (slots_[slot].failure) std::rethrow_exception(slots_[slot].failure);
-        stages_.take(slot);
-        lock.lock();
-        slots_[slot].ready = false;
-        ++taken_;
-        changed_.notify_all();
-      } else if (ended_ && taken_ == started_) {
-        return;
-      } else if (can_start()) {
-        produce(lock, 0);
-      } else {
-        changed_.wait_for(lock, std::chrono::milliseconds(50));
+  void serve(unsigned worker) {
+    try {
+      while (pass_piece(worker)) {
+        if (shared_ && stages_.chore) stages_.chore();
       }
+    } catch (...) {
+      if (!failed_.exchange(true)) failure_ = std::current_exception();
+      if (stages_.stop) stages_.stop();
+      wake();
     }
   }
 
-  void help(unsigned worker) {
-    Lock lock(mutex_);
-    while (true) {
-      changed_.wait(lock, [this] { return ended_ || can_start(); });
-      if (ended_) return;
-      produce(lock, worker);
-    }
-  }
-
-  void end() {
-    stages_.stop();
-    const Lock lock(mutex_);
-    ended_ = true;
-    changed_.notify_all();
+  void finish() const {
+    if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
-  struct Slot {
-    bool ready = false;
+  using Turn = std::atomic<std::size_t>;
+
+  bool pass_piece(unsigned worker) {
+    poll(worker);
+    const std::size_t piece = pieces_++;
+    if (!await(reading_, piece, worker)) return false;
     std::exception_ptr failure;
-  };
-
-  [[nodiscard]] bool can_start() const {
-    return !ended_ && !reading_ && started_ - taken_ < slots_.size();
-  }
-
-  void produce(Lock& lock, unsigned worker) {
-    const std::size_t slot = started_++ % slots_.size();
-    const auto unlocked = [&](const auto& step) {
-      lock.unlock();
+    const auto attempt = [&failure](const auto& step) {
       try {
         step();
       } catch (...) {
-        slots_[slot].failure = std::current_exception();
+        failure = std::current_exception();
       }
-      lock.lock();
     };
     bool more = false;
-    reading_ = true;
-    unlocked([&] { more = stages_.read(slot); });
-    reading_ = false;
-    ended_ = ended_ || !more;
-    if (more) {
-      changed_.notify_all();
-      unlocked([&] { stages_.parse(slot, worker); });
+    if (!ended_) attempt([&] { more = stages_.read(worker); });
+    ended_ = !more;
+    advance(reading_);
+    if (!more && !failure) return false;
+    if (more) attempt([&] { stages_.work(worker); });
+
+    if (!await(taking_, piece, worker)) return false;
+    if (failure) std::rethrow_exception(failure);
+    stages_.take(worker);
+    advance(taking_);
+    return true;
+  }
+
+  /// Returns false if the work has failed meanwhile.
+  bool await(const Turn& turn, std::size_t piece, unsigned worker) {
+    const auto over = [&] { return turn == piece || failed_; };
+    // Most waits end sooner than a sleeping core wakes.
+    const auto patience = std::chrono::steady_clock::now() + 200us;
+    while (!over() && std::chrono::steady_clock::now() < patience) simd::spin_pause();
+    while (!over()) {
+      poll(worker);
+      std::unique_lock lock(mutex_);
+      changed_.wait_for(lock, 50ms, over);
     }
-    slots_[slot].ready = more || slots_[slot].failure;
-    if (!slots_[slot].ready) --started_;
+    return !failed_;
+  }
+
+  void poll(unsigned worker) const {
+    if (worker == 0 && stages_.poll) stages_.poll();
+  }
+
+  void advance(Turn& turn) {
+    ++turn;
+    wake();
+  }
+
+  void wake() {
+    const std::lock_guard lock(mutex_);
     changed_.notify_all();
-    if (!stages_.chore || slots_.size() == 1 || ended_) return;
-    lock.unlock();
-    stages_.chore();
-    lock.lock();
   }
 
   const Stages& stages_;
+  bool shared_;
+  Turn pieces_{0};
+  Turn reading_{0};
+  Turn taking_{0};
+  /// Belongs to whoever has the turn to read.
+  bool ended_ = false;
+  std::atomic<bool> failed_{false};
+  std::exception_ptr failure_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<Slot> slots_;
-  std::size_t started_ = 0;
-  std::size_t taken_ = 0;
-  bool reading_ = false;
-  bool ended_ = false;
 };
 
 }  // namespace
 
-void run_pipeline(const Stages& stages, std::size_t slots, unsigned threads) {
-  Pipeline pipeline(stages, slots);
-  run_workers(threads, [&pipeline](unsigned worker) {
-    if (worker != 0) return pipeline.help(worker);
-    try {
-      pipeline.lead();
-    } catch (...) {
-      pipeline.end();
-      throw;
-    }
-  });
+void run_pipeline(const Stages& stages, unsigned threads) {
+  Pipeline pipeline(stages, threads > 1);
+  run_workers(threads, [&pipeline](unsigned worker) { pipeline.serve(worker); });
+  pipeline.finish();
 }
 
 }  // namespace rosenblatt

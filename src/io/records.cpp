@@ -47,6 +47,11 @@ void skip_line_end(std::string_view& text) {
 
 }  // namespace
 
+bool can_separate(char c) {
+  return static_cast<signed char>(c) > 0 && !is_digit(c) && !is_line_end(c) &&
+         std::string_view("\"+-.").find(c) == nowhere;
+}
+
 bool RecordReader::ends_cell(char c) const {
   return c == separator_ || is_line_end(c) || (c == '\t' && separator_ == any_space);
 }

@@ -12,6 +12,9 @@ namespace rosenblatt {
 /// As a separator, a space stands for any run of spaces and tabs.
 inline constexpr char any_space = ' ';
 
+/// False for what has a meaning inside a cell or a number.
+[[nodiscard]] bool can_separate(char c);
+
 /// Splits text into records and cells by RFC 4180, with any line ends. A quote opens a quoted cell
 /// only at the cell's start, spaces aside; elsewhere it is a character like any other.
 class RecordReader {

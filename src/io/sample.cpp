@@ -26,13 +26,11 @@ char separator_named(std::string_view name) {
   for (const auto& [word, separator] : named) {
     if (name == word) return separator;
   }
-  const char c = name.size() == 1 ? name[0] : '"';
-  if (static_cast<signed char>(c) <= 0 || is_digit(c) || is_line_end(c) ||
-      std::string_view("\"+-.").find(c) != std::string_view::npos) {
+  if (name.size() != 1 || !can_separate(name[0])) {
     throw OptionError(in_quotes(name) +
                       " cannot be the separator; give 'tab', 'space' or a character such as ';'");
   }
-  return c;
+  return name[0];
 }
 
 /// What Excel's `sep=;` line says.
@@ -146,6 +144,15 @@ class TableStart {
     const std::vector<std::string>& cells = records_[at].cells;
     const std::optional<bool> known = hints_.is_header ? hints_.is_header(cells) : std::nullopt;
     if (known) return *known;
+    // A row lost here would shift every prediction after it.
+    constexpr std::size_t telling_width = 5;
+    if (hints_.by_position && !options_.header && cells.size() < telling_width &&
+        !cells[0].empty() && is_default_header(cells, below(at))) {
+      throw DataError(
+          "this row may be data, or the header that pandas gives to columns without names; pass "
+          "--header or --no-header",
+          {"", records_[at].line});
+    }
     return guess_header(cells, below(at), options_.missing) ||
            (has_row_names(records_[at], below(at)) && std::ranges::none_of(cells, looks_numeric));
   }
@@ -259,10 +266,8 @@ void sample_table(std::string_view head, std::string_view text, std::size_t line
     }
     throw DataError("a quote opens and never closes; close or remove it", {"", last.next_line});
   }
-  sample.style.certain = options.decimal.has_value();
-  sample.style.point = !options.decimal ? guess_decimal_mark(sample.rows, sample.separator)
-                       : *options.decimal == Decimal::comma ? ','
-                                                            : '.';
+  sample.style = options.decimal ? NumberStyle{options.decimal == Decimal::comma ? ',' : '.', true}
+                                 : guess_number_style(sample.rows, sample.separator, hints.habits);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 
 #include "io/number.hpp"
 #include "rosenblatt/read_options.hpp"
+#include "rosenblatt/schema.hpp"
 
 namespace rosenblatt {
 
@@ -33,6 +34,9 @@ struct Hints {
   std::size_t least_width = 0;
   /// The format to assume where no line holds more than one word.
   Format format = Format::table;
+  Habits habits;
+  /// Whether the model knows its columns by their places alone.
+  bool by_position = false;
 };
 
 /// The form of a file, as its first rows and the options tell it.

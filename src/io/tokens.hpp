@@ -10,21 +10,22 @@
 
 namespace rosenblatt {
 
-/// A piece of text, cut at marks and line ends with no regard for quotes, and with each plain
-/// decimal already read. The parsers take regular lines from here, and others from the text.
+/// A piece of text, cut at marks and line ends with no regard for quotes, and with each
+/// decimal number already read. The parsers take regular lines from here, and others from the text.
 class Tokens {
  public:
   /// `text` ends with a line end, and has `simd::token_padding` readable bytes on either side.
-  /// With `quotable`, a number may stand in quotes.
-  void cut(std::string_view text, simd::Marks marks, char point, bool quotable);
-  /// Makes each token of this value count as not read.
-  void unread(double value);
+  /// Tokens with the value of one of the `codes` count as not read.
+  void cut(std::string_view text, simd::Marks marks, simd::Notation notation,
+           std::span<const double> codes = {});
 
   [[nodiscard]] std::size_t size() const { return numbers_.size(); }
   /// The tokens that a CR or an LF follows.
   [[nodiscard]] std::span<const std::uint32_t> line_ends() const { return line_ends_.span(); }
-  /// NaN for a token that is not a plain decimal, and for a few that are.
+  /// NaN for a token that is no decimal number, and for a few that are.
   [[nodiscard]] const double* numbers() const { return numbers_.data(); }
+  /// The tokens that are NaN, rising, and then a number that is past all tokens.
+  [[nodiscard]] const std::uint32_t* unread() const { return unread_.data(); }
   [[nodiscard]] std::uint32_t start(std::size_t token) const { return cuts_[token] + 1; }
   [[nodiscard]] std::string_view text(std::size_t token) const {
     return {text_ + start(token), cuts_[token + 1] - start(token)};
@@ -36,21 +37,12 @@ class Tokens {
   }
 
  private:
-  void read_plain(std::size_t first, std::size_t count);
-  /// Slower, but also takes an exponent, spaces before the number and quotes round it.
-  void read_dressed(std::size_t first, std::size_t count);
-
-  char point_ = '.';
-  bool quotable_ = false;
   const char* text_ = nullptr;
   /// Starts with the position before the text.
   Growing<std::uint32_t> cuts_;
   Growing<std::uint32_t> line_ends_;
   Growing<double> numbers_;
-  // The digits of dressed numbers.
-  Growing<std::uint32_t> before_;
-  Growing<std::uint32_t> after_;
-  Growing<double> scales_;
+  Growing<std::uint32_t> unread_;
 };
 
 }  // namespace rosenblatt

@@ -1,6 +1,5 @@
 #include "report/text.hpp"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
@@ -8,6 +7,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+
+#include "io/digits.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -122,13 +123,9 @@ std::string shorten(std::string_view text, std::size_t width) {
 }
 
 void append_exact(std::string& out, double value) {
-  std::array<char, 32> digits;
-  // Small whole numbers, common among plain weights and pixels, print several times faster so.
-  const int whole = std::abs(value) < 1e9 ? static_cast<int>(value) : 0;
-  const char* end = whole == value && (whole != 0 || !std::signbit(value))
-                        ? fmt::format_to(digits.data(), FMT_COMPILE("{}"), whole)
-                        : fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
-  out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+  std::array<char, exact_room> digits;
+  out.append(digits.data(),
+             static_cast<std::size_t>(write_exact(digits.data(), value) - digits.data()));
 }
 
 std::string exact_number(double value) {

@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "simd/tokens.cpp"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -38,6 +39,17 @@ HWY_INLINE std::uint64_t first_bits(std::size_t count) {
 
 /// Writes a few entries too many, since a loop of exact length would be mispredicted.
 HWY_INLINE void list_bits(std::uint64_t bits, std::uint32_t base, std::uint32_t* out) {
+#if HWY_TARGET <= HWY_AVX3
+  const hn::ScalableTag<std::uint32_t> d;
+  auto positions = hn::Add(hn::Iota(d, 0), hn::Set(d, base));
+  for (std::size_t i = 0; i < stretch; i += 16, bits >>= 16U) {
+    const auto part = static_cast<std::uint16_t>(bits);
+    // Highway's Compress clears the other lanes, and on Zen that form waits for the one before.
+    _mm512_storeu_si512(out, _mm512_mask_compress_epi32(positions.raw, part, positions.raw));
+    out += hwy::PopCount(part);
+    positions = hn::Add(positions, hn::Set(d, 16));
+  }
+#else
   const auto write = [&](std::size_t count) HWY_ATTR {
     for (std::size_t i = 0; i < count; ++i) {
       *out++ = base + static_cast<std::uint32_t>(std::countr_zero(bits));
@@ -46,6 +58,7 @@ HWY_INLINE void list_bits(std::uint64_t bits, std::uint32_t base, std::uint32_t*
   };
   write(8);
   while (bits != 0) write(6);
+#endif
 }
 
 void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks,
@@ -53,6 +66,7 @@ void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks
   const auto [first, second, third] = marks.bytes;
   auto [tokens, lines] = counts;
   for (std::size_t at = from; at < to; at += stretch) {
+    hwy::Prefetch(text + at + (16 * stretch));
     std::uint64_t breaks = find(text + at, '\n', '\r');
     std::uint64_t cuts = find(text + at, first, second, third);
     if (marks.squeezed) {
@@ -60,10 +74,16 @@ void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks
     }
     cuts = (cuts | breaks) & first_bits(to - at);
     list_bits(cuts, static_cast<std::uint32_t>(at), ends + tokens);
-    for (breaks &= cuts; breaks != 0; breaks &= breaks - 1) {
-      const std::uint64_t earlier = cuts & (breaks - 1) & ~breaks;
-      line_ends[lines++] = static_cast<std::uint32_t>(tokens + hwy::PopCount(earlier));
-    }
+    breaks &= cuts;
+    std::uint32_t* line_end = line_ends + lines;
+    lines += hwy::PopCount(breaks);
+    // As above, a few too many.
+    do {
+      for (std::size_t i = 0; i < 3; ++i, breaks &= breaks - 1) {
+        const std::uint64_t earlier = cuts & (breaks - 1) & ~breaks;
+        *line_end++ = static_cast<std::uint32_t>(tokens + hwy::PopCount(earlier));
+      }
+    } while (breaks != 0);
     tokens += hwy::PopCount(cuts);
   }
   counts = {tokens, lines};
@@ -90,6 +110,26 @@ std::optional<std::size_t> paired_records(std::string_view text, char separator)
   return whole;
 }
 
+std::size_t find_unread(const double* numbers, std::size_t from, std::size_t to,
+                        std::uint32_t* positions) {
+  const hn::CappedTag<double, 8> d;
+  std::size_t count = 0;
+  for (std::size_t at = from; at < to; at += stretch) {
+    std::uint64_t found = 0;
+    for (std::size_t i = 0; i < stretch; i += hn::Lanes(d)) {
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(d, hn::IsNaN(hn::LoadU(d, numbers + at + i)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      found |= bits << i;
+    }
+    found &= first_bits(to - at);
+    if (found == 0) continue;
+    list_bits(found, static_cast<std::uint32_t>(at), positions + count);
+    count += hwy::PopCount(found);
+  }
+  return count;
+}
+
 }  // namespace
 }  // namespace rosenblatt::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -99,6 +139,7 @@ namespace rosenblatt::simd {
 
 HWY_EXPORT(find_tokens);
 HWY_EXPORT(paired_records);
+HWY_EXPORT(find_unread);
 
 void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks,
                  std::uint32_t* ends, std::uint32_t* line_ends, TokenCounts& counts) {
@@ -107,6 +148,11 @@ void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks
 
 std::optional<std::size_t> paired_records(std::string_view text, char separator) {
   return HWY_DYNAMIC_DISPATCH(paired_records)(text, separator);
+}
+
+std::size_t find_unread(const double* numbers, std::size_t from, std::size_t to,
+                        std::uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(find_unread)(numbers, from, to, positions);
 }
 
 }  // namespace rosenblatt::simd

@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace rosenblatt::simd {
 
 /// The kernels below read this many bytes on either side of a text, and use this many entries
-/// past the end of a list of results or scales.
+/// past the end of a list.
 inline constexpr std::size_t token_padding = 64;
 
 /// Where text is cut, besides at CR and LF.
@@ -33,18 +34,21 @@ void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks
 /// quote opens anywhere but right after a separator or a line end, since it may then be no quote.
 std::optional<std::size_t> paired_records(std::string_view text, char separator);
 
-struct TokenList {
-  /// Token i lies between the positions `before[i]` and `after[i]`.
-  const std::uint32_t* before = nullptr;
-  const std::uint32_t* after = nullptr;
-  std::size_t count = 0;
-  /// If not null: token i is to be divided by this power of ten, or if that is negative,
-  /// multiplied by its magnitude.
-  const double* scales = nullptr;
+/// How numbers are written.
+struct Notation {
+  char point = '.';
+  /// Whether a number may stand in quotes.
+  bool quotable = false;
 };
 
-/// Where token i is a sign, digits and at most one `point`, `numbers[i]` is the nearest double.
-/// Other tokens give NaN, and so do the few that cannot be rounded with certainty here.
-void read_decimals(const char* text, const TokenList& tokens, char point, double* numbers);
+/// Token i lies between the positions `cuts[i]` and `cuts[i + 1]`. Where it is a decimal number,
+/// perhaps after spaces or with an exponent, `numbers[i]` is the nearest double. Other tokens give
+/// NaN, and so do the few that cannot be rounded with certainty here.
+void read_decimals(const char* text, std::span<const std::uint32_t> cuts, Notation notation,
+                   double* numbers);
+
+/// Lists the positions of NaN in `numbers[from, to)`, and returns how many there are.
+std::size_t find_unread(const double* numbers, std::size_t from, std::size_t to,
+                        std::uint32_t* positions);
 
 }  // namespace rosenblatt::simd

@@ -9,6 +9,9 @@ namespace rosenblatt {
 
 namespace {
 
+/// Larger indices may turn out to be few, and would have taken much memory for nothing.
+constexpr std::size_t most_early_features = std::size_t{1} << 21U;
+
 bool needs_statistics(Options options) {
   options.class_weights.clear();
   return Trainer(1, 2, options).needs_statistics();
@@ -75,8 +78,7 @@ EarlyStatistics::EarlyStatistics(const Options& options) {
 void EarlyStatistics::take(const Batch& batch) {
   if (!statistics_) return;
   const std::optional<Provisional> rows = batch.provisional();
-  // Each batch costs a look at every feature, which one of few values does not repay.
-  if (rows && column_count(rows->view) <= 4 * value_count(rows->view)) {
+  if (rows && column_count(rows->view) <= most_early_features) {
     statistics_->add({rows->view, rows->labels, rows->weights}, 1);
   } else {
     statistics_.reset();

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 
-#include "core/buffer.hpp"
+#include "io/parsed_rows.hpp"
 #include "rosenblatt/table.hpp"
 
 namespace rosenblatt {
@@ -17,13 +18,22 @@ struct OwnedExamples {
   static OwnedExamples of(Encoded encoded);
 };
 
-/// About what `pack` takes for these rows.
-[[nodiscard]] std::size_t packed_size(const Examples& examples);
+/// Joins pieces of the same form and width. Its memory serves again after `clear`.
+class JoinedExamples {
+ public:
+  void clear() { rows_.clear(); }
+  void add(const Examples& piece);
+  [[nodiscard]] Examples examples() const;
 
-/// Joins one or more pieces of the same form and width into one run of bytes, a whole number of
-/// cache lines long, that can be trained on where it lies.
-[[nodiscard]] Buffer<std::byte> pack(std::span<const OwnedExamples> pieces);
+ private:
+  ParsedRows rows_;
+};
+
+// These take rows as the readers make them: float64, end to end, with 32-bit indices.
+
+[[nodiscard]] std::size_t packed_size(const Examples& examples);
+/// Writes a run of bytes, a whole number of cache lines long, that can be trained on where it lies.
+void pack(const Examples& examples, const std::function<void(std::span<const std::byte>)>& write);
 [[nodiscard]] OwnedExamples unpack(std::shared_ptr<const std::byte> bytes);
-[[nodiscard]] OwnedExamples unpack(Buffer<std::byte> bytes);
 
 }  // namespace rosenblatt

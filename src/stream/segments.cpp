@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <numeric>
 #include <utility>
 
@@ -18,7 +17,7 @@ Segments::Segments(std::unique_ptr<Spool> spool, std::size_t segment_bytes, bool
                    static_cast<double>(spool_->pieces())))),
       mixed_(mixed),
       threads_(thread_limit(threads)) {
-  if (size_ == 1) only_ = unpack(assemble(0));
+  if (size_ == 1) assemble(0, assembled_[0]);
 }
 
 std::vector<std::size_t> Segments::all() const {
@@ -37,34 +36,32 @@ std::vector<std::size_t> Segments::pieces_of(std::size_t segment) const {
   return numbers;
 }
 
-Buffer<std::byte> Segments::assemble(std::size_t segment) const {
-  std::vector<OwnedExamples> pieces;
-  for (const std::size_t number : pieces_of(segment)) pieces.push_back(spool_->piece(number));
-  return pack(pieces);
+void Segments::assemble(std::size_t segment, JoinedExamples& rows) const {
+  rows.clear();
+  for (const std::size_t number : pieces_of(segment)) rows.add(spool_->piece(number).examples);
 }
 
-bool Segments::assemble_each(
-    std::span<const std::size_t> order,
-    const std::function<bool(std::size_t, Buffer<std::byte>)>& take) const {
-  // The next segment is made while this one is used, if a thread is allowed and can be had.
-  const auto policy =
-      threads_ > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
-  std::future<Buffer<std::byte>> next;
-  for (std::size_t at = 0; at < order.size(); ++at) {
-    Buffer<std::byte> bytes = at == 0 ? assemble(order[0]) : next.get();
-    if (at + 1 < order.size()) next = std::async(policy, &Segments::assemble, this, order[at + 1]);
-    if (!take(order[at], std::move(bytes))) return false;
+bool Segments::assemble_each(std::span<const std::size_t> order, const Visit& visit) {
+  bool ready = false;
+  bool going = true;
+  for (std::size_t at = 0; at < order.size() && going; ++at) {
+    if (!std::exchange(ready, false)) assemble(order[at], assembled_[at % 2]);
+    // The next segment is made while this one is used, if a thread is allowed and can be had.
+    run_workers(threads_ > 1 && at + 1 < order.size() ? 2 : 1, [&](unsigned worker) {
+      if (worker == 0) {
+        going = visit(assembled_[at % 2].examples());
+      } else {
+        assemble(order[at + 1], assembled_[(at + 1) % 2]);
+        ready = true;
+      }
+    });
   }
-  return true;
+  return going;
 }
 
 bool Segments::sweep(std::span<const std::size_t> order, const Visit& visit) {
-  if (size_ == 1) return order.empty() || visit(only_.examples);
-  if (spool_) {
-    return assemble_each(order, [&](std::size_t, Buffer<std::byte> bytes) {
-      return visit(unpack(std::move(bytes)).examples);
-    });
-  }
+  if (size_ == 1) return order.empty() || visit(assembled_[0].examples());
+  if (spool_) return assemble_each(order, visit);
   return std::ranges::all_of(order, [&](std::size_t segment) {
     const std::uint64_t start = starts_[segment];
     return visit(unpack(stored_.map(start, starts_[segment + 1] - start)).examples);
@@ -73,21 +70,23 @@ bool Segments::sweep(std::span<const std::size_t> order, const Visit& visit) {
 
 void Segments::store(const std::function<void(const Examples&)>& visit) {
   if (size_ == 1) {
-    visit(only_.examples);
+    visit(assembled_[0].examples());
     return;
   }
   // The spool shrinks as the store grows, so the disk holds the rows little more than once.
   constexpr std::size_t segments_between_discards = 64;
   std::vector<bool> done(spool_->pieces());
-  assemble_each(all(), [&](std::size_t segment, Buffer<std::byte> bytes) {
-    stored_.append(bytes);
+  assemble_each(all(), [&](const Examples& rows) {
+    const std::size_t segment = starts_.size() - 1;
+    pack(rows, [this](std::span<const std::byte> bytes) { stored_.append(bytes); });
     starts_.push_back(stored_.size());
-    visit(unpack(std::move(bytes)).examples);
+    visit(rows);
     for (const std::size_t piece : pieces_of(segment)) done[piece] = true;
     if ((segment + 1) % segments_between_discards == 0) spool_->discard(done);
     return true;
   });
   spool_.reset();
+  assembled_ = {};
 }
 
 }  // namespace rosenblatt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -32,9 +33,8 @@ class Segments {
 
  private:
   [[nodiscard]] std::vector<std::size_t> pieces_of(std::size_t segment) const;
-  [[nodiscard]] Buffer<std::byte> assemble(std::size_t segment) const;
-  bool assemble_each(std::span<const std::size_t> order,
-                     const std::function<bool(std::size_t, Buffer<std::byte>)>& take) const;
+  void assemble(std::size_t segment, JoinedExamples& rows) const;
+  bool assemble_each(std::span<const std::size_t> order, const Visit& visit);
 
   std::unique_ptr<Spool> spool_;
   std::size_t size_;
@@ -42,8 +42,8 @@ class Segments {
   unsigned threads_;
   ScratchFile stored_{ScratchFile::Use::mapping};
   std::vector<std::uint64_t> starts_{0};
-  /// If there is just one segment, it stays in memory.
-  OwnedExamples only_;
+  /// The one in use and the next. If there is just one segment, it stays in the first.
+  std::array<JoinedExamples, 2> assembled_;
 };
 
 }  // namespace rosenblatt

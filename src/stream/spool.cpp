@@ -13,7 +13,9 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
     file_.append(bytes);
     listener.on_bytes(bytes);
   };
-  const auto end_piece = [&] {
+  const auto end_piece = [&](std::size_t bytes) {
+    if (bytes > largest_.bytes) largest_ = {pieces(), bytes};
+    bytes_ += bytes;
     starts_.push_back(file_.size());
     listener.on_piece();
   };
@@ -22,16 +24,15 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
       if (batch.rows() == 0) return;
       listener.on_batch(batch);
       batch.save(write);
-      end_piece();
+      end_piece(batch.bytes());
     };
     scan_.emplace(files, reading, keep, observer);
     contents_ = {scan_->schema(), scan_->classes(), scan_->notes()};
   } else {
     const auto keep = [&](const Encoded& batch) {
       if (batch.labels.empty()) return;
-      const OwnedExamples piece{{batch.features.view(), batch.labels, batch.weights}};
-      write(pack({&piece, 1}));
-      end_piece();
+      pack({batch.features.view(), batch.labels, batch.weights}, write);
+      end_piece(file_.size() - starts_.back());
     };
     Applied applied = read_for_model(*from, files, reading, LabelUse::require, keep, observer);
     contents_ = {from->schema, std::move(applied.classes), std::move(applied.notes)};
@@ -41,22 +42,16 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
 
 double Spool::encoded_bytes() const {
   // The largest piece tells best how much one-hot columns add.
-  std::size_t largest = 0;
-  const auto length = [&](std::size_t number) { return starts_[number + 1] - starts_[number]; };
-  for (std::size_t number = 0; number < pieces(); ++number) {
-    if (length(number) > length(largest)) largest = number;
-  }
-  return static_cast<double>(packed_size(piece(largest).examples)) /
-         static_cast<double>(length(largest)) * static_cast<double>(file_.size());
+  return static_cast<double>(packed_size(piece(largest_.number).examples)) /
+         static_cast<double>(largest_.bytes) * static_cast<double>(bytes_);
 }
 
 OwnedExamples Spool::piece(std::size_t number) const {
   std::uint64_t offset = starts_[number];
   if (!scan_) {
-    Buffer<std::byte> bytes;
-    bytes.resize(starts_[number + 1] - offset);
-    file_.read(offset, bytes);
-    return unpack(std::move(bytes));
+    const auto bytes = std::make_shared<Buffer<std::byte>>(starts_[number + 1] - offset);
+    file_.read(offset, *bytes);
+    return unpack({bytes, bytes->data()});
   }
   return OwnedExamples::of(scan_->encode(Batch::load([&](std::span<std::byte> bytes) {
     file_.read(offset, bytes);

@@ -47,6 +47,12 @@ class Spool {
  private:
   ScratchFile file_;
   std::vector<std::uint64_t> starts_{0};
+  // As the pieces were in memory.
+  std::uint64_t bytes_ = 0;
+  struct {
+    std::size_t number = 0;
+    std::size_t bytes = 0;
+  } largest_;
   std::optional<Scan> scan_;
   Contents contents_;
 };

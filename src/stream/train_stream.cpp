@@ -26,7 +26,7 @@ class EvenSample {
   void offer(Batch batch) {
     constexpr std::size_t most_bytes = std::size_t{16} << 20U;
     if (batch.rows() == 0 || offered_++ % stride_ != 0) return;
-    batch.save([this](std::span<const std::byte> bytes) { bytes_ += bytes.size(); });
+    bytes_ += batch.bytes();
     batches_.push_back(std::move(batch));
     if (bytes_ <= most_bytes) return;
     std::vector<Batch> kept;
@@ -160,13 +160,10 @@ class CachedRun {
   }
 
   /// After a single pass, to measure every row would take as long as the training did. Mixed
-  /// segments are fair samples, so a few of them do.
+  /// segments are fair samples, so one of them does.
   Confusion judge(const Model& model) {
-    constexpr std::size_t sampled_segments = 4;
     std::vector<std::size_t> order = segments_->all();
-    if (makes_one_pass(options_) && options_.order == Order::shuffle) {
-      order.resize(std::min(order.size(), sampled_segments));
-    }
+    if (makes_one_pass(options_) && options_.order == Order::shuffle) order.resize(1);
     Confusion confusion;
     std::size_t done = 0;
     segments_->sweep(order, [&](const Examples& rows) {

@@ -11,13 +11,15 @@
 
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
+#include "io/digits.hpp"
+#include "io/pipeline.hpp"
 #include "rosenblatt/error.hpp"
 #include "synthetic/sampler.hpp"
 
 namespace rosenblatt {
 namespace {
 
-constexpr std::size_t values_per_block = 1U << 17U;
+constexpr std::size_t values_per_block = 1U << 14U;
 /// Drawing and printing one value, in the units of `threads_for`.
 constexpr std::size_t work_per_value = 100;
 /// Room for any number, with its index and separators.
@@ -33,34 +35,33 @@ unsigned threads_to_use(const GenerateOptions& options, const Sampler& sampler) 
   return threads_for(rows * sampler.features() * work_per_value, options.threads);
 }
 
-/// Prints `scaled / unit` with no trailing zeros, where `unit` is a power of ten.
-char* print_scaled(char* out, double scaled, std::uint64_t unit) {
+/// Prints `scaled / 10^decimals`.
+char* print_scaled(char* out, double scaled, int decimals) {
   *out = '-';
   out += scaled < 0 ? 1 : 0;
-  const auto size = static_cast<std::uint64_t>(std::abs(scaled));
-  char* point = std::to_chars(out, out + widest_number, size / unit).ptr;
-  if (size % unit == 0) return point;
-  // A leading 1 keeps the fraction's own leading zeros, and then gives way to the point.
-  out = std::to_chars(point, point + widest_number, unit + (size % unit)).ptr;
-  *point = '.';
-  while (out[-1] == '0') --out;
-  return out;
+  return write_decimal(out, static_cast<std::uint64_t>(static_cast<std::int64_t>(std::abs(scaled))),
+                       decimals);
 }
 
 /// The text of consecutive rows.
-class Block {
+class alignas(cache_line) Block {
  public:
-  Block(const Sampler& sampler, SyntheticFormat format)
+  Block(const Sampler& sampler, SyntheticFormat format, unsigned decimals)
       : sampler_(sampler),
         classes_(sampler.classes()),
         format_(format),
-        unit_(static_cast<std::uint64_t>(sampler.resolution())),
+        decimals_(static_cast<int>(decimals)),
         values_(sampler.features()) {}
 
-  void print(std::uint64_t first, std::size_t rows) {
-    text_.resize(rows * (values_.size() + 1) * widest_cell);
+  void choose(std::uint64_t first, std::size_t rows) {
+    first_ = first;
+    rows_ = rows;
+  }
+
+  void print() {
+    text_.resize((rows_ * (values_.size() + 1) * widest_cell) + exact_room);
     char* out = text_.data();
-    for (std::uint64_t row = first; row < first + rows; ++row) {
+    for (std::uint64_t row = first_; row < first_ + rows_; ++row) {
       const std::string& label = classes_[static_cast<std::size_t>(sampler_.draw(row, values_))];
       out = format_ == SyntheticFormat::csv ? print_csv(out, label) : print_libsvm(out, label);
       *out++ = '\n';
@@ -73,7 +74,7 @@ class Block {
  private:
   char* print_csv(char* out, const std::string& label) const {
     for (const double value : values_) {
-      out = print_scaled(out, value, unit_);
+      out = print_scaled(out, value, decimals_);
       *out++ = ',';
     }
     return std::ranges::copy(label, out).out;
@@ -86,7 +87,7 @@ class Block {
       *out++ = ' ';
       out = std::to_chars(out, out + widest_number, j + 1).ptr;
       *out++ = ':';
-      out = print_scaled(out, values_[j], unit_);
+      out = print_scaled(out, values_[j], decimals_);
     }
     return out;
   }
@@ -94,7 +95,9 @@ class Block {
   const Sampler& sampler_;
   std::vector<std::string> classes_;
   SyntheticFormat format_;
-  std::uint64_t unit_;
+  int decimals_;
+  std::uint64_t first_ = 0;
+  std::size_t rows_ = 0;
   std::vector<double> values_;
   Buffer<char> text_;
 };
@@ -138,31 +141,23 @@ void generate(const GenerateOptions& options, SyntheticFormat format,
   if (format == SyntheticFormat::csv) write(csv_header(sampler.features()));
 
   const unsigned threads = threads_to_use(options, sampler);
-  const std::size_t block_rows = rows_per_block(sampler);
-  std::vector<Block> printing(4 * std::size_t{threads}, Block(sampler, format));
-  std::vector<Block> printed = printing;
-  const auto write_printed = [&] {
-    for (const Block& block : printed) write(block.text());
+  std::vector<Block> blocks(threads, Block(sampler, format, options.decimals));
+  std::atomic<std::uint64_t> done{0};
+  const auto deal = [&](unsigned worker) {
+    const std::size_t rows = std::min<std::uint64_t>(options.rows - done, rows_per_block(sampler));
+    blocks[worker].choose(done.fetch_add(rows), rows);
+    return rows > 0;
   };
-  for (std::uint64_t done = 0; done < options.rows;) {
-    const std::size_t rows =
-        std::min<std::uint64_t>(options.rows - done, printing.size() * block_rows);
-    // The caller's thread writes the previous round, and then helps to print this one.
-    std::atomic<std::size_t> next{0};
-    run_workers(threads, [&](unsigned worker) {
-      if (worker == 0) write_printed();
-      for (std::size_t block = next++; block < printing.size(); block = next++) {
-        const std::size_t skipped = std::min(rows, block * block_rows);
-        printing[block].print(done + skipped, std::min(block_rows, rows - skipped));
-      }
-    });
-    printed.swap(printing);
-    done += rows;
-    if (observer == nullptr) continue;
+  const auto poll = [&] {
+    if (observer == nullptr) return;
     if (observer->cancelled()) throw Interrupted();
     observer->on_progress("generating", done, options.rows);
-  }
-  write_printed();
+  };
+  run_pipeline({.read = deal,
+                .work = [&](unsigned worker) { blocks[worker].print(); },
+                .take = [&](unsigned worker) { write(blocks[worker].text()); },
+                .poll = poll},
+               threads);
 }
 
 }  // namespace rosenblatt

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "core/buffer.hpp"
 #include "io/complaints.hpp"
 #include "io/number.hpp"
 #include "io/words.hpp"
@@ -45,7 +46,16 @@ void refuse_lookalikes(std::span<const Class> classes) {
 void refuse_stray_words(std::span<const Class> classes) {
   const auto numbers = std::ranges::count_if(classes, [](auto& c) { return c.number.finite(); });
   for (const Class& one : classes) {
-    if (one.number.finite() || one.rows > 1) continue;
+    if (one.number.finite()) continue;
+    if (const std::string_view size(one.name.data(), one.name.size() - 1);
+        one.name.ends_with('-') && read_number(size).finite() &&
+        numbers + 1 == std::ssize(classes)) {
+      throw DataError(fmt::format("the label {} may be the number -{}; write it so, or pass "
+                                  "--verbatim if it is a word",
+                                  in_quotes(one.name), size),
+                      one.first);
+    }
+    if (one.rows > 1) continue;
     if (classes.size() > 2 && means_total(one.name))
       throw DataError(totals_row(one.name), one.first);
     if (numbers < 2) continue;
@@ -112,7 +122,9 @@ void make_positive(Classes& classes, const std::string& wanted, bool verbatim, c
 }  // namespace
 
 std::vector<ClassId> Classes::ids(std::span<const std::int32_t> spellings) const {
-  std::vector<ClassId> found(spellings.size());
+  std::vector<ClassId> found;
+  reserve_in_huge_pages(found, spellings.size());
+  found.resize(spellings.size());
   std::ranges::transform(spellings, found.begin(), [this](std::int32_t spelling) {
     return of_spelling[static_cast<std::size_t>(spelling)];
   });

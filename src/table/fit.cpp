@@ -170,6 +170,7 @@ Fitted fit_schema(const Survey& survey, const ColumnSums& training) {
   schema.positive = survey.classes.positive;
   schema.verbatim = survey.verbatim;
   schema.missing = survey.missing;
+  schema.habits = survey.habits;
   if (survey.layout.format == Format::libsvm) {
     fit_indices(survey, fitted.encoder);
   } else {

@@ -55,7 +55,8 @@ Hints ModelColumns::hints() const {
   const Schema& schema = model_.schema;
   return {[this](std::span<const std::string> cells) { return is_header(cells); },
           schema.columns.empty() ? model_.features : schema.columns.size(),
-          schema.first_index ? Format::libsvm : Format::table};
+          schema.first_index ? Format::libsvm : Format::table, schema.habits,
+          schema.columns.empty() || !schema.named};
 }
 
 std::optional<bool> ModelColumns::is_header(std::span<const std::string> cells) const {
@@ -72,19 +73,24 @@ std::optional<bool> ModelColumns::is_header(std::span<const std::string> cells) 
       std::ranges::equal(schema.columns, cells.first(schema.columns.size()), same_name)) {
     return true;
   }
-  // Names that are numbers, in any order, show as a header by the label's name among them.
+  // Names that are numbers, in any order, unless they are so short that a row may well hold them.
   const auto is_here = [&here](const Column& column) { return here.has(column.name); };
-  if (!schema.label.empty() && here.has(schema.label) && !classes.has(schema.label) &&
+  const auto is_long = [](const Column& column) { return column.name.size() > 3; };
+  const bool has_label_name =
+      !schema.label.empty() && here.has(schema.label) && !classes.has(schema.label);
+  if ((has_label_name || schema.habits.header == true ||
+       std::ranges::any_of(schema.columns, is_long)) &&
       std::ranges::all_of(schema.columns, is_here)) {
     return true;
   }
   // A lone row of words would pass for a header, but for the categories that it holds.
   constexpr std::size_t few = 16;
-  const auto is_category = [this](const std::string& cell) {
+  const auto is_value = [&](const std::string& cell) {
+    if (schema.habits.header == false && (looks_numeric(cell) || classes.has(cell))) return true;
     return std::ranges::any_of(categories, [&](auto& words) { return words && words->has(cell); });
   };
   const auto first = cells.first(std::min(few, cells.size()));
-  if (2 * static_cast<std::size_t>(std::ranges::count_if(first, is_category)) > first.size()) {
+  if (2 * static_cast<std::size_t>(std::ranges::count_if(first, is_value)) > first.size()) {
     return false;
   }
   return std::nullopt;

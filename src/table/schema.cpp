@@ -8,6 +8,7 @@
 #include <functional>
 #include <unordered_set>
 
+#include "io/records.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/read_options.hpp"
 #include "table/encode.hpp"
@@ -79,6 +80,9 @@ void check_schema(const Schema& schema, std::size_t features) {
                std::ranges::count(layout, 'l') <= 1 &&
                static_cast<std::size_t>(std::ranges::count(layout, 'f')) == schema.columns.size()),
           "has a layout that does not match its columns");
+  const std::optional<std::string>& separator = schema.habits.separator;
+  require(!separator || (separator->size() == 1 && can_separate(separator->front())),
+          "has a separator that cannot be one");
   require(schema.first_index.value_or(0) <= 1, "has a first index other than 0 or 1");
   require(!schema.first_index || schema.columns.empty(), "has both columns and indices");
   if (schema.indices.empty()) return;

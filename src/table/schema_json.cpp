@@ -80,6 +80,11 @@ void for_each_member(MaybeConstSchema& schema, Visit visit) {
   visit("layout", schema.layout, usual.layout);
   visit("verbatim", schema.verbatim, usual.verbatim);
   visit("missing", schema.missing, usual.missing);
+  visit("decimal_comma", schema.habits.decimal_comma, usual.habits.decimal_comma);
+  visit("thousands", schema.habits.thousands, usual.habits.thousands);
+  visit("separator", schema.habits.separator, usual.habits.separator);
+  visit("header", schema.habits.header, usual.habits.header);
+  visit("skip_lines", schema.habits.skip_lines, usual.habits.skip_lines);
   visit("first_index", schema.first_index, usual.first_index);
   visit("indices", schema.indices, usual.indices);
 }

@@ -180,6 +180,7 @@ class Absorber {
 void begin(Survey& survey, const Input& input, const ReadOptions& options) {
   const TrainingPlan& layout = survey.layout = TrainingPlan(input.sample(), options);
   survey.first_file = input.name();
+  survey.habits = input.habits();
   note_form(survey.notes, input.sample(), layout.plan);
   for (std::size_t c = 0; c < layout.names.size(); ++c) {
     const Field& field = layout.plan.fields[c];
@@ -199,12 +200,17 @@ void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t coun
   blanks.resize(width);
   rows += count;
   double* __restrict totals = sums.data();
-  for (std::size_t row = first; row < first + count; ++row) {
+  std::size_t row = first;
+  // Four rows at a time, or narrow ones would wait for each sum to come back from memory.
+  for (; from.plain && row + 4 <= first + count; row += 4) {
     const double* __restrict cells = from.values.data() + (row * width);
-    if (from.plain) {
-      for (std::size_t slot = 0; slot < width; ++slot) totals[slot] += cells[slot];
-      continue;
+    for (std::size_t slot = 0; slot < width; ++slot) {
+      totals[slot] = totals[slot] + cells[slot] + cells[width + slot] + cells[(2 * width) + slot] +
+                     cells[(3 * width) + slot];
     }
+  }
+  for (; row < first + count; ++row) {
+    const double* __restrict cells = from.values.data() + (row * width);
     for (std::size_t slot = 0; slot < width; ++slot) {
       if (!std::isnan(cells[slot])) {
         totals[slot] += cells[slot];

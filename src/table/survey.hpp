@@ -56,6 +56,7 @@ struct Survey {
   Classes classes;
   bool verbatim = false;
   std::vector<std::string> missing;
+  Habits habits;
 
   // Of a table.
   std::vector<Candidate> candidates;

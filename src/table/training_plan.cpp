@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <utility>
 
 #include "io/words.hpp"
 #include "report/text.hpp"
@@ -18,17 +19,25 @@ using Role = Field::Role;
 /// The roles that options give.
 std::vector<std::optional<Role>> chosen_roles(const Sample& sample, const ReadOptions& options) {
   std::vector<std::optional<Role>> roles(sample.names.size());
-  const auto choose = [&](const std::string& wanted, std::string_view option, Role role) {
-    std::optional<Role>& chosen = roles[find_column(sample.names, wanted, option)];
-    if (chosen && chosen != role) {
+  const auto give = [&](std::size_t column, std::string_view option, Role role) {
+    if (std::exchange(roles[column], role).value_or(role) != role) {
       throw OptionError(fmt::format("{} {}: another option gives that column another use", option,
-                                    in_quotes(wanted)));
+                                    in_quotes(sample.names[column])));
     }
-    chosen = role;
   };
-  for (const std::string& column : options.ignore) choose(column, "--ignore", Role::skip);
-  for (const std::string& column : options.numeric) choose(column, "--numeric", Role::number);
-  for (const std::string& column : options.categorical) choose(column, "--categorical", Role::word);
+  const auto choose = [&](const std::string& wanted, std::string_view option, Role role) {
+    give(find_column(sample.names, wanted, option), option, role);
+  };
+  const auto choose_all = [&](std::span<const std::string> list, std::string_view option,
+                              Role role) {
+    for (const std::string& wanted : list) {
+      for (const std::size_t column : find_columns(sample.names, wanted, option))
+        give(column, option, role);
+    }
+  };
+  choose_all(options.ignore, "--ignore", Role::skip);
+  choose_all(options.numeric, "--numeric", Role::number);
+  choose_all(options.categorical, "--categorical", Role::word);
   if (options.weight) choose(*options.weight, "--weight", Role::weight);
   if (options.label) {
     choose(*options.label, "--label", Role::label);

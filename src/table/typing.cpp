@@ -59,7 +59,20 @@ bool is_date_or_time(std::string_view word) {
   return std::ranges::any_of(patterns, [&](auto pattern) { return starts_like(shape, pattern); });
 }
 
-/// As in `$12`, `3.5 kg`, `40%` or `(7.5)`.
+/// As in `3/4`, `-1 1/2` or `2½`.
+bool is_fraction(std::string_view word) {
+  if (word.starts_with('-')) word.remove_prefix(1);
+  const std::size_t digits = word.find_first_not_of("0123456789");
+  if (digits == word.npos) return false;
+  const std::string_view rest = trim(word.substr(digits));
+  constexpr std::array signs{"¼"sv, "½"sv, "¾"sv, "⅓"sv, "⅔"sv, "⅛"sv};
+  if (std::ranges::find(signs, rest) != signs.end()) return true;
+  const std::size_t slash = rest.find('/');
+  return digits > 0 && slash != rest.npos && slash + 1 < rest.size() &&
+         std::ranges::count_if(rest, is_digit) + 1 == std::ssize(rest);
+}
+
+/// As in `$12`, `3.5 kg`, `40%`, `(7.5)` or `7-`.
 struct Amounts {
   std::size_t count = 0;
   bool has_fractions_or_signs = false;
@@ -84,7 +97,7 @@ struct Amounts {
     ++count;
     units.insert(after);
     has_fractions_or_signs = has_fractions_or_signs || has_sign || is_spaced || after == "%" ||
-                             digits.find_first_of(".,") != std::string::npos;
+                             after == "-" || digits.find_first_of(".,") != std::string::npos;
   }
 };
 
@@ -100,6 +113,9 @@ void refuse_dates_and_amounts(const Sample& sample, std::size_t column,
   };
   const auto dates = static_cast<std::size_t>(std::ranges::count_if(words, is_date_or_time));
   if (2 * dates > words.size()) refuse("dates or times", "turn them into numbers");
+  if (2 * static_cast<std::size_t>(std::ranges::count_if(words, is_fraction)) > words.size()) {
+    refuse("fractions or pairs of numbers", "write them as plain numbers");
+  }
   Amounts amounts;
   for (const std::string_view word : words) amounts.add(word);
   // A few values, such as `36 months` and `60 months`, do well as categories.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -90,6 +91,25 @@ std::size_t find_column(std::span<const std::string> names, std::string_view wan
   if (like != Vocabulary::absent) return static_cast<std::size_t>(like);
   throw DataError(fmt::format("{} {}: there is no such column; give a number from 1, or one of {}",
                               option, in_quotes(wanted), quoted_list(names)));
+}
+
+std::vector<std::size_t> find_columns(std::span<const std::string> names, std::string_view wanted,
+                                      std::string_view option) {
+  wanted = trim(wanted);
+  const std::size_t dash = wanted.find('-');
+  const bool is_range = dash != wanted.npos && dash > 0 && dash + 1 < wanted.size() &&
+                        std::ranges::count_if(wanted, is_digit) + 1 == std::ssize(wanted) &&
+                        std::ranges::find(names, wanted) == names.end();
+  if (!is_range) return {find_column(names, wanted, option)};
+  const std::size_t first = find_column(names, wanted.substr(0, dash), option);
+  const std::size_t last = find_column(names, wanted.substr(dash + 1), option);
+  if (last < first) {
+    throw OptionError(
+        fmt::format("{} {}: a range runs from left to right", option, in_quotes(wanted)));
+  }
+  std::vector<std::size_t> columns(last + 1 - first);
+  std::iota(columns.begin(), columns.end(), first);
+  return columns;
 }
 
 std::string quoted_list(std::span<const std::string> words) {

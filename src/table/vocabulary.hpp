@@ -47,6 +47,11 @@ class Vocabulary {
 [[nodiscard]] std::size_t find_column(std::span<const std::string> names, std::string_view wanted,
                                       std::string_view option);
 
+/// The same, but `3-7` stands for those five columns unless one has that name.
+[[nodiscard]] std::vector<std::size_t> find_columns(std::span<const std::string> names,
+                                                    std::string_view wanted,
+                                                    std::string_view option);
+
 /// `'a', 'b' and 5 more`.
 [[nodiscard]] std::string quoted_list(std::span<const std::string> words);
 

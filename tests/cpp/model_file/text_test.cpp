@@ -1,11 +1,16 @@
 #include "report/text.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "io/json_writer.hpp"
+#include "io/number_list.hpp"
 #include "report/text_table.hpp"
+#include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -32,6 +37,44 @@ TEST(Text, NumbersReadWell) {
   EXPECT_EQ(counted(1234567, "row"), "1,234,567 rows");
   EXPECT_EQ(percent(0.999999), "99.99%");
   EXPECT_EQ(shorten("西瓜数据集", 6), "西瓜…");
+}
+
+TEST(Text, ExactNumbersAreThoseOfFmt) {
+  std::mt19937_64 random(1);
+  const auto check = [](double value) {
+    for (const double near : {value, -std::nextafter(value, 0), std::nextafter(value, 1e300)}) {
+      ASSERT_EQ(exact_number(near), fmt::format("{}", near));
+    }
+  };
+  for (int exponent = -60; exponent < 60; ++exponent) {
+    check(std::pow(10, exponent / 3));
+    for (int i = 0; i < 300; ++i) {
+      // Any bits, few bits, which make ties, and few digits.
+      const auto whole = static_cast<double>(random() >> (11 + (random() % 53)));
+      check(std::ldexp(static_cast<double>(random() >> 11U), exponent - 53));
+      check(std::ldexp(whole, exponent / 2 - 30));
+      check(whole / std::pow(10, i % 23));
+    }
+  }
+}
+
+TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
+  std::mt19937_64 random(2);
+  for (const std::size_t count : {1U, 4096U, 70'001U}) {
+    std::vector<double> values(count);
+    for (double& value : values)
+      value = std::ldexp(static_cast<double>(random() % 2'000'001) - 1e6,
+                         static_cast<int>(random() % 120) - 70);
+    const std::string text = JsonWriter(nullptr, 1, 2).numbers(values).take_text();
+    EXPECT_EQ(text, JsonWriter().value(values).take_text());
+    for (const std::string& list : {text, nlohmann::json::parse(text).dump(1)}) {
+      const std::string items = list.substr(1, list.size() - 2);
+      EXPECT_EQ(read_number_list(items), values);
+      for (const char* tail : {",", ",null", ",1e999", " 1"}) {
+        EXPECT_THROW((void)read_number_list(items + tail), DataError) << tail;
+      }
+    }
+  }
 }
 
 TEST(TextTable, LinesUpWideCharacters) {

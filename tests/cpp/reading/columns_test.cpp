@@ -85,6 +85,14 @@ TEST(Columns, PreprocessingIsFittedOnTheTrainingRows) {
   EXPECT_EQ(rows_of(table.encode().features)[3], (std::vector<double>{104.0 / 3, 1, 0}));
 }
 
+TEST(Columns, OptionsTakeRanges) {
+  const std::string text = "a,b,c,d,1-2,y\n1,2,3,4,5,p\n6,7,8,9,0,q\n";
+  EXPECT_THAT(names_of(read_text(text, {.ignore = {"2-4"}})), ElementsAre("a", "1-2"));
+  EXPECT_THAT(names_of(read_text(text, {.ignore = {"1-2", "3-3"}})), ElementsAre("a", "b", "d"));
+  EXPECT_THAT(fault_in(text, {.ignore = {"2-7"}}), is_fault("0:0", "from 1 to 6"));
+  EXPECT_THROW((void)read_text(text, {.ignore = {"4-2"}}), OptionError);
+}
+
 TEST(Columns, Weights) {
   const Dataset data = read_text("x,y,w\n1,a,2\n2,b,0.5\n", {.weight = "w"});
   EXPECT_THAT(data.weights, ElementsAre(2, 0.5));
@@ -165,6 +173,9 @@ TEST(Refusals, NameThePlaceAndTheCause) {
       {"day,y\n2024年1月31日,p\n2月1日,q\n", "2:1", "dates"},
       {"day,y\nJan-24,p\nMarch 2024,q\n", "2:1", "dates"},
       {"day;y\nWed, 31 Jan 2024;p\nThursday, February 1, 2024;q\n", "2:1", "dates"},
+      {"size,y\n3/4,p\n1 1/2,q\n2½,p\n", "2:1", "fractions"},
+      {"debit,y\n5-,p\n7-,q\n5-,p\n7-,q\n5-,p\n", "2:1", "other marks"},
+      {"x,y\n1,1\n2,1-\n3,1-\n4,1\n", "3:2", "may be the number -1"},
       {"price,y\n$5,p\n$7,q\n$5,p\n", "2:1", "units"},
       {"mass,y\n5.5 kg,p\n7 kg,q\n", "2:1", "units"},
       {"note,y\nit was quite good 0,q\n" +

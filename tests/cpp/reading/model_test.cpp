@@ -33,6 +33,67 @@ TEST(ForModel, ColumnsAreFoundByNameOrPosition) {
   EXPECT_EQ(applied(model, "size,kind\n").notes.rows, 0U);
 }
 
+TEST(Habits, APointAfterDecimalCommasIsNotTakenOnTrust) {
+  const Model model =
+      model_of(read_text("a;b;y\n1,5;1.234;no\n2,5;7;yes\n", {.decimal = Decimal::comma}));
+  EXPECT_THAT(fault_of([&] { applied(model, "a;b\n1.234;2.345\n"); }),
+              is_fault("2:1", "ambiguous"));
+  EXPECT_THAT(fault_of([&] { applied(model, "a,b\n1.234,2\n"); }), is_fault("2:1", "ambiguous"));
+  EXPECT_EQ(rows_of(applied(model, "a\tb\n1,234\t2\n").features), (Rows{{1.234, 2}}));
+  EXPECT_EQ(rows_of(applied(model, "a;b\n0,5;1.234\n").features), (Rows{{0.5, 1234}}));
+  EXPECT_EQ(rows_of(applied(model, "a,b\n0.5,1.234\n").features), (Rows{{0.5, 1.234}}));
+}
+
+TEST(Habits, OneColumnWithDecimalCommasIsOneColumn) {
+  const Model model = model_of(read_text("a;y\n1,5;0\n2,5;1\n"));
+  EXPECT_THAT(fault_of([&] { applied(model, "1.234\n"); }), is_fault("1:1", "ambiguous"));
+  EXPECT_EQ(rows_of(applied(model, "3,1\n2,0\n").features), (Rows{{3.1}, {2}}));
+  EXPECT_EQ(rows_of(applied(model, "a\n3,1\n").features), (Rows{{3.1}}));
+  EXPECT_EQ(rows_of(applied(model, "a,y\n3,1\n").features), (Rows{{3}}));
+  EXPECT_EQ(rows_of(applied(model, "3.5,1\n2,0\n").features), (Rows{{3.5}, {2}}));
+}
+
+TEST(Habits, SkippedLinesAreFoundByTheHeaderOrAskedAbout) {
+  const std::string bare = "9,9,9\n1,2,0\n3,4,1\n";
+  const Model unnamed = model_of(read_text(bare, {.skip_lines = 1}));
+  EXPECT_THAT(fault_of([&] { applied(unnamed, bare); }), is_fault("0:0", "--skip-lines 1 or"));
+  EXPECT_EQ(applied(unnamed, bare, LabelUse::ignore, {.skip_lines = 1}).notes.rows, 2U);
+
+  const Model named = model_of(read_text("9,9,9\na,b,y\n1,2,0\n3,4,1\n", {.skip_lines = 1}));
+  for (const char* text : {"9,9,9\na,b,y\n5,6,0\n", "b,a\n6,5\n"}) {
+    EXPECT_EQ(rows_of(applied(named, text).features), (Rows{{5, 6}})) << text;
+  }
+  // A title is skipped unasked, so the option leaves no trace.
+  EXPECT_EQ(read_text("Title\n1,2,0\n3,4,1\n", {.skip_lines = 1}).schema.habits, Habits{});
+}
+
+TEST(Habits, ARowOfNumbersIsNeverLostAsAHeader) {
+  const std::string text = "0,1,2\n0.5,1,3\n1.5,2,4\n";
+  const Model told =
+      model_of(read_text(text + "1,1,3\n1,1,4\n", {.header = false, .verbatim = true}));
+  EXPECT_EQ(applied(told, text).notes.rows, 3U);
+  EXPECT_EQ(applied(told, "a,b,y\n1,2,3\n").notes.rows, 1U);
+
+  const Model untold = model_of(read_text("0.5,1,1,a\n1.5,2,1,b\n2,2,2,a\n"));
+  EXPECT_THAT(fault_of([&] { applied(untold, text); }), is_fault("1:0", "--header or --no-header"));
+  EXPECT_EQ(applied(untold, text, LabelUse::ignore, {.header = true}).notes.rows, 2U);
+}
+
+TEST(Habits, AHeaderOfNumbersIsNeverTakenForARow) {
+  const Model told = model_of(read_text("7,3,1\n1,2,0\n3,4,1\n", {.header = true}));
+  EXPECT_EQ(rows_of(applied(told, "3,7\n6,5\n").features), (Rows{{5, 6}}));
+  const Model years = model_of(read_text("2019,2020,y\n1,2,0\n3,4,1\n"));
+  EXPECT_EQ(rows_of(applied(years, "2019,2020\n5,6\n").features), (Rows{{5, 6}}));
+}
+
+TEST(Habits, AnUnusualSeparatorIsRememberedButNotImposed) {
+  const Model model = model_of(read_text("a^b^y\n1^2^0\n3^4^1\n", {.separator = "^"}));
+  for (const char* text : {"a^b\n5^6\n", "a,b\n5,6\n"}) {
+    EXPECT_EQ(rows_of(applied(model, text).features), (Rows{{5, 6}})) << text;
+  }
+  EXPECT_EQ(schema_from_json(schema_to_json(model.schema), 2), model.schema);
+}
+
 TEST(ForModel, ALoneRowOfWordsIsData) {
   const Model model = model_of(read_text("red,round,a\nred,flat,b\nblue,round,a\n"));
   EXPECT_EQ(rows_of(applied(model, "blue,flat\n").features), (Rows{{1, 0, 1, 0}}));

@@ -35,7 +35,7 @@ void expect_agreement(const Words& words, double least_share) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Tokens tokens;
-    tokens.cut({text.data() + padding.size(), size}, {{',', ',', ','}}, '.', true);
+    tokens.cut({text.data() + padding.size(), size}, {{',', ',', ','}}, {'.', true});
     ASSERT_EQ(tokens.size(), words.size());
     std::size_t read = 0;
     for (std::size_t i = 0; i < words.size(); ++i) {
@@ -65,12 +65,24 @@ TEST(VectorDecimals, RoundAsStrtodDoes) {
 
 TEST(VectorDecimals, TakeExponents) {
   std::mt19937_64 random(2);
-  const Words exponents{"e0", "e+00", "e-01", "E-3", "e+2", "e5", "e-17", "e+25", "e-99", "e-100"};
+  const Words exponents{"e0",   "e+00", "e-01", "E-3",   "e+2", "e5",
+                        "e-17", "e+25", "e-99", "e-100", "e10", "e-"};
   Words words(40'000);
   for (std::string& word : words) {
     word = random_decimal(random, 20) + exponents[random() % exponents.size()];
   }
   expect_agreement(words, 0.25);
+}
+
+TEST(VectorDecimals, TakeQuotesAndLeadingSpaces) {
+  const std::string padding(simd::token_padding, '"');
+  const std::string line = R"("1.5",  -2,"3e-1"," 4",",5","6,"",7 )"
+                           "\n";
+  const std::string text = padding + line + padding;
+  Tokens tokens;
+  tokens.cut({text.data() + padding.size(), line.size()}, {{',', ',', ','}}, {'.', true});
+  EXPECT_THAT(std::span(tokens.numbers(), 4), testing::ElementsAre(1.5, -2, 0.3, 4));
+  EXPECT_THAT(std::span(tokens.unread(), 6), testing::ElementsAre(4, 5, 6, 7, 8, ~0U));
 }
 
 TEST(VectorDecimals, DoNotMisroundNearTies) {
@@ -104,6 +116,7 @@ TEST(ReadNumber, TakesTheFormsThatPeopleWrite) {
        std::vector<std::pair<std::string, double>>{{"+1", 1},
                                                    {".28", 0.28},
                                                    {"5.", 5},
+                                                   {"-1.5D+01", -15},
                                                    {"1e-400", 0},
                                                    {"4.9e-324", 4.9e-324},
                                                    {"\u22122.5", -2.5},
@@ -119,7 +132,7 @@ TEST(ReadNumber, TakesTheFormsThatPeopleWrite) {
 
 TEST(ReadNumber, TellsWordsFromInfinityAndDoubt) {
   for (const char* text :
-       {"", "-", ".", "+-1", "--1", "1e", "0x10", "1,23", "12,34.5", "nan", "1 2"}) {
+       {"", "-", ".", "+-1", "--1", "1e", "0x10", "1,23", "12,34.5", "nan", "1 2", "3D2", "1D-4"}) {
     EXPECT_EQ(read_number(text).kind, Number::Kind::word) << text;
   }
   EXPECT_EQ(read_number("1e999").kind, Number::Kind::infinite);

@@ -3,12 +3,14 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdio>
 
 #include "core/random.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/scan.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -95,6 +97,30 @@ TEST_F(Stream, InCyclicOrderEqualsTrainingInMemory) {
       EXPECT_EQ(streamed.trained.report.stop_reason, expected.report.stop_reason);
       EXPECT_EQ(streamed.confusion.correct(), evaluate(expected.model, {data}).confusion.correct());
     }
+  }
+}
+
+TEST_F(Stream, SavedBatchesComeBackToTheBitAndShortDecimalsTakeHalf) {
+  for (const auto& [cell, is_short] : {std::pair("-0.0", true),
+                                       {"-1234.567", true},
+                                       {"16777217", false},
+                                       {"0.12345678912", false},
+                                       {"1e300", false}}) {
+    std::string text;
+    for (int row = 0; row < 50; ++row) text += "0.25,1,2,3,4,5,6,7,8,0\n";
+    write_file(data, text + "1,1,1,1,1,1,1,1," + cell + ",1\n");
+    std::vector<std::byte> saved;
+    const Scan scan({data}, {.verbatim = true}, [&](const Batch& batch) {
+      batch.save([&](auto bytes) { saved.insert(saved.end(), bytes.begin(), bytes.end()); });
+      EXPECT_EQ(saved.size() < batch.bytes() * 2 / 3, is_short) << cell;
+    });
+    auto next = saved.begin();
+    const Encoded loaded = scan.encode(Batch::load([&](std::span<std::byte> bytes) {
+      next = std::ranges::copy_n(next, std::ssize(bytes), bytes.begin()).in;
+    }));
+    std::vector<double> last(9);
+    copy_row(loaded.features.view(), 50, last);
+    EXPECT_EQ(std::bit_cast<std::uint64_t>(last[8]), std::bit_cast<std::uint64_t>(std::stod(cell)));
   }
 }
 

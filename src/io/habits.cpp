@@ -1,0 +1,93 @@
+#include "io/habits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "io/guesses.hpp"
+#include "io/records.hpp"
+#include "io/words.hpp"
+#include "report/text.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace {
+
+std::optional<Sample> try_sample(std::string_view head, const ReadOptions& options,
+                                 const Hints& hints) {
+  try {
+    return take_sample(head, options, hints);
+  } catch (const DataError&) {
+    return std::nullopt;
+  }
+}
+
+/// Whether the file would have been read otherwise without this option.
+template <class T>
+bool overrules(std::optional<T> ReadOptions::* option, std::string_view head, ReadOptions options,
+               const Sample& sample) {
+  if (!std::exchange(options.*option, std::nullopt)) return false;
+  const std::optional<Sample> guess = try_sample(head, options, {});
+  return !guess || guess->separator != sample.separator || guess->header != sample.header ||
+         guess->data_offset != sample.data_offset;
+}
+
+std::optional<std::string> habitual_separator(std::string_view head, const Hints& hints) {
+  const Habits& habits = hints.habits;
+  const std::string_view body = head.substr(0, head.find_last_not_of(" \t\r\n") + 1);
+  const std::string_view last_line = body.substr(body.find_last_of("\r\n") + 1);
+  if (habits.separator) {
+    const auto cuts =
+        static_cast<std::size_t>(std::ranges::count(last_line, habits.separator->front()));
+    if (cuts > 0 && cuts + 1 >= hints.least_width) return habits.separator;
+  }
+  // `1,0` is then one number, and not a number and its label.
+  if (habits.decimal_comma && hints.least_width == 1) {
+    std::string_view rest = body;
+    const bool starts_with_names = !looks_numeric(trim(take_line(rest)));
+    if (starts_with_names && body.substr(0, body.size() - rest.size()).find(',') != body.npos) {
+      return std::nullopt;
+    }
+    while (!rest.empty() && looks_numeric(trim(take_line(rest)))) {
+    }
+    if (rest.empty() && looks_numeric(trim(last_line))) return ";";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Habits habits_of(std::string_view head, const ReadOptions& options, const Sample& sample) {
+  Habits habits{sample.style.point == ',', sample.style.certain};
+  if (overrules(&ReadOptions::separator, head, options, sample)) {
+    habits.separator = std::string(1, sample.separator);
+  }
+  if (overrules(&ReadOptions::header, head, options, sample)) habits.header = sample.header;
+  if (overrules(&ReadOptions::skip_lines, head, options, sample)) {
+    habits.skip_lines = static_cast<std::uint32_t>(*options.skip_lines);
+  }
+  return habits;
+}
+
+Sample sample_by_habits(std::string_view head, ReadOptions options, const Hints& hints) {
+  if (!options.separator) options.separator = habitual_separator(head, hints);
+  const std::uint32_t lines = hints.habits.skip_lines;
+  if (lines == 0 || options.skip_lines) return take_sample(head, options, hints);
+
+  const auto has_known_header = [&hints](const std::optional<Sample>& sample) {
+    return sample && sample->header && hints.is_header(sample->names) == true;
+  };
+  std::optional<Sample> whole = try_sample(head, options, hints);
+  if (has_known_header(whole)) return *std::move(whole);
+  options.skip_lines = lines;
+  std::optional<Sample> below = try_sample(head, options, hints);
+  if (has_known_header(below)) return *std::move(below);
+  throw DataError(
+      fmt::format("the model was trained with --skip-lines {0}, and nothing shows whether this "
+                  "file too has {1} "
+                  "above its data; pass --skip-lines {0} or --skip-lines 0",
+                  lines, counted(lines, "line")));
+}
+
+}  // namespace rosenblatt

@@ -69,7 +69,7 @@ void Setup::calibrate(const Statistics& statistics) {
     transform = simd::Transform(scaling);
   }
   mean_square_norm = statistics.mean_square_norm(scaling);
-  total_variance = statistics.total_variance(scaling);
+  if (options.algorithm == Algorithm::kernel) total_variance = statistics.total_variance(scaling);
   balanced_weights.assign(classes, 1.0);
   for (std::size_t k = 0; k < statistics.class_rows.size(); ++k) {
     if (statistics.class_rows[k] == 0) continue;

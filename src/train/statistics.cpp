@@ -45,6 +45,7 @@ void add_checked(Statistics& statistics, const Examples& examples, unsigned thre
   std::vector<Statistics::Feature>& features = statistics.features;
   const auto last_class = static_cast<std::size_t>(std::ranges::max(examples.labels));
   class_rows.resize(std::max(class_rows.size(), last_class + 1));
+  if (features.empty()) reserve_in_huge_pages(features, column_count(examples.data));
   features.resize(std::max(features.size(), column_count(examples.data)));
   const Route route(examples, Order::cyclic, 0, 0, 0);
   const simd::Transform as_they_are;
@@ -92,7 +93,11 @@ void Statistics::merge(const Statistics& other) {
 }
 
 Scaling Statistics::scaling(bool centre) const {
-  Scaling result{std::vector<double>(features.size()), std::vector<double>(features.size(), 1.0)};
+  Scaling result;
+  reserve_in_huge_pages(result.shift, features.size());
+  reserve_in_huge_pages(result.factor, features.size());
+  result.shift.assign(features.size(), 0.0);
+  result.factor.assign(features.size(), 1.0);
   for (std::size_t j = 0; j < features.size(); ++j) {
     double unit = features[j].largest;
     if (2 * features[j].nonzeros > static_cast<double>(rows)) {

@@ -24,7 +24,9 @@ void for_each_run(const Weights& weights, Visit visit) {
 /// Adding 0 turns -0 into 0.
 template <class Weight>
 std::vector<double> collect(const Weights& weights, Weight weight) {
-  std::vector<double> out(weights.lines.size() * weights.features);
+  std::vector<double> out;
+  reserve_in_huge_pages(out, weights.lines.size() * weights.features);
+  out.resize(weights.lines.size() * weights.features);
   for_each_run(weights, [&](std::size_t k, std::size_t first, std::size_t count) {
     const Line line = weights.lines[k];
     const std::size_t from = weights.banks.at(k, first);

@@ -54,3 +54,31 @@ def separated(
     y = X @ rng.standard_normal(columns) > 0.1
     y[:flipped] ^= True
     return X, y
+
+
+def rounded_gaussian(
+    rows: int, columns: int, classes: int = 2, seed: int = 0
+) -> tuple[NDArray[np.float64], Labels]:
+    """Four decimals, as a file might hold them."""
+    X, y = gaussian(rows, columns, classes, seed=seed)
+    return np.round(X, 4), y
+
+
+def long_tailed(
+    rows: int, columns: int, per_row: int, seed: int = 0
+) -> tuple[NDArray[np.int32], NDArray[np.float64], Labels]:
+    """Equally long sparse rows for a file: rising indices from 1, values, and labels of ±1."""
+    rng = np.random.default_rng(seed)
+    spread = (columns - per_row) ** rng.random((rows, per_row))
+    indices: Any = np.sort(spread.astype(np.int32), axis=1) + np.arange(per_row, dtype=np.int32)
+    values = np.round(0.01 + rng.random((rows, per_row)), 3)
+    scores = (rng.standard_normal(columns + 1)[indices] * values).sum(axis=1)
+    noisy = scores + 0.2 * scores.std() * rng.standard_normal(rows)
+    return indices, values, np.where(noisy > np.median(noisy), 1, -1)
+
+
+def words(rows: int, columns: int, categories: int, seed: int = 0) -> list[NDArray[np.str_]]:
+    """Columns in which each category is equally common."""
+    rng = np.random.default_rng(seed)
+    names = np.array([f"kind_{k}" for k in range(categories)])
+    return [rng.permutation(np.resize(names, rows)) for _ in range(columns)]

@@ -12,8 +12,9 @@ import polars as pl
 from sklearn.linear_model import Perceptron
 from sklearn.metrics import confusion_matrix
 
-from bench.command import dense_rows, run_command, write_csv
+from bench.command import run_command, write_csv
 from bench.harness import Case, Measured, Plan, Race
+from bench.synthetic import rounded_gaussian
 
 PLAIN = ("--algorithm", "plain", "--order", "cyclic", "--epochs", 1)
 PEER = "Polars + scikit-learn"
@@ -21,7 +22,7 @@ PEER = "Polars + scikit-learn"
 
 def trained(plan: Plan, shape: tuple[int, int, int]) -> tuple[Path, Path, bytes]:
     """A file, and the same model of it from each side."""
-    x, y = dense_rows(plan.seed, *shape)
+    x, y = rounded_gaussian(*shape, seed=plan.seed)
     data, model = write_csv(plan.scratch / "rows.csv", x, y), plan.scratch / "model.json"
     run_command("train", data, *PLAIN, "-o", model)
     return data, model, pickle.dumps(Perceptron(shuffle=False, tol=None, max_iter=1).fit(x, y))
@@ -66,21 +67,21 @@ def evaluate(plan: Plan, shape: tuple[int, int, int]) -> Race:
     )
 
 
-def wide_model(plan: Plan) -> tuple[Path, Path]:
-    """A model of a million weights, and one row that it classifies rightly."""
+def wide_model(plan: Plan, features: int) -> tuple[Path, Path]:
+    """A model of many weights, and one row that it classifies rightly."""
     row, model = plan.scratch / "row.svm", plan.scratch / "wide.json"
     row.write_text("1 1:1\n-1 2:1\n")
     run_command("train", row, *PLAIN, "-o", model)
     document = json.loads(model.read_text())
-    weights = np.random.default_rng(plan.seed).standard_normal(1_000_000)
+    weights = np.random.default_rng(plan.seed).standard_normal(features)
     weights[:2] = 1, -1
     document["features"], document["rule"]["weights"] = len(weights), [weights.tolist()]
     model.write_text(json.dumps(document, separators=(",", ":")))
     return model, row
 
 
-def load(plan: Plan) -> Race:
-    model, row = wide_model(plan)
+def load(plan: Plan, features: int) -> Race:
+    model, row = wide_model(plan, features)
 
     def check(result: Any, document: Any) -> None:
         assert result["scores"] == [[weight] for weight in document["rule"]["weights"][0][:2]]
@@ -89,8 +90,8 @@ def load(plan: Plan) -> Race:
     return Race("command", "Python's json", ours, lambda: json.loads(model.read_text()), check)
 
 
-def load_and_save(plan: Plan) -> Race:
-    model, row = wide_model(plan)
+def load_and_save(plan: Plan, features: int) -> Race:
+    model, row = wide_model(plan, features)
     our_file, their_file = plan.scratch / "ours.json", plan.scratch / "theirs.json"
 
     def ours() -> Measured:
@@ -115,7 +116,8 @@ def cases(plan: Plan) -> Iterator[Case]:
         if plan.quick
         else [(300_000, 50, 2), (2_000_000, 4, 2), (20_000, 784, 10)]
     )
-    for shape in shapes:
+    for rows, columns, classes in shapes:
+        shape = plan.near(rows), plan.near(columns), classes
         name = "{:,} × {}, {} classes".format(*shape)
         yield Case(f"predict CSV {name}", partial(predict, plan, shape, scores=False))
         if not plan.quick:
@@ -123,6 +125,7 @@ def cases(plan: Plan) -> Iterator[Case]:
                 f"predict CSV with scores {name}", partial(predict, plan, shape, scores=True)
             )
             yield Case(f"evaluate CSV {name}", partial(evaluate, plan, shape))
-    yield Case("load 1,000,000 weights", partial(load, plan))
+    weights = plan.near(1_000_000)
+    yield Case(f"load {weights:,} weights", partial(load, plan, weights))
     if not plan.quick:
-        yield Case("load and save 1,000,000 weights", partial(load_and_save, plan))
+        yield Case(f"load and save {weights:,} weights", partial(load_and_save, plan, weights))

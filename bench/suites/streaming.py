@@ -1,7 +1,6 @@
 """`train --stream`: one pass beside Vowpal Wabbit, later passes, and memory."""
 
 import statistics
-import subprocess
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any
 import numpy as np
 import vowpalwabbit
 
-from bench.command import dense_rows, run_command, sparse_rows, write_csv, write_pairs
+from bench.command import run_command, run_program, write_csv, write_pairs
 from bench.harness import ROOT, Case, Figure, Measured, Plan, Race
+from bench.synthetic import long_tailed, rounded_gaussian
 
 RECIPES = [("plain", "cyclic"), ("averaged", "shuffle")]
 
@@ -19,14 +19,14 @@ RECIPES = [("plain", "cyclic"), ("averaged", "shuffle")]
 @cache
 def files(plan: Plan, kind: str) -> tuple[Path, Path, int]:
     """The same rows for the command and for Vowpal Wabbit, and their number."""
-    rows = 100_000 if plan.quick else 500_000
+    rows = plan.near(100_000 if plan.quick else 500_000)
     ours, theirs = plan.scratch / f"{kind}.txt", plan.scratch / f"{kind}.vw"
     if kind == "sparse":
-        indices, values, y = sparse_rows(plan.seed, rows, 1_000_000, 40)
+        indices, values, y = long_tailed(rows, plan.near(1_000_000), plan.near(40), plan.seed)
         write_pairs(ours, indices, values, y)
     else:
-        values, y = dense_rows(plan.seed, rows, 50)
-        indices, y = np.broadcast_to(np.arange(1, 51), values.shape), 2 * y - 1
+        values, y = rounded_gaussian(rows, plan.near(50), seed=plan.seed)
+        indices, y = np.broadcast_to(np.arange(values.shape[1]) + 1, values.shape), 2 * y - 1
         write_csv(ours, values, y)
     return ours, write_pairs(theirs, indices, values, y, " |"), rows
 
@@ -59,7 +59,7 @@ def one_pass(plan: Plan, kind: str, algorithm: str, order: str) -> Race:
 
 def later_passes(plan: Plan, kind: str, algorithm: str, order: str) -> Figure:
     call = [ROOT / "build" / "bench" / "later_passes", files(plan, kind)[0], algorithm, order]
-    runs = [subprocess.check_output(list(map(str, call))).split() for _ in range(2)]
+    runs = [run_program(*call)[0].split() for _ in range(2)]
     ratio = statistics.mean(float(streamed) / float(in_memory) for in_memory, streamed in runs)
     return Figure(f"{ratio:.2f} times a pass in memory", "at most 2", ratio <= 2)
 

@@ -57,13 +57,14 @@ Notes write_csv(const Settings& settings, const Model& model, Output& output) {
   constexpr std::size_t enough = std::size_t{64} << 10U;
   std::vector<char> lines(enough + row_room);
   return for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
+    ExactPrinter printer(scores);
     for (std::size_t row = 0; row < classes.size();) {
       char* end = lines.data();
       for (; row < classes.size() && end <= &lines[enough]; ++row) {
         for (const char c : cells[classes[row]]) *end++ = c;
         for (std::size_t k = 0; k < per_row; ++k) {
           *end = ',';
-          end = write_exact(end + 1, scores[(row * per_row) + k]);
+          end = printer.write_next(end + 1);
         }
         *end++ = '\n';
       }

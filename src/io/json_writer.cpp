@@ -22,6 +22,17 @@ char* write_number(char* out, double number) {
   return write_exact(out, number);
 }
 
+/// Separated by commas. `room` must have `exact_room` bytes for each.
+std::string_view write_numbers(char* room, std::span<const double> values) {
+  ExactPrinter printer(values);
+  char* end = room;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    end = printer.write_next(end, write_number);
+    *end++ = ',';
+  }
+  return {room, end - 1};
+}
+
 }  // namespace
 
 void JsonWriter::start_value() {
@@ -70,38 +81,33 @@ JsonWriter& JsonWriter::value(std::string_view text) {
   return *this;
 }
 
-JsonWriter& JsonWriter::numbers(std::span<const double> values) {
+void JsonWriter::add_numbers(std::span<const double> values) {
   constexpr std::size_t part_size = 4096;
-  constexpr std::size_t work_per_number = 50;
-  if (values.size() < part_size) return value(values);
+  constexpr std::size_t work_per_number = 20;
+  const auto next_part = [&values](std::size_t most) {
+    const auto part = values.first(std::min(values.size(), most));
+    values = values.subspan(part.size());
+    return part;
+  };
+  const unsigned threads = threads_for(values.size() * work_per_number, threads_);
+  if (threads == 1) {
+    std::array<char, simd::Spellings::most * exact_room> room;
+    while (!values.empty()) raw(write_numbers(room.data(), next_part(simd::Spellings::most)));
+    return;
+  }
   struct Part {
     std::span<const double> values;
     std::vector<char> room = std::vector<char>(part_size * exact_room);
     std::string_view text;
   };
-  std::vector<Part> parts(threads_for(values.size() * work_per_number, threads_));
+  std::vector<Part> parts(threads);
   const auto cut = [&](unsigned worker) {
-    parts[worker].values = values.first(std::min(values.size(), part_size));
-    values = values.subspan(parts[worker].values.size());
-    return !parts[worker].values.empty();
+    return !(parts[worker].values = next_part(part_size)).empty();
   };
   const auto print = [&](unsigned worker) {
-    Part& part = parts[worker];
-    char* end = part.room.data();
-    for (const double number : part.values) {
-      end = write_number(end, number);
-      *end++ = ',';
-    }
-    part.text = {part.room.data(), end - 1};
+    parts[worker].text = write_numbers(parts[worker].room.data(), parts[worker].values);
   };
-  const std::size_t outer_depth = line_depth_;
-  begin_array();
-  line_depth_ = 0;
-  run_pipeline({cut, print, [&](unsigned worker) { raw(parts[worker].text); }},
-               static_cast<unsigned>(parts.size()));
-  end_array();
-  line_depth_ = outer_depth;
-  return *this;
+  run_pipeline({cut, print, [&](unsigned worker) { raw(parts[worker].text); }}, threads);
 }
 
 JsonWriter& JsonWriter::matrix(std::span<const double> values, std::size_t rows) {

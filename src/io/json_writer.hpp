@@ -56,13 +56,15 @@ class JsonWriter {
     line_depth_ = 0;
     after_key_ = true;
     begin_array();
-    for (const auto& item : items) value(item);
+    if constexpr (std::convertible_to<const Range&, std::span<const double>>) {
+      add_numbers(items);
+    } else {
+      for (const auto& item : items) value(item);
+    }
     end_array();
     line_depth_ = outer_depth;
     return *this;
   }
-  /// The same text as `value` gives, printed on several threads if it is long.
-  JsonWriter& numbers(std::span<const double> values);
   /// Values that lie end to end, as an array of `rows` arrays.
   JsonWriter& matrix(std::span<const double> values, std::size_t rows);
   /// Text that is already JSON.
@@ -82,6 +84,8 @@ class JsonWriter {
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
   void start_value();
+  /// On several threads, if there are many.
+  void add_numbers(std::span<const double> values);
 
   Output* output_;
   std::size_t line_depth_;

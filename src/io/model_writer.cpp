@@ -70,7 +70,7 @@ struct Entries {
 
   void write(JsonWriter& json) const {
     require_finite(values);
-    json.begin_object().member("indices", indices).key("values").numbers(values).end_object();
+    json.begin_object().member("indices", indices).member("values", values).end_object();
   }
 };
 
@@ -84,7 +84,7 @@ void write_vector(JsonWriter& json, std::span<const double> values) {
   }
   if (is_shorter_in_full(kept, values.size())) {
     require_finite(values);
-    json.numbers(values);
+    json.value(values);
     return;
   }
   Entries entries;

@@ -22,9 +22,8 @@ namespace {
 constexpr std::size_t values_per_block = 1U << 14U;
 /// Drawing and printing one value, in the units of `threads_for`.
 constexpr std::size_t work_per_value = 100;
-/// Room for any number, with its index and separators.
-constexpr std::size_t widest_cell = 32;
-constexpr std::size_t widest_number = 16;
+constexpr std::size_t widest_index = 10;
+constexpr std::size_t widest_cell = widest_index + exact_room;
 
 std::size_t rows_per_block(const Sampler& sampler) {
   return divide_up(values_per_block, sampler.features());
@@ -35,23 +34,11 @@ unsigned threads_to_use(const GenerateOptions& options, const Sampler& sampler) 
   return threads_for(rows * sampler.features() * work_per_value, options.threads);
 }
 
-/// Prints `scaled / 10^decimals`.
-char* print_scaled(char* out, double scaled, int decimals) {
-  *out = '-';
-  out += scaled < 0 ? 1 : 0;
-  return write_decimal(out, static_cast<std::uint64_t>(static_cast<std::int64_t>(std::abs(scaled))),
-                       decimals);
-}
-
 /// The text of consecutive rows.
 class alignas(cache_line) Block {
  public:
-  Block(const Sampler& sampler, SyntheticFormat format, unsigned decimals)
-      : sampler_(sampler),
-        classes_(sampler.classes()),
-        format_(format),
-        decimals_(static_cast<int>(decimals)),
-        values_(sampler.features()) {}
+  Block(const Sampler& sampler, SyntheticFormat format)
+      : sampler_(sampler), classes_(sampler.classes()), format_(format) {}
 
   void choose(std::uint64_t first, std::size_t rows) {
     first_ = first;
@@ -59,11 +46,18 @@ class alignas(cache_line) Block {
   }
 
   void print() {
-    text_.resize((rows_ * (values_.size() + 1) * widest_cell) + exact_room);
+    const std::size_t width = sampler_.features();
+    values_.resize(rows_ * width);
+    labels_.resize(rows_);
+    for (std::size_t i = 0; i < rows_; ++i) {
+      labels_[i] = sampler_.draw(first_ + i, std::span(values_).subspan(i * width, width));
+    }
+    text_.resize(rows_ * (width + 1) * widest_cell);
     char* out = text_.data();
-    for (std::uint64_t row = first_; row < first_ + rows_; ++row) {
-      const std::string& label = classes_[static_cast<std::size_t>(sampler_.draw(row, values_))];
-      out = format_ == SyntheticFormat::csv ? print_csv(out, label) : print_libsvm(out, label);
+    ExactPrinter printer(values_);
+    for (std::size_t i = 0; i < rows_; ++i) {
+      out = format_ == SyntheticFormat::csv ? print_csv(out, i, printer)
+                                            : print_libsvm(out, i, printer);
       *out++ = '\n';
     }
     text_.resize(static_cast<std::size_t>(out - text_.data()));
@@ -72,22 +66,26 @@ class alignas(cache_line) Block {
   [[nodiscard]] std::string_view text() const { return {text_.data(), text_.size()}; }
 
  private:
-  char* print_csv(char* out, const std::string& label) const {
-    for (const double value : values_) {
-      out = print_scaled(out, value, decimals_);
-      *out++ = ',';
-    }
-    return std::ranges::copy(label, out).out;
+  char* print_label(char* out, std::size_t row) const {
+    return std::ranges::copy(classes_[static_cast<std::size_t>(labels_[row])], out).out;
   }
 
-  char* print_libsvm(char* out, const std::string& label) const {
-    out = std::ranges::copy(label, out).out;
-    for (std::size_t j = 0; j < values_.size(); ++j) {
-      if (values_[j] == 0) continue;
-      *out++ = ' ';
-      out = std::to_chars(out, out + widest_number, j + 1).ptr;
-      *out++ = ':';
-      out = print_scaled(out, values_[j], decimals_);
+  char* print_csv(char* out, std::size_t row, ExactPrinter& printer) const {
+    for (std::size_t left = sampler_.features(); left > 0; --left) {
+      out = printer.write_next(out);
+      *out++ = ',';
+    }
+    return print_label(out, row);
+  }
+
+  char* print_libsvm(char* out, std::size_t row, ExactPrinter& printer) const {
+    out = print_label(out, row);
+    for (std::size_t j = 0; j < sampler_.features(); ++j) {
+      *out = ' ';
+      char* end = std::to_chars(out + 1, out + widest_index, j + 1).ptr;
+      *end = ':';
+      end = printer.write_next(end + 1);
+      if (values_[(row * sampler_.features()) + j] != 0) out = end;
     }
     return out;
   }
@@ -95,10 +93,10 @@ class alignas(cache_line) Block {
   const Sampler& sampler_;
   std::vector<std::string> classes_;
   SyntheticFormat format_;
-  int decimals_;
   std::uint64_t first_ = 0;
   std::size_t rows_ = 0;
   std::vector<double> values_;
+  std::vector<ClassId> labels_;
   Buffer<char> text_;
 };
 
@@ -129,7 +127,6 @@ Synthetic generate(const GenerateOptions& options) {
                  for (std::size_t row = block * block_rows; row < end; ++row) {
                    const auto out = std::span(values).subspan(row * width, width);
                    labels.ids[row] = sampler.draw(row, out);
-                   for (double& value : out) value /= sampler.resolution();
                  }
                });
   return {Matrix::dense(std::move(values), options.rows, width), std::move(labels)};
@@ -141,7 +138,7 @@ void generate(const GenerateOptions& options, SyntheticFormat format,
   if (format == SyntheticFormat::csv) write(csv_header(sampler.features()));
 
   const unsigned threads = threads_to_use(options, sampler);
-  std::vector<Block> blocks(threads, Block(sampler, format, options.decimals));
+  std::vector<Block> blocks(threads, Block(sampler, format));
   std::atomic<std::uint64_t> done{0};
   const auto deal = [&](unsigned worker) {
     const std::size_t rows = std::min<std::uint64_t>(options.rows - done, rows_per_block(sampler));

@@ -169,7 +169,8 @@ ClassId Sampler::draw(std::uint64_t row, std::span<double> values) const {
       break;
     }
   }
-  for (double& value : values) value = std::rint(value * resolution_);
+  // Adding 0 turns -0 into 0.
+  for (double& value : values) value = (std::rint(value * resolution_) / resolution_) + 0.0;
 
   if (random.uniform() < options_.noise)
     label = (label + 1 + random.below(classes_ - 1)) % classes_;

@@ -17,10 +17,8 @@ class Sampler {
 
   [[nodiscard]] std::size_t features() const { return features_; }
   [[nodiscard]] std::vector<std::string> classes() const;
-  /// Ten to the number of decimals.
-  [[nodiscard]] double resolution() const { return resolution_; }
 
-  /// Fills `values` with whole numbers, the row times `resolution()`, and returns its class.
+  /// Fills `values` with the row, rounded to its decimals, and returns its class.
   ClassId draw(std::uint64_t row, std::span<double> values) const;
 
  private:

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "io/digits.hpp"
 #include "io/json_writer.hpp"
 #include "io/number_list.hpp"
 #include "report/text_table.hpp"
@@ -39,23 +41,34 @@ TEST(Text, NumbersReadWell) {
   EXPECT_EQ(shorten("西瓜数据集", 6), "西瓜…");
 }
 
-TEST(Text, ExactNumbersAreThoseOfFmt) {
+TEST(ExactPrinter, WritesWhatFmtDoesOnEachInstructionSet) {
   std::mt19937_64 random(1);
-  const auto check = [](double value) {
-    for (const double near : {value, -std::nextafter(value, 0), std::nextafter(value, 1e300)}) {
-      ASSERT_EQ(exact_number(near), fmt::format("{}", near));
-    }
+  std::vector<double> values{0, -0.0, NAN, INFINITY};
+  const auto add = [&values](double value) {
+    values.insert(values.end(), {value, -std::nextafter(value, 0), std::nextafter(value, 1e300)});
   };
-  for (int exponent = -60; exponent < 60; ++exponent) {
-    check(std::pow(10, exponent / 3));
-    for (int i = 0; i < 300; ++i) {
+  for (int exponent = -20; exponent < 25; ++exponent) {
+    add(std::pow(10, exponent));
+    add(std::ldexp(1, exponent));
+    for (int i = 0; i < 400; ++i) {
       // Any bits, few bits, which make ties, and few digits.
-      const auto whole = static_cast<double>(random() >> (11 + (random() % 53)));
-      check(std::ldexp(static_cast<double>(random() >> 11U), exponent - 53));
-      check(std::ldexp(whole, exponent / 2 - 30));
-      check(whole / std::pow(10, i % 23));
+      const auto bits = static_cast<int>(1 + (random() % 53));
+      const auto whole = static_cast<double>(random() >> (64 - bits));
+      add(std::ldexp(static_cast<double>(random() >> 11U), exponent - 53));
+      add(std::ldexp(whole, exponent - bits));
+      add(whole / std::pow(10, i % 20));
     }
   }
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    ExactPrinter printer(values);
+    for (const double value : values) {
+      std::array<char, exact_room> text{};
+      ASSERT_EQ(std::string(text.data(), printer.write_next(text.data())), fmt::format("{}", value))
+          << hwy::TargetName(target);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
@@ -65,7 +78,7 @@ TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
     for (double& value : values)
       value = std::ldexp(static_cast<double>(random() % 2'000'001) - 1e6,
                          static_cast<int>(random() % 120) - 70);
-    const std::string text = JsonWriter(nullptr, 1, 2).numbers(values).take_text();
+    const std::string text = JsonWriter(nullptr, 1, 2).value(values).take_text();
     EXPECT_EQ(text, JsonWriter().value(values).take_text());
     for (const std::string& list : {text, nlohmann::json::parse(text).dump(1)}) {
       const std::string items = list.substr(1, list.size() - 2);

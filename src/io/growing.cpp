@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -32,6 +33,8 @@ Storage::~Storage() {
 }
 
 void Storage::grow(std::size_t bytes, std::size_t used) {
+  // Small storage is copied to fresh pages each time, while room that is never touched is free.
+  bytes = std::max({bytes, bytes_ / 2 * 3, std::min(8 * bytes_, huge_page / 2)});
   Storage larger;
   if (!is_mapped(bytes)) {
     larger.data_ = allocate_aligned(bytes);

@@ -45,7 +45,7 @@ class Growing {
 
   void resize(std::size_t size) {
     if (size * sizeof(T) > storage_.bytes()) {
-      storage_.grow(std::max(size * sizeof(T), storage_.bytes() / 2 * 3), size_ * sizeof(T));
+      storage_.grow(size * sizeof(T), size_ * sizeof(T));
     }
     size_ = size;
   }

@@ -55,8 +55,9 @@ class Scan {
  public:
   /// `take` gets the batches in order, one at a time but on any thread, while later ones are
   /// parsed. Where they split depends on the text and `chunk_bytes` alone.
+  /// Each thread calls `chore` after its `take`, while others go on taking.
   Scan(const Files& files, const ReadOptions& options, const std::function<void(Batch)>& take,
-       Observer* observer = nullptr);
+       Observer* observer = nullptr, const std::function<void()>& chore = {});
   Scan(Scan&& other) noexcept;
   Scan& operator=(Scan&& other) noexcept;
   ~Scan();

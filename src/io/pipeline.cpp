@@ -16,12 +16,12 @@ using namespace std::chrono_literals;
 
 class Pipeline {
  public:
-  Pipeline(const Stages& stages, bool shared) : stages_(stages), shared_(shared) {}
+  explicit Pipeline(const Stages& stages) : stages_(stages) {}
 
   void serve(unsigned worker) {
     try {
       while (pass_piece(worker)) {
-        if (shared_ && stages_.chore) stages_.chore();
+        if (stages_.chore) stages_.chore();
       }
     } catch (...) {
       if (!failed_.exchange(true)) failure_ = std::current_exception();
@@ -92,7 +92,6 @@ class Pipeline {
   }
 
   const Stages& stages_;
-  bool shared_;
   Turn pieces_{0};
   Turn reading_{0};
   Turn taking_{0};
@@ -107,7 +106,7 @@ class Pipeline {
 }  // namespace
 
 void run_pipeline(const Stages& stages, unsigned threads) {
-  Pipeline pipeline(stages, threads > 1);
+  Pipeline pipeline(stages);
   run_workers(threads, [&pipeline](unsigned worker) { pipeline.serve(worker); });
   pipeline.finish();
 }

@@ -15,7 +15,7 @@ struct Stages {
   std::function<void(unsigned worker)> take;
 
   // These may be left out.
-  /// Called between pieces on every thread, so long as there are several.
+  /// Called after each piece, by several threads at once.
   std::function<void()> chore;
   /// Called on the caller's thread between pieces and while it waits. It may throw.
   std::function<void()> poll;

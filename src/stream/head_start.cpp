@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/buffer.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
@@ -79,6 +80,9 @@ void EarlyStatistics::take(const Batch& batch) {
   if (!statistics_) return;
   const std::optional<Provisional> rows = batch.provisional();
   if (rows && column_count(rows->view) <= most_early_features) {
+    // Later rows are seldom twice as wide, so the sums need not move.
+    if (statistics_->features.empty())
+      reserve_in_huge_pages(statistics_->features, 2 * column_count(rows->view));
     statistics_->add({rows->view, rows->labels, rows->weights}, 1);
   } else {
     statistics_.reset();

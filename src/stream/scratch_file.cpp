@@ -27,20 +27,35 @@ ScratchFile::~ScratchFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+std::size_t ScratchFile::unit() const { return use_ == Use::mapping ? huge_page : small_write; }
+
 void ScratchFile::append(std::span<const std::byte> bytes) {
-  const std::size_t unit = use_ == Use::mapping ? huge_page : small_write;
   while (!bytes.empty()) {
-    const std::size_t room = unit - (size() % unit);
-    const std::size_t taken = std::min(room, bytes.size());
-    const std::size_t end = pending_.size();
-    pending_.resize(end + taken);
-    std::memcpy(pending_.data() + end, bytes.data(), taken);
+    const std::size_t taken = std::min(unit() - (size_ % unit()), bytes.size());
+    hold(bytes.first(taken));
+    spill();
     bytes = bytes.subspan(taken);
-    if (taken == room) flush();
   }
 }
 
-void ScratchFile::flush() {
+void ScratchFile::hold(std::span<const std::byte> bytes) {
+  const std::lock_guard lock(holding_);
+  held_.resize(held_.size() + bytes.size());
+  std::ranges::copy(bytes, held_.end() - std::ssize(bytes));
+  size_ += bytes.size();
+}
+
+void ScratchFile::write_out(std::size_t unit) {
+  const std::lock_guard writing(writing_);
+  {
+    const std::lock_guard holding(holding_);
+    const std::size_t kept = size_ % unit;
+    if (kept >= held_.size()) return;
+    outgoing_.resize(kept);
+    std::copy_n(held_.end() - static_cast<std::ptrdiff_t>(kept), kept, outgoing_.begin());
+    held_.resize(held_.size() - kept);
+    held_.swap(outgoing_);
+  }
   try {
     if (descriptor_ < 0) {
       // /tmp often lives in memory, which is what a stream must spare.
@@ -50,7 +65,7 @@ void ScratchFile::flush() {
       descriptor_ = open_nameless(folder_);
       if (descriptor_ < 0) throw_system_error("cannot write", folder_);
     }
-    write_all(descriptor_, {reinterpret_cast<const char*>(pending_.data()), pending_.size()},
+    write_all(descriptor_, {reinterpret_cast<const char*>(outgoing_.data()), outgoing_.size()},
               folder_);
   } catch (const IoError& error) {
     throw IoError(
@@ -58,8 +73,7 @@ void ScratchFile::flush() {
             "; the temporary cache of rows goes here, so set TMPDIR to a folder with room",
         error.place());
   }
-  written_ += pending_.size();
-  pending_.clear();
+  written_ += outgoing_.size();
 }
 
 void ScratchFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
@@ -72,11 +86,11 @@ void ScratchFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
     offset += part.size();
     bytes = bytes.subspan(part.size());
   }
-  if (!bytes.empty()) std::memcpy(bytes.data(), &pending_[offset - written_], bytes.size());
+  if (!bytes.empty()) std::memcpy(bytes.data(), &held_[offset - written_], bytes.size());
 }
 
 std::shared_ptr<const std::byte> ScratchFile::map(std::uint64_t offset, std::size_t length) {
-  if (offset + length > written_) flush();
+  if (offset + length > written_) write_out(1);
   const std::size_t lead = offset % huge_page;
   const std::size_t mapped = round_up(lead + length, huge_page);
   void* const start =

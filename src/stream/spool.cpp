@@ -10,7 +10,7 @@ namespace rosenblatt {
 Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
              const Listener& listener, Observer* observer) {
   const auto write = [&](std::span<const std::byte> bytes) {
-    file_.append(bytes);
+    file_.hold(bytes);
     listener.on_bytes(bytes);
   };
   const auto end_piece = [&](std::size_t bytes) {
@@ -26,13 +26,14 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
       batch.save(write);
       end_piece(batch.bytes());
     };
-    scan_.emplace(files, reading, keep, observer);
+    scan_.emplace(files, reading, keep, observer, [this] { file_.spill(); });
     contents_ = {scan_->schema(), scan_->classes(), scan_->notes()};
   } else {
     const auto keep = [&](const Encoded& batch) {
       if (batch.labels.empty()) return;
       pack({batch.features.view(), batch.labels, batch.weights}, write);
       end_piece(file_.size() - starts_.back());
+      file_.spill();
     };
     Applied applied = read_for_model(*from, files, reading, LabelUse::require, keep, observer);
     contents_ = {from->schema, std::move(applied.classes), std::move(applied.notes)};

@@ -110,18 +110,19 @@ struct Scan::State {
 };
 
 Scan::Scan(const Files& files, const ReadOptions& options, const std::function<void(Batch)>& take,
-           Observer* observer)
+           Observer* observer, const std::function<void()>& chore)
     : state_(std::make_unique<State>()) {
   Survey survey;
   RowShape shape;
-  survey.read(files, options, observer, [&](const Block& block) {
+  const auto hand_over = [&](const Block& block) {
     if (block.rows.count == 0) return;
     auto rows = std::make_shared<ParsedRows>();
     rows->append(block.rows);
     shape = static_cast<const RowShape&>(*rows);
     state_->encodes_as_parsed = state_->encodes_as_parsed && can_be_provisional(*rows);
     take(Batch(std::move(rows), survey.labels.spellings()));
-  });
+  };
+  survey.read(files, options, observer, hand_over, chore);
   state_->fitted = fit_schema(survey, survey.totals);
   state_->classes = std::move(survey.classes);
   state_->encodes_as_parsed = state_->encodes_as_parsed && state_->fitted.encoder.keeps(shape);

@@ -186,8 +186,8 @@ class Dual final : public Learner {
       const std::size_t rest = (i + 1) / simd::max_lanes * simd::max_lanes;
       const double* values = gram_->excerpt(rows[i], rest);
       for (const Move& move : moves) {
-        simd::add_multiple(&sums[(move.hyperplane * width) + rest], move.amount, values + rest,
-                           width - rest);
+        simd::add_multiple(sums.data() + (move.hyperplane * width) + rest, move.amount,
+                           values + rest, width - rest);
       }
     }
     return true;

@@ -85,19 +85,23 @@ std::shared_ptr<ParsedRows> sparse_rows(std::size_t count, std::size_t entries) 
   return rows;
 }
 
-Matrix to_sparse(const Encoder& encoder, ParsedRows& rows, bool use_up) {
-  const auto sparse = sparse_rows(rows.count, rows.count * encoder.slots.size());
-  double* values = sparse->values.data();
+Matrix to_sparse(const Encoder& encoder, const std::shared_ptr<ParsedRows>& rows, bool use_up) {
+  // A cell makes at most one entry, so no value moves to the right.
+  const bool in_place = use_up && std::ranges::is_sorted(encoder.slots);
+  const std::size_t most = rows->count * encoder.slots.size();
+  const auto sparse = sparse_rows(rows->count, most);
+  double* values = in_place ? rows->values.data() : sparse->values.data();
   std::uint32_t* indices = sparse->indices.data();
   std::int32_t entries = 0;
   for_each_feature(
-      encoder, rows, use_up,
+      encoder, *rows, use_up && !in_place,
       [&](std::uint32_t feature, double value) {
         values[entries] = value;
         indices[entries] = feature;
         entries += static_cast<std::int32_t>(value != 0);
       },
       [&](std::size_t row) { sparse->starts[row + 1] = entries; });
+  if (in_place) sparse->values = std::move(rows->values);
   return share(sparse, encoder.features);
 }
 
@@ -158,7 +162,7 @@ Matrix Encoder::encode(std::shared_ptr<ParsedRows> rows) const {
   if (rows->sparse) return renumber(*this, rows, use_up);
   // A sparse entry takes half as much again as a dense one, and is slower to train on.
   if (features <= (2 * slots.size()) + 8) return to_dense(*this, std::move(rows), use_up);
-  return to_sparse(*this, *rows, use_up);
+  return to_sparse(*this, rows, use_up);
 }
 
 }  // namespace rosenblatt

@@ -88,15 +88,13 @@ Input::Input(const std::string& path, const ReadOptions& options, const Hints& h
   read_head();
   if (pending_.empty()) throw DataError("the file is empty; check the step that made it", {name()});
   const std::string_view head(pending_.data(), ended_ ? pending_.size() : whole_lines(pending_));
-  try {
+  in_file(name(), [&] {
     constexpr std::size_t telling_bytes = 64;
     const std::size_t nul = head.substr(0, telling_bytes).find('\0');
     if (nul != std::string_view::npos) check_text(head.substr(nul, 1));
     sample_ = sample_by_habits(head, options, hints);
     if (!hints.is_header) habits_ = habits_of(head, options, sample_);
-  } catch (const DataError& error) {
-    throw DataError(error.cause(), {name(), error.place().line, error.place().column});
-  }
+  });
   pending_start_ = sample_.data_offset;
 }
 

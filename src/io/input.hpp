@@ -15,6 +15,16 @@
 
 namespace rosenblatt {
 
+/// Runs `step`, and adds the file's name to a DataError from it.
+template <class Step>
+auto in_file(const std::string& name, Step step) {
+  try {
+    return step();
+  } catch (const DataError& error) {
+    throw DataError(error.cause(), {name, error.place().line, error.place().column});
+  }
+}
+
 /// One file on its way from bytes to blocks. The options must outlive it.
 class Input {
  public:

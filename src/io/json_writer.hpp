@@ -12,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "rosenblatt/options.hpp"
 #include "rosenblatt/output.hpp"
 
 namespace rosenblatt {
@@ -42,6 +43,12 @@ class JsonWriter {
     std::array<char, 24> digits;
     return raw(
         {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
+  }
+  /// One of the library's enumerators, by name.
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  JsonWriter& value(Enum choice) {
+    return value(name_of(choice));
   }
   template <class T>
   JsonWriter& value(const std::optional<T>& maybe) {

@@ -6,11 +6,12 @@
 
 #include "core/buffer.hpp"
 #include "io/files.hpp"
+#include "io/json_field.hpp"
 #include "io/model_outline.hpp"
+#include "io/model_schema.hpp"
 #include "report/text.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
-#include "table/schema_json.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -21,59 +22,6 @@ using Json = nlohmann::json;
 constexpr std::uint64_t exact_integers = std::uint64_t{1} << 53U;
 constexpr std::size_t most_entries = std::numeric_limits<std::int32_t>::max();
 
-/// A member of the document, which can say by name what is wrong with it.
-struct Field {
-  const Json& json;
-  std::string_view name;
-
-  void require(bool sound, std::string_view fault) const {
-    if (!sound) throw DataError("'" + std::string(name) + "' " + std::string(fault));
-  }
-  [[nodiscard]] bool has(const char* key) const { return json.contains(key); }
-  Field operator[](const char* key) const {
-    Field{json, key}.require(has(key), "is missing");
-    return {json[key], key};
-  }
-  [[nodiscard]] std::vector<Field> items() const {
-    require(json.is_array(), "is not an array");
-    std::vector<Field> found;
-    for (const Json& item : json) found.push_back({item, name});
-    return found;
-  }
-  [[nodiscard]] std::vector<Field> items(std::size_t count) const {
-    require(json.is_array() && json.size() == count, "should hold " + counted(count, "item"));
-    return items();
-  }
-
-  template <class T>
-  void read(T& target) const {
-    if constexpr (std::is_enum_v<T>) {
-      target = from_name<T>(name, as<std::string>());
-    } else {
-      const bool fits = std::is_same_v<T, bool>       ? json.is_boolean()
-                        : std::is_integral_v<T>       ? json.is_number_unsigned()
-                        : std::is_floating_point_v<T> ? json.is_number()
-                                                      : json.is_string();
-      require(fits, "has the wrong type");
-      target = json.get<T>();
-    }
-  }
-  template <class T>
-  void read(std::optional<T>& target) const {
-    target = json.is_null() ? std::nullopt : std::optional(as<T>());
-  }
-  template <class T>
-  void read(std::vector<T>& target) const {
-    for (const Field& item : items()) item.read(target.emplace_back());
-  }
-  template <class T>
-  [[nodiscard]] T as() const {
-    T value{};
-    read(value);
-    return value;
-  }
-};
-
 /// Reads what stands under `rule`, whose arrays of numbers the outline has set aside.
 class RuleReader {
  public:
@@ -83,13 +31,13 @@ class RuleReader {
         hyperplanes_(hyperplane_count(model.classes.size())),
         most_weights_(most_weights) {}
 
-  [[nodiscard]] LinearRule linear(const Field& rule) const {
+  [[nodiscard]] LinearRule linear(const JsonField& rule) const {
     LinearRule linear{.bias = numbers(rule["bias"], hyperplanes_)};
     linear.weights = dense(rule["weights"].items(hyperplanes_), features_);
     return linear;
   }
 
-  [[nodiscard]] KernelRule kernel(const Field& rule) const {
+  [[nodiscard]] KernelRule kernel(const JsonField& rule) const {
     KernelRule dual;
     rule["kernel"].read(dual.kernel);
     rule["gamma"].read(dual.gamma);
@@ -105,10 +53,10 @@ class RuleReader {
     return dual;
   }
 
-  [[nodiscard]] VotedRule voted(const Field& rule) const {
+  [[nodiscard]] VotedRule voted(const JsonField& rule) const {
     VotedRule result{.intercept = rule["intercept"].as<bool>(), .scaling = scaling(rule)};
     result.support = support(rule["support"].items());
-    for (const Field& hyperplane : rule["votes"].items(hyperplanes_)) {
+    for (const JsonField& hyperplane : rule["votes"].items(hyperplanes_)) {
       const auto rows = whole<RowIndex>(hyperplane["rows"], row_count(result.support.view()));
       const auto& changes = numbers(hyperplane["changes"], rows.size());
       const auto visits = whole<std::uint64_t>(hyperplane["visits"], exact_integers);
@@ -119,10 +67,10 @@ class RuleReader {
     return result;
   }
 
-  [[nodiscard]] std::vector<WidestMargin> margins(const Field& rule) const {
+  [[nodiscard]] std::vector<WidestMargin> margins(const JsonField& rule) const {
     std::vector<WidestMargin> found;
     if (!rule.has("margins")) return found;
-    for (const Field& item : rule["margins"].items(hyperplanes_)) {
+    for (const JsonField& item : rule["margins"].items(hyperplanes_)) {
       found.push_back(
           {item["margin"].as<double>(), whole<RowIndex>(item["support_rows"], max_rows)});
     }
@@ -130,7 +78,7 @@ class RuleReader {
   }
 
  private:
-  [[nodiscard]] const std::vector<double>& numbers(const Field& field) const {
+  [[nodiscard]] const std::vector<double>& numbers(const JsonField& field) const {
     static const std::vector<double> none;
     const Json& json = field.json;
     if (json.is_array() && json.empty()) return none;
@@ -140,14 +88,15 @@ class RuleReader {
     return arrays_[json[0].get<std::size_t>()];
   }
 
-  [[nodiscard]] const std::vector<double>& numbers(const Field& field, std::size_t count) const {
+  [[nodiscard]] const std::vector<double>& numbers(const JsonField& field,
+                                                   std::size_t count) const {
     const auto& found = numbers(field);
     if (found.size() != count) field.require(false, "should hold " + counted(count, "number"));
     return found;
   }
 
   template <class Integer>
-  [[nodiscard]] std::vector<Integer> whole(const Field& field, std::uint64_t bound) const {
+  [[nodiscard]] std::vector<Integer> whole(const JsonField& field, std::uint64_t bound) const {
     const auto& found = numbers(field);
     std::vector<Integer> integers(found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
@@ -160,7 +109,7 @@ class RuleReader {
 
   /// Calls `visit(index, value)` for each entry that a vector lists, in either of its forms.
   template <class Visit>
-  void for_each_entry(const Field& vector, std::size_t length, Visit visit) const {
+  void for_each_entry(const JsonField& vector, std::size_t length, Visit visit) const {
     if (!vector.json.is_object()) {
       const auto& values = numbers(vector, length);
       for (std::size_t j = 0; j < length; ++j) visit(j, values[j]);
@@ -173,17 +122,17 @@ class RuleReader {
     for (std::size_t k = 0; k < indices.size(); ++k) visit(indices[k], values[k]);
   }
 
-  [[nodiscard]] std::size_t listed_entries(const std::vector<Field>& rows,
+  [[nodiscard]] std::size_t listed_entries(const std::vector<JsonField>& rows,
                                            std::size_t length) const {
     std::size_t count = 0;
-    for (const Field& row : rows) {
+    for (const JsonField& row : rows) {
       count += (row.json.is_object() ? numbers(row["values"]) : numbers(row, length)).size();
     }
     return count;
   }
 
   /// May use up the arrays of these rows.
-  [[nodiscard]] std::vector<double> dense(const std::vector<Field>& rows,
+  [[nodiscard]] std::vector<double> dense(const std::vector<JsonField>& rows,
                                           std::size_t length) const {
     const std::size_t size = rows.size() * length;
     if (size > std::max(listed_entries(rows, length), most_weights_)) {
@@ -202,7 +151,7 @@ class RuleReader {
     return values;
   }
 
-  [[nodiscard]] Matrix support(const std::vector<Field>& rows) const {
+  [[nodiscard]] Matrix support(const std::vector<JsonField>& rows) const {
     // Vector code on dense rows outruns indexed code until nine in ten values are zero.
     const std::size_t entries = listed_entries(rows, features_);
     const std::size_t size = rows.size() * features_;
@@ -213,7 +162,7 @@ class RuleReader {
     std::vector<double> values;
     std::vector<std::int32_t> indices;
     std::vector<std::int32_t> starts{0};
-    for (const Field& row : rows) {
+    for (const JsonField& row : rows) {
       for_each_entry(row, features_, [&](std::size_t j, double x) {
         if (x == 0 && !std::signbit(x)) return;
         indices.push_back(static_cast<std::int32_t>(j));
@@ -224,7 +173,7 @@ class RuleReader {
     return Matrix::csr(std::move(values), std::move(indices), std::move(starts), features_);
   }
 
-  [[nodiscard]] Scaling scaling(const Field& rule) const {
+  [[nodiscard]] Scaling scaling(const JsonField& rule) const {
     if (!rule.has("shift") && !rule.has("factor")) return {};
     Scaling found{.shift = dense({rule["shift"]}, features_)};
     found.factor = dense({rule["factor"]}, features_);
@@ -237,15 +186,15 @@ class RuleReader {
   std::size_t most_weights_;
 };
 
-Options read_options(const Field& root, std::size_t classes) {
+Options read_options(const JsonField& root, std::size_t classes) {
   Options options = Options::defaults(root["algorithm"].as<Algorithm>());
-  const Field given = root["options"];
+  const JsonField given = root["options"];
   given.require(given.json.is_object(), "is not an object");
   for_each_option(options, [&](const char* name, auto& member, const char* /*help*/) {
     if (given.has(name)) given[name].read(member);
   });
   if (given.has("class_weights")) {
-    const Field weights = given["class_weights"];
+    const JsonField weights = given["class_weights"];
     weights.read(options.class_weights);
     weights.require(weights.json.empty() || weights.json.size() == classes, "should fit 'classes'");
   }
@@ -253,7 +202,7 @@ Options read_options(const Field& root, std::size_t classes) {
   return options;
 }
 
-Model read_model(const Field& root, ModelOutline& outline, std::size_t most_weights) {
+Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_weights) {
   Model model;
   root["classes"].read(model.classes);
   const std::set<std::string_view> distinct(model.classes.begin(), model.classes.end());
@@ -262,9 +211,9 @@ Model read_model(const Field& root, ModelOutline& outline, std::size_t most_weig
   root["features"].read(model.features);
   root["features"].require(model.features <= most_entries, "is out of range");
   model.options = read_options(root, model.classes.size());
-  model.schema = schema_from_json(root["schema"].json, model.features);
+  model.schema = read_schema(root["schema"], model.features);
 
-  const Field rule = root["rule"];
+  const JsonField rule = root["rule"];
   const Algorithm algorithm = model.options.algorithm;
   const bool is_linear = algorithm != Algorithm::kernel && algorithm != Algorithm::voted;
   rule["kind"].require(
@@ -293,7 +242,7 @@ Model model_from_text(std::string_view text, const std::string& source, std::siz
       ModelOutline outline = outline_model(text);
       const Json json = Json::parse(outline.json, nullptr, false);
       if (json.is_discarded()) throw DataError("it is not valid JSON");
-      const Field root{json, "model"};
+      const JsonField root{json, "model"};
       if (root.has("format") && json["format"] == "rosenblatt") {
         const auto version = root["version"].as<std::uint64_t>();
         root["version"].require(version != 0, "is out of range");

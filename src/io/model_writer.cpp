@@ -1,46 +1,20 @@
 #include <bit>
-#include <nlohmann/json.hpp>
 
 #include "core/checks.hpp"
 #include "core/rows.hpp"
 #include "io/json_writer.hpp"
+#include "io/model_schema.hpp"
 #include "report/text.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
-#include "table/schema_json.hpp"
 
 namespace rosenblatt {
 namespace {
 
-void write_tree(JsonWriter& json, const nlohmann::ordered_json& tree) {
-  if (tree.is_object()) {
-    json.begin_object();
-    for (const auto& [name, member] : tree.items()) write_tree(json.key(name), member);
-    json.end_object();
-  } else if (tree.is_array()) {
-    json.begin_array();
-    for (const auto& item : tree) write_tree(json, item);
-    json.end_array();
-  } else if (tree.is_string()) {
-    json.value(tree.get_ref<const std::string&>());
-  } else if (tree.is_number_float()) {
-    json.value(tree.get<double>());
-  } else if (tree.is_number_unsigned()) {
-    json.value(tree.get<std::uint64_t>());
-  } else {
-    json.raw(tree.dump());
-  }
-}
-
 void write_options(JsonWriter& json, const Options& options) {
   json.key("options").begin_object();
-  for_each_option(options, [&]<class T>(std::string_view name, const T& member, const char*) {
-    if (name == "threads" || name == "cache_mb") return;
-    if constexpr (std::is_enum_v<T>) {
-      json.member(name, name_of(member));
-    } else {
-      json.member(name, member);
-    }
+  for_each_option(options, [&](std::string_view name, const auto& member, const char* /*help*/) {
+    if (name != "threads" && name != "cache_mb") json.member(name, member);
   });
   json.member("class_weights", options.class_weights).end_object();
 }
@@ -139,7 +113,7 @@ void write_rule(JsonWriter& json, const LinearRule& rule) {
 }
 
 void write_rule(JsonWriter& json, const KernelRule& rule) {
-  json.member("kind", "kernel").member("kernel", name_of(rule.kernel));
+  json.member("kind", "kernel").member("kernel", rule.kernel);
   json.member("gamma", rule.gamma).member("degree", rule.degree).member("coef0", rule.coef0);
   write_scaling(json, rule.scaling);
   write_bias(json, rule.bias);
@@ -173,10 +147,10 @@ std::string write_document(const Model& model, Output* output) {
   constexpr std::size_t line_depth = 3;
   JsonWriter json(output, line_depth, model.options.threads);
   json.begin_object().member("format", "rosenblatt").member("version", model_format_version);
-  json.member("algorithm", name_of(model.options.algorithm));
+  json.member("algorithm", model.options.algorithm);
   json.member("classes", model.classes).member("features", model.features);
   write_options(json, model.options);
-  write_tree(json.key("schema"), schema_to_json(model.schema));
+  write_schema(json.key("schema"), model.schema);
   json.key("rule").begin_object();
   std::visit([&](const auto& rule) { write_rule(json, rule); }, model.rule);
   if (!model.margins.empty()) {

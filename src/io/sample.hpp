@@ -26,7 +26,7 @@ struct Record {
   std::vector<std::size_t> enclosed{};
 };
 
-/// What a model can tell about the file that it is applied to.
+/// What a model, or the first of several files, can tell about a file.
 struct Hints {
   /// Whether these cells are a header, where that can be told.
   std::function<std::optional<bool>(std::span<const std::string>)> is_header;
@@ -35,7 +35,7 @@ struct Hints {
   /// The format to assume where no line holds more than one word.
   Format format = Format::table;
   Habits habits;
-  /// Whether the model knows its columns by their places alone.
+  /// Whether the columns are known by their places alone.
   bool by_position = false;
 };
 

@@ -35,9 +35,6 @@ class Applier {
         note_first_file(input.sample(), plan);
         if (use_ == LabelUse::if_present)
           use_ = plan.reads_labels ? LabelUse::require : LabelUse::ignore;
-      } else if (input.sample().format != applied_.notes.format) {
-        throw DataError("tables and LIBSVM files cannot be read as one; give files of one kind",
-                        {input.name()});
       }
       input.parse(plan, [&](Block& block) {
         applied_.notes.rows += block.rows.count;

@@ -11,8 +11,14 @@ void for_each_input(const Files& files, const ReadOptions& options, const Hints&
   if (files.empty()) throw OptionError("no input file was given");
   if (std::ranges::count(files, "-") > 1) throw OptionError("standard input can be read only once");
   if (options.first_index > 1U) throw OptionError("--first-index must be 0 or 1");
+  std::optional<Format> format;
   for (const std::string& path : files) {
     Input input(path, options, hints, observer);
+    if (!format) format = input.sample().format;
+    if (input.sample().format != format) {
+      throw DataError("tables and LIBSVM files cannot be read as one; give files of one kind",
+                      {input.name()});
+    }
     visit(input);
   }
 }

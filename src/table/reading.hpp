@@ -16,16 +16,6 @@ namespace rosenblatt {
 void for_each_input(const Files& files, const ReadOptions& options, const Hints& hints,
                     Observer* observer, const std::function<void(Input&)>& visit);
 
-/// Runs `step`, and adds the file's name to a DataError from it.
-template <class Step>
-auto in_file(const std::string& name, Step step) {
-  try {
-    return step();
-  } catch (const DataError& error) {
-    throw DataError(error.cause(), {name, error.place().line, error.place().column});
-  }
-}
-
 void note_form(Notes& notes, const Sample& sample, const Plan& plan);
 /// Lists a column, unless `cells` is 0.
 void note(std::vector<Notes::Count>& counts, const std::string& column, std::uint64_t cells);

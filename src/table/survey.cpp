@@ -226,11 +226,15 @@ void Survey::read(const Files& files, const ReadOptions& options, Observer* obse
                   const std::function<void()>& chore) {
   verbatim = options.verbatim;
   missing = options.missing;
-  for_each_input(files, options, {}, observer, [&](Input& input) {
+  Hints hints;
+  for_each_input(files, options, hints, observer, [&](Input& input) {
     const Plan plan = in_file(input.name(), [&] {
       if (first_file.empty()) begin(*this, input, options);
       return layout.for_file(input.sample());
     });
+    // For the files that follow. Options hold for all files, so they need no remembering.
+    hints.habits.decimal_comma = habits.decimal_comma;
+    hints.by_position = !layout.header;
     Absorber absorber(*this, plan);
     const auto absorb = [&](Block& block) {
       absorber.absorb(block);

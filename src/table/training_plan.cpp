@@ -82,9 +82,6 @@ TrainingPlan::TrainingPlan(const Sample& sample, const ReadOptions& options)
 }
 
 Plan TrainingPlan::for_file(const Sample& sample) const {
-  if (sample.format != format) {
-    throw DataError("tables and LIBSVM files cannot be read as one; give files of one kind");
-  }
   if (sample.names.size() != names.size()) {
     throw DataError(fmt::format("it has {}, but the first file has {}; give files that are alike",
                                 counted(sample.names.size(), "column"), grouped(names.size())));

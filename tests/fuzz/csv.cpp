@@ -11,6 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   if (chosen(2)) options.header = chosen(7);
   if (chosen(3)) options.missing = {"-9", "none"};
   if (chosen(4)) options.encoding = "gbk";
+  if (chosen(2) && chosen(3)) options.skip_lines = 1;
   if (chosen(6)) options.decimal = rosenblatt::Decimal::comma;
   rosenblatt::fuzz::check_reading({reinterpret_cast<const char*>(bytes) + 1, size - 1}, options);
   return 0;

@@ -83,6 +83,17 @@ void check_reading(std::string_view text, ReadOptions options) {
   const Outcome applied =
       attempt([&] { return read_dataset_for_model(model, files, options, LabelUse::require); });
   if (applied.data) check_values(applied.data->features.view());
+
+  // Without the options that the model remembers, its own training file is read alike or refused.
+  const ReadOptions untold{.label = options.label,
+                           .encoding = options.encoding,
+                           .input_format = options.input_format,
+                           .verbatim = options.verbatim,
+                           .threads = 1};
+  const Outcome recalled =
+      attempt([&] { return read_dataset_for_model(model, files, untold, LabelUse::require); });
+  require(!recalled.data || same_rows(data.features.view(), recalled.data->features.view()),
+          "the model misreads its own training file");
 }
 
 }  // namespace rosenblatt::fuzz

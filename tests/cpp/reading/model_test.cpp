@@ -3,8 +3,10 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "io/json_field.hpp"
+#include "io/json_writer.hpp"
+#include "io/model_schema.hpp"
 #include "reading/support.hpp"
-#include "table/schema_json.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -16,6 +18,12 @@ const std::string training = "id,size,kind,label\n1,2,tea,no\n2,4,milk,yes\n3,6,
 Dataset applied(const Model& model, std::string_view text, LabelUse use = LabelUse::ignore,
                 const ReadOptions& options = {}) {
   return read_dataset_for_model(model, {TemporaryFile(text).path}, options, use);
+}
+
+Schema reloaded(const Schema& schema, std::size_t features) {
+  JsonWriter json;
+  write_schema(json, schema);
+  return read_schema({nlohmann::json::parse(json.finish()), "schema"}, features);
 }
 
 TEST(ForModel, ColumnsAreFoundByNameOrPosition) {
@@ -42,6 +50,15 @@ TEST(Habits, APointAfterDecimalCommasIsNotTakenOnTrust) {
   EXPECT_EQ(rows_of(applied(model, "a\tb\n1,234\t2\n").features), (Rows{{1.234, 2}}));
   EXPECT_EQ(rows_of(applied(model, "a;b\n0,5;1.234\n").features), (Rows{{0.5, 1234}}));
   EXPECT_EQ(rows_of(applied(model, "a,b\n0.5,1.234\n").features), (Rows{{0.5, 1.234}}));
+}
+
+TEST(Habits, TheFirstOfSeveralFilesSetsThem) {
+  const auto fault = [](std::string_view first, std::string_view second) {
+    return fault_of(
+        [&] { (void)read_dataset({TemporaryFile(first).path, TemporaryFile(second).path}); });
+  };
+  EXPECT_THAT(fault("a;y\n1,5;p\n2,5;q\n", "a;y\n1.234;p\n"), is_fault("2:1", "ambiguous"));
+  EXPECT_THAT(fault("0.5,1,2\n1.5,1,3\n", "0,1,2\n2.5,1,3\n"), is_fault("1:0", "--no-header"));
 }
 
 TEST(Habits, OneColumnWithDecimalCommasIsOneColumn) {
@@ -91,7 +108,7 @@ TEST(Habits, AnUnusualSeparatorIsRememberedButNotImposed) {
   for (const char* text : {"a^b\n5^6\n", "a,b\n5,6\n"}) {
     EXPECT_EQ(rows_of(applied(model, text).features), (Rows{{5, 6}})) << text;
   }
-  EXPECT_EQ(schema_from_json(schema_to_json(model.schema), 2), model.schema);
+  EXPECT_EQ(reloaded(model.schema, 2), model.schema);
 }
 
 TEST(ForModel, ALoneRowOfWordsIsData) {
@@ -196,19 +213,18 @@ TEST(SchemaJson, ReadsBack) {
   for (const Dataset& data : {read_text(training, {.verbatim = true}),
                               read_text("0.1,1\n0.7,2\n9,3\n", {.positive = "2"}),
                               read_text("1 0:1\n0 2000000000:1\n")}) {
-    const auto json = nlohmann::json::parse(schema_to_json(data.schema).dump());
-    EXPECT_EQ(schema_from_json(json, data.notes.features), data.schema);
+    EXPECT_EQ(reloaded(data.schema, data.notes.features), data.schema);
   }
 }
 
 TEST(SchemaJson, RefusesWhatIsUnsound) {
   for (const char* text :
-       {"[]", R"({"label": 1})", R"({"label_type": "date"})", R"({"columns": [1, 2]})",
-        R"({"columns": [{"name": "a"}]})",
+       {"[]", R"({"label": 1})", R"({"separator": "7"})", R"({"skip_lines": 4294967296})",
+        R"({"label_type": "date"})", R"({"columns": [1, 2]})", R"({"columns": [{"name": "a"}]})",
         R"({"columns": [{"name": "a", "categories": ["u", "u"]}]})",
         R"({"columns": [{"name": "a"}, {"name": "b"}], "layout": "fl"})", R"({"first_index": 2})",
         R"({"first_index": 1, "indices": [5, 5]})", R"({"first_index": 1, "indices": [-1, 5]})"}) {
-    EXPECT_THROW((void)schema_from_json(nlohmann::json::parse(text), 2), DataError) << text;
+    EXPECT_THROW((void)read_schema({nlohmann::json::parse(text), "schema"}, 2), Error) << text;
   }
 }
 

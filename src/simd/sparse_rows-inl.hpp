@@ -36,9 +36,9 @@ class SparseRows {
     prefetch(values_[i], indices_[i].size());
   }
 
-  /// Asks for what row i needs of the bank that holds hyperplane k.
-  HWY_INLINE void fetch_weights(std::size_t i, std::size_t k) const {
-    prefetch_each(stored_ + banks_.at(k - (k % banks_.width), 0), banks_.width, indices_[i]);
+  /// Asks for what row i needs of `array`, in the bank that holds hyperplane k.
+  HWY_INLINE void fetch_weights(std::size_t i, std::size_t k, const double* array) const {
+    prefetch_each(array + banks_.at(k - (k % banks_.width), 0), banks_.width, indices_[i]);
   }
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {

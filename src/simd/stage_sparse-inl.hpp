@@ -98,7 +98,7 @@ void stage_values(const CsrView<T, Index>& data, const Transform& transform, con
                         length(i)};
       row_values[i] = converted(data.values + start(i), length(i), block.values.data() + used);
     } else {
-      const std::size_t next = std::min(i + 1, size - 1);
+      const std::size_t next = std::min(i + divide_up(ahead, 4), size - 1);
       fetch_lookups({transform.factor.data(), 1, data.columns}, data.indices + start(next),
                     length(next));
       std::int32_t* indices = block.indices.data() + used;

@@ -54,7 +54,11 @@ class Visitor {
     if constexpr (Rows::exact) {
       // Less far ahead, since the row itself must have arrived.
       const std::size_t soon = i + divide_up(ahead_, 4);
-      if (block_.fetch_weights && soon < end) rows.fetch_weights(soon, k);
+      if (!block_.fetch_weights || soon >= end) return;
+      rows.fetch_weights(soon, k, weights_.stored.data());
+      // Only an update needs the lags, and a recent one is a sign that they come often.
+      if (i < lags_wanted_until_ && weights_.banks.width == 1)
+        rows.fetch_weights(soon, k, weights_.lag.data());
     }
   }
 
@@ -119,6 +123,7 @@ class Visitor {
     rows.add(i, stored_amount, k, weights_.stored.data());
     if (!weights_.lag.empty()) {
       rows.add(i, (line.clock + ahead) * stored_amount, k, weights_.lag.data());
+      lags_wanted_until_ = i + 6;
     }
     rows.grow(k, line, stored_amount);
     record_update(lesson_, k, line, block_.rows[i], amount, ahead);
@@ -154,6 +159,7 @@ class Visitor {
   const Block& block_;
   std::size_t from_;
   std::size_t ahead_;
+  mutable std::size_t lags_wanted_until_ = 0;
   bool clips_;
 };
 

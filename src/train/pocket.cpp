@@ -42,8 +42,8 @@ class Pocket final : public Primal {
             sign_of(label == positive_class(k, setup.hyperplanes())) *
             weigh.joint(label, examples.sample_weights.empty() ? 1 : examples.sample_weights[row]);
       }
-      contests_.push_back(
-          {{std::vector<double>(setup.features), {0.0}}, {setup.features, std::move(stakes)}});
+      contests_.push_back({{std::vector<double>(setup.features), {0.0}},
+                           {setup.features, std::move(stakes), setup.hyperplanes()}});
     }
   }
 

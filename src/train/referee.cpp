@@ -16,6 +16,8 @@
 namespace rosenblatt {
 namespace {
 
+constexpr std::size_t copied_values_in_all = 16'000'000;
+
 /// The candidates that are still in the race, in their first order.
 struct Field {
   /// Drops those whose errors on these rows reach `limit`, as soon as they do.
@@ -79,16 +81,17 @@ std::vector<RowIndex> roughly_sorted(std::span<const double> values) {
 
 }  // namespace
 
-Referee::Referee(std::size_t features, std::vector<double> stakes)
-    : stakes_(std::move(stakes)), best_{std::vector<double>(features), {0.0}} {
+Referee::Referee(std::size_t features, std::vector<double> stakes, std::size_t referees)
+    : stakes_(std::move(stakes)),
+      best_{std::vector<double>(features), {0.0}},
+      most_copied_values_(copied_values_in_all / referees) {
   // Weights of zero call every row positive.
   for (const double stake : stakes_) fewest_errors_ += std::max(0.0, -stake);
 }
 
 void Referee::judge(std::vector<LinearRule> batches, const DataView& data, unsigned threads) {
-  constexpr std::size_t most_copied_values = 16'000'000;
   for (const LinearRule& batch : batches) judged_ += batch.bias.size();
-  if (judged_ >= next_arrangement_ && value_count(data) <= most_copied_values) {
+  if (judged_ >= next_arrangement_ && value_count(data) <= most_copied_values_) {
     arrange_trial(batches, data);
     next_arrangement_ = 16 * judged_;
   }

@@ -13,8 +13,8 @@ namespace rosenblatt {
 class Referee {
  public:
   /// A stake for each row has the sign of its y, and the size of what an error on it costs. The
-  /// pocket starts with weights of zero.
-  Referee(std::size_t features, std::vector<double> stakes);
+  /// pocket starts with weights of zero. A run's `referees` share one allowance of memory.
+  Referee(std::size_t features, std::vector<double> stakes, std::size_t referees);
 
   /// Each batch is a row of weights and a bias for each of several candidates.
   void judge(std::vector<LinearRule> batches, const DataView& data, unsigned threads);
@@ -26,6 +26,7 @@ class Referee {
   std::vector<double> stakes_;
   LinearRule best_;
   double fewest_errors_ = 0;
+  std::size_t most_copied_values_;
   /// A copy of the rows with the likeliest errors first, on which most candidates lose early.
   std::optional<Matrix> trial_;
   std::vector<double> trial_stakes_;

@@ -46,6 +46,10 @@ void apply_to(const LinearView& rule, const Columns<T>& columns, Outputs out, un
 void apply_to(const Model& model, const Matrix& rows, Outputs out, unsigned threads) {
   using Clock = std::chrono::steady_clock;
   const std::size_t hyperplanes = hyperplane_count(model.classes.size());
+  // A slice always has the right size, so the library could not tell.
+  if (!out.scores.empty() && out.scores.size() != rows_in(rows) * hyperplanes) {
+    throw nb::value_error("classes_ does not hold as many classes as the model has");
+  }
   std::size_t slice = 1024;
   // Checked whole, so that a fault is reported by its row in the input.
   if (rows_in(rows) > slice) check_values(rows.view());

@@ -66,7 +66,8 @@ def hyperplane_count(classes: Classes) -> int:
 
 
 def class_names(classes: Classes) -> list[str]:
-    return [str(label) for label in classes.astype(str)]
+    # NumPy's text of variable width cannot be cast to text of no given width.
+    return [str(label) for label in (classes if classes.dtype.kind == "T" else classes.astype(str))]
 
 
 def label_type(classes: Classes) -> str:

@@ -156,6 +156,7 @@ def test_column_names(counts, frame):
         np.array([False, True, True]),
         np.array(["10", "9", "好"]),
         np.array(["b", "a", "c"], object),
+        np.array(["b", "a", "c"], np.dtypes.StringDType()),
         np.array([b"a", b"b", b"c"]),
         np.array(["2020-01-01", "2021-01-01", "2022-01-01"], "datetime64[ns]"),
     ],
@@ -166,6 +167,16 @@ def test_labels_come_back_as_given(labels):
     model = Perceptron().fit(X, labels).partial_fit(X, labels)
     assert_array_equal(model.classes_, np.unique(labels), strict=True)
     assert_array_equal(model.predict(X), labels, strict=True)
+    assert_array_equal(KernelPerceptron().fit(X, labels).predict(X), labels, strict=True)
+
+
+@pytest.mark.parametrize("estimator", [Perceptron, KernelPerceptron])
+@pytest.mark.parametrize("method", ["predict", "decision_function"])
+def test_too_few_assigned_classes(estimator, method):
+    model = estimator().fit(np.eye(3), [0, 1, 2])
+    model.classes_ = model.classes_[:2]
+    with pytest.raises(ValueError, match=r"classes|size"):
+        getattr(model, method)(np.eye(3))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@
 
 #include "core/buffer.hpp"
 #include "rosenblatt/error.hpp"
+#include "train/statistics.hpp"
 
 namespace rosenblatt {
 
@@ -83,7 +84,7 @@ void EarlyStatistics::take(const Batch& batch) {
     // Later rows are seldom twice as wide, so the sums need not move.
     if (statistics_->features.empty())
       reserve_in_huge_pages(statistics_->features, 2 * column_count(rows->view));
-    statistics_->add({rows->view, rows->labels, rows->weights}, 1);
+    add_checked(*statistics_, {rows->view, rows->labels, rows->weights}, 1);
   } else {
     statistics_.reset();
   }

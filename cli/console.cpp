@@ -101,6 +101,10 @@ void Console::on_progress(std::string_view task, std::uint64_t done, std::uint64
             (total == 0 ? grouped(done) : std::to_string(static_cast<int>(100 * share)) + "%"));
 }
 
+void Console::yield_to(const std::string& output) {
+  if (output == "-" && isatty(STDOUT_FILENO) != 0) terminal_ = false;
+}
+
 void Console::clear() {
   erase_line();
   passes_ = 0;

@@ -35,6 +35,8 @@ class Console : public Observer {
 
   /// Removes the progress line and restarts the count of passes. Call it before printing.
   void clear();
+  /// Shows no progress if results go to the terminal meanwhile, since the two would mingle.
+  void yield_to(const std::string& output);
 
  private:
   [[nodiscard]] bool due();

@@ -31,6 +31,7 @@ void run(const Settings& settings) {
 
   Output output(settings.output);
   Console console;
+  console.yield_to(settings.output);
   generate(options, format, [&](std::string_view text) { output.write(text); }, &console);
   console.clear();
   output.commit();

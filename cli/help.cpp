@@ -62,6 +62,7 @@ std::string_view heading(const Argument& argument) {
 
 std::vector<std::string_view> headings(const Command& command) {
   std::vector<std::string_view> found;
+  if (std::ranges::any_of(command.arguments, is_positional)) found.emplace_back("Arguments");
   for (const Argument& argument : command.arguments) {
     if (std::ranges::find(found, heading(argument)) == found.end()) {
       found.push_back(heading(argument));

@@ -29,13 +29,13 @@ Notes for_each_prediction(const Settings& settings, const Model& model, Take tak
   const std::size_t per_row = settings.scores ? hyperplane_count(model.classes.size()) : 0;
   if (per_row > few) reading.chunk_bytes = reading.chunk_bytes * few / per_row + 1024;
   Console console;
+  console.yield_to(settings.output);
   std::vector<ClassId> classes;
   std::vector<double> scores;
   const auto apply_to = [&](const Encoded& batch) {
     classes.resize(row_count(batch.features.view()));
     scores.resize(classes.size() * per_row);
     apply(model, batch.features.view(), {scores, classes}, settings.reading.threads);
-    if (settings.output == "-") console.clear();
     take(classes, scores);
   };
   return read_for_model(model, settings.data, reading, LabelUse::ignore, apply_to, &console).notes;

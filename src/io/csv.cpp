@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/complaints.hpp"
+#include "io/guesses.hpp"
 #include "io/recent_words.hpp"
 #include "io/records.hpp"
 #include "io/words.hpp"
@@ -162,6 +163,14 @@ class Parser {
     return true;
   }
 
+  /// Whether data rows do, so that a comment cannot be one, even in a column that is left out.
+  [[nodiscard]] bool starts_with_number() {
+    const Role role = plan_.fields[0].role;
+    if (role != Role::skip) return role == Role::number;
+    if (!skips_numbers_) skips_numbers_ = holds_numbers(sample_, 0, missing_);
+    return *skips_numbers_;
+  }
+
   /// Returns where the record ends.
   std::size_t take_record() {
     std::string_view rest = text_.substr(line_start_);
@@ -174,7 +183,7 @@ class Parser {
         std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string_view::empty)));
     const bool fits = cells.size() >= width_ && filled <= width_ && cells.size() <= limits::columns;
     const bool is_comment =
-        filled > 0 && opens_comment(cells[0]) && (!fits || plan_.fields[0].role == Role::number);
+        filled > 0 && opens_comment(cells[0]) && (!fits || starts_with_number());
     // In a file of one column, `""` is how a blank cell differs from a blank line.
     const bool is_row = filled > 0 ? !is_comment : width_ == 1 && !reader_.enclosed().empty();
     if (is_row || cells.size() > limits::columns) {
@@ -327,6 +336,7 @@ class Parser {
   std::optional<std::size_t> weight_;
   std::vector<std::size_t> worded_;
   RecentWords recent_;
+  std::optional<bool> skips_numbers_;
   std::vector<std::uint32_t> words_;
   std::vector<std::uint32_t> labels_;
 

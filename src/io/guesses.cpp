@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "io/records.hpp"
 #include "io/words.hpp"
@@ -139,6 +140,23 @@ struct HeaderEvidence {
 bool looks_numeric(std::string_view cell) {
   return read_number(cell, {'.'}).kind != Number::Kind::word ||
          read_number(cell, {','}).kind != Number::Kind::word;
+}
+
+bool holds_numbers(const Sample& sample, std::size_t column, std::span<const std::string> missing) {
+  std::vector<std::string_view> numbers;
+  std::vector<std::string_view> words;
+  for (const Record& row : sample.rows) {
+    const std::string& cell = row.cells[column];
+    const bool is_number = looks_numeric(cell);
+    if (is_number ? missing.empty() || !is_blank(cell, missing) : !is_blank_number(cell, missing)) {
+      (is_number ? numbers : words).push_back(cell);
+    }
+  }
+  const auto distinct = [](const auto& cells) {
+    return std::set(cells.begin(), cells.end()).size();
+  };
+  return !numbers.empty() &&
+         (numbers.size() >= words.size() || distinct(numbers) > distinct(words));
 }
 
 std::string ambiguous_number(std::string_view cell) {

@@ -33,6 +33,10 @@ namespace rosenblatt {
 [[nodiscard]] bool guess_header(std::span<const std::string> first, std::span<const Record> rows,
                                 std::span<const std::string> missing);
 
+/// Whether a column's numbers are at least as many as its words, or more varied.
+[[nodiscard]] bool holds_numbers(const Sample& sample, std::size_t column,
+                                 std::span<const std::string> missing);
+
 /// Whether a cell is a number under either decimal mark.
 [[nodiscard]] bool looks_numeric(std::string_view cell);
 

@@ -132,25 +132,17 @@ void refuse_dates_and_amounts(const Sample& sample, std::size_t column,
 
 Field::Role guess_role(const Sample& sample, std::size_t column,
                        std::span<const std::string> missing) {
-  std::vector<std::string_view> numbers;
-  std::vector<std::string_view> words;
+  if (holds_numbers(sample, column, missing)) return Field::Role::number;
+  std::set<std::string_view> words;
   const Record* example = nullptr;
   for (const Record& row : sample.rows) {
     const std::string& cell = row.cells[column];
-    const bool is_number = looks_numeric(cell);
-    if (is_number ? !missing.empty() && is_blank(cell, missing) : is_blank_number(cell, missing)) {
-      continue;
-    }
-    (is_number ? numbers : words).push_back(cell);
-    if (!is_number && example == nullptr) example = &row;
+    if (looks_numeric(cell) || is_blank_number(cell, missing)) continue;
+    words.insert(cell);
+    if (example == nullptr) example = &row;
   }
-  if (words.empty() && numbers.empty()) return Field::Role::undecided;
-  if (numbers.size() >= words.size()) return Field::Role::number;
-  const std::set<std::string_view> distinct_words(words.begin(), words.end());
-  if (std::set(numbers.begin(), numbers.end()).size() > distinct_words.size()) {
-    return Field::Role::number;
-  }
-  refuse_dates_and_amounts(sample, column, distinct_words, *example);
+  if (example == nullptr) return Field::Role::undecided;
+  refuse_dates_and_amounts(sample, column, words, *example);
   return Field::Role::word;
 }
 

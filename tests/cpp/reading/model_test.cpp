@@ -111,6 +111,11 @@ TEST(Habits, AnUnusualSeparatorIsRememberedButNotImposed) {
   EXPECT_EQ(reloaded(model.schema, 2), model.schema);
 }
 
+TEST(ForModel, ARowThatIsCommentedOutGetsNoPrediction) {
+  const std::string text = training + "# 4,8,tea,no\n";
+  EXPECT_EQ(applied(model_of(read_text(text)), text).notes.rows, 3U);
+}
+
 TEST(ForModel, ALoneRowOfWordsIsData) {
   const Model model = model_of(read_text("red,round,a\nred,flat,b\nblue,round,a\n"));
   EXPECT_EQ(rows_of(applied(model, "blue,flat\n").features), (Rows{{1, 0, 1, 0}}));

@@ -23,14 +23,20 @@ std::optional<Sample> try_sample(std::string_view head, const ReadOptions& optio
   }
 }
 
-/// Whether the file would have been read otherwise without this option.
+/// Whether the file would have been read otherwise without this option. If not, it is unset, since
+/// two options may each do without the other but not both be left out.
 template <class T>
-bool overrules(std::optional<T> ReadOptions::* option, std::string_view head, ReadOptions options,
+bool overrules(std::optional<T>& option, std::string_view head, const ReadOptions& options,
                const Sample& sample) {
-  if (!std::exchange(options.*option, std::nullopt)) return false;
+  const std::optional<T> given = std::exchange(option, std::nullopt);
+  if (!given) return false;
   const std::optional<Sample> guess = try_sample(head, options, {});
-  return !guess || guess->separator != sample.separator || guess->header != sample.header ||
-         guess->data_offset != sample.data_offset;
+  if (guess && guess->separator == sample.separator && guess->header == sample.header &&
+      guess->data_offset == sample.data_offset) {
+    return false;
+  }
+  option = given;
+  return true;
 }
 
 std::optional<std::string> habitual_separator(std::string_view head, const Hints& hints) {
@@ -58,13 +64,13 @@ std::optional<std::string> habitual_separator(std::string_view head, const Hints
 
 }  // namespace
 
-Habits habits_of(std::string_view head, const ReadOptions& options, const Sample& sample) {
+Habits habits_of(std::string_view head, ReadOptions options, const Sample& sample) {
   Habits habits{sample.style.point == ',', sample.style.certain};
-  if (overrules(&ReadOptions::separator, head, options, sample)) {
+  if (overrules(options.separator, head, options, sample)) {
     habits.separator = std::string(1, sample.separator);
   }
-  if (overrules(&ReadOptions::header, head, options, sample)) habits.header = sample.header;
-  if (overrules(&ReadOptions::skip_lines, head, options, sample)) {
+  if (overrules(options.header, head, options, sample)) habits.header = sample.header;
+  if (overrules(options.skip_lines, head, options, sample)) {
     habits.skip_lines = static_cast<std::uint32_t>(*options.skip_lines);
   }
   return habits;

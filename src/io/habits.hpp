@@ -10,8 +10,7 @@
 namespace rosenblatt {
 
 /// What a model should remember of the file that gave this sample.
-[[nodiscard]] Habits habits_of(std::string_view head, const ReadOptions& options,
-                               const Sample& sample);
+[[nodiscard]] Habits habits_of(std::string_view head, ReadOptions options, const Sample& sample);
 
 /// `take_sample`, with the separator and the lines to skip that `hints.habits` call for.
 [[nodiscard]] Sample sample_by_habits(std::string_view head, ReadOptions options,

@@ -144,17 +144,21 @@ class TableStart {
     const std::vector<std::string>& cells = records_[at].cells;
     const std::optional<bool> known = hints_.is_header ? hints_.is_header(cells) : std::nullopt;
     if (known) return *known;
+    const bool guess =
+        guess_header(cells, below(at), options_.missing) ||
+        (has_row_names(records_[at], below(at)) && std::ranges::none_of(cells, looks_numeric));
     // A row lost here would shift every prediction after it.
     constexpr std::size_t telling_width = 5;
-    if (hints_.by_position && !options_.header && cells.size() < telling_width &&
-        !cells[0].empty() && is_default_header(cells, below(at))) {
+    const bool may_count_by_chance = hints_.by_position && cells.size() < telling_width &&
+                                     !cells[0].empty() && is_default_header(cells, below(at));
+    if (guess && !options_.header && (may_count_by_chance || hints_.habits.header == false)) {
       throw DataError(
-          "this row may be data, or the header that pandas gives to columns without names; pass "
+          "this row looks like a header but may be data, as the columns are known by position "
+          "alone; pass "
           "--header or --no-header",
           {"", records_[at].line});
     }
-    return guess_header(cells, below(at), options_.missing) ||
-           (has_row_names(records_[at], below(at)) && std::ranges::none_of(cells, looks_numeric));
+    return guess;
   }
 
   [[nodiscard]] bool is_title(const Record& record) const {

@@ -89,7 +89,7 @@ TEST(Habits, ARowOfNumbersIsNeverLostAsAHeader) {
   const Model told =
       model_of(read_text(text + "1,1,3\n1,1,4\n", {.header = false, .verbatim = true}));
   EXPECT_EQ(applied(told, text).notes.rows, 3U);
-  EXPECT_EQ(applied(told, "a,b,y\n1,2,3\n").notes.rows, 1U);
+  EXPECT_THAT(fault_of([&] { applied(told, "a,b,y\n1,2,3\n"); }), is_fault("1:0", "--header"));
 
   const Model untold = model_of(read_text("0.5,1,1,a\n1.5,2,1,b\n2,2,2,a\n"));
   EXPECT_THAT(fault_of([&] { applied(untold, text); }), is_fault("1:0", "--header or --no-header"));

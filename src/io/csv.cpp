@@ -234,10 +234,11 @@ class Parser {
   }
 
   template <class Row>
-  void refuse_repeated_header(const Row& row) const {
+  void refuse_repeated_header(const Row& row) {
     for (std::size_t c = 0; c < width_; ++c) {
       if (row.text(c) != sample_.names[c]) return;
     }
+    column_ = label_.value_or(0);
     throw DataError(repeated_header());
   }
 

@@ -159,7 +159,7 @@ TEST(Refusals, NameThePlaceAndTheCause) {
       {"{\"a\": 1, \"y\": 0}\n{\"a\": 2, \"y\": 1}\n", "0:0", "JSON"},
       {start + start, "5:1", "header is repeated"},
       {"k,y\n" + repeated("u,p\nu,q\n", 5) + "k,y\n", "12:2", "header is repeated"},
-      {"k,y\n" + repeated("u,p\nu,q\n", 5) + "u,y\nk,y\n", "13:2", "header is repeated"},
+      {"k,y\n" + repeated("u,p\nu,q\n", 600) + "u,y\nk,y\n", "1203:2", "header is repeated"},
       {"1 2 p\n3 4 q\n5 q \n", "3:3", "2 cells"},
       {start + "7,8,\"q\n9,9,p\n", "5:3", "never closes"},
       {start + "7,8,P.\n", "5:3", "'P.' and 'p' differ only"},

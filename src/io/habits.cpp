@@ -39,6 +39,21 @@ bool overrules(std::optional<T>& option, std::string_view head, const ReadOption
   return true;
 }
 
+/// Whether lines hold one cell each, if a comma is a decimal mark.
+bool has_commas_in_numbers_alone(std::string_view text) {
+  bool has_numbers = false;
+  while (!text.empty()) {
+    const std::string_view line = trim(take_line(text));
+    if (looks_numeric(line)) {
+      has_numbers = true;
+    } else if (line.find_first_of(",;|\t") != line.npos ||
+               (has_numbers && !is_blank_number(line, {}))) {
+      return false;
+    }
+  }
+  return has_numbers;
+}
+
 std::optional<std::string> habitual_separator(std::string_view head, const Hints& hints) {
   const Habits& habits = hints.habits;
   const std::string_view body = head.substr(0, head.find_last_not_of(" \t\r\n") + 1);
@@ -49,16 +64,8 @@ std::optional<std::string> habitual_separator(std::string_view head, const Hints
     if (cuts > 0 && cuts + 1 >= hints.least_width) return habits.separator;
   }
   // `1,0` is then one number, and not a number and its label.
-  if (habits.decimal_comma && hints.least_width == 1) {
-    std::string_view rest = body;
-    const bool starts_with_names = !looks_numeric(trim(take_line(rest)));
-    if (starts_with_names && body.substr(0, body.size() - rest.size()).find(',') != body.npos) {
-      return std::nullopt;
-    }
-    while (!rest.empty() && looks_numeric(trim(take_line(rest)))) {
-    }
-    if (rest.empty() && looks_numeric(trim(last_line))) return ";";
-  }
+  if (habits.decimal_comma && hints.least_width == 1 && has_commas_in_numbers_alone(body))
+    return ";";
   return std::nullopt;
 }
 

@@ -78,7 +78,7 @@ class Gram {
   std::size_t capacity_ = 0;
   std::size_t cached_ = 0;
   std::vector<const double*> cached_row_;
-  std::vector<std::uint8_t> uses_;
+  std::vector<std::uint16_t> uses_;
   std::size_t uses_to_keep_ = 1;
   /// For each thread, a piece of each row of a batch.
   std::vector<Buffer<double>> pieces_;

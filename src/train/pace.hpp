@@ -9,6 +9,9 @@ namespace rosenblatt {
 /// The model is the same either way.
 class Pace {
  public:
+  /// Short legs start alone, so that a run is over, or well under way, before it pays for a trial.
+  explicit Pace(bool short_legs) : leader_(!short_legs), legs_to_trial_(short_legs ? 24 : 2) {}
+
   /// Whether the next leg should use threads: the faster way, but now and then the other.
   [[nodiscard]] bool threaded() const { return legs_to_trial_ == 0 ? !leader_ : leader_; }
 
@@ -29,9 +32,9 @@ class Pace {
   }
 
  private:
-  bool leader_ = true;
+  bool leader_;
   double leading_time_ = 0;
-  unsigned legs_to_trial_ = 2;
+  unsigned legs_to_trial_;
 };
 
 }  // namespace rosenblatt

@@ -92,9 +92,10 @@ void Course::stage(std::size_t first_slot, std::size_t slots, simd::Fetcher fetc
 }
 
 std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
+  const std::size_t work = course.route.visits() * job.work_per_visit;
   // Beyond a few threads for each lane, the extra ones would only wait for their turn.
-  const auto threads = static_cast<unsigned>(std::min<std::size_t>(
-      threads_for(course.route.visits() * job.work_per_visit, job.threads), job.lanes + 3));
+  const auto threads =
+      static_cast<unsigned>(std::min<std::size_t>(threads_for(work, job.threads), job.lanes + 3));
   const std::size_t slots = course.slots_per_block();
   const std::size_t blocks = divide_up(course.route.slots(), slots);
   if (threads == 1) return run_alone({course, job, watch, slots, 0, blocks});
@@ -103,17 +104,17 @@ std::size_t Relay::run(const Course& course, const Job& job, Watch& watch) {
   const Crew crew;
   // Long enough to repay starting the threads, and short enough to change one's mind.
   constexpr std::size_t work_per_leg = 12'000'000;
-  const std::size_t legs = std::clamp<std::size_t>(
-      course.route.visits() * job.work_per_visit / work_per_leg, 1, divide_up(blocks, 32));
+  const std::size_t legs = std::clamp<std::size_t>(work / work_per_leg, 1, divide_up(blocks, 32));
+  Pace& pace = pace_ ? *pace_ : pace_.emplace(work < work_per_leg / 4);
   std::size_t visits = 0;
   for (std::size_t number = 0; number < legs && !watch.cancelled(); ++number) {
     const Leg leg{course, job, watch, slots, blocks * number / legs, blocks * (number + 1) / legs};
     const Clock::time_point start = Clock::now();
-    const bool threaded = pace_.threaded();
+    const bool threaded = pace.threaded();
     const auto run_threaded = job.lanes_stay ? &Relay::run_side_by_side : &Relay::run_in_turns;
     const std::size_t made = threaded ? (this->*run_threaded)(leg, threads) : run_alone(leg);
-    pace_.note(std::chrono::duration<double>(Clock::now() - start).count() /
-               static_cast<double>(made + 1));
+    pace.note(std::chrono::duration<double>(Clock::now() - start).count() /
+              static_cast<double>(made + 1));
     visits += made;
   }
   return visits;

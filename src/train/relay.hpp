@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "rosenblatt/observer.hpp"
@@ -92,7 +93,7 @@ class Relay {
   std::size_t run_in_turns(const Leg& leg, unsigned threads);
 
   std::vector<simd::Block> blocks_{1};
-  Pace pace_;
+  std::optional<Pace> pace_;
 };
 
 }  // namespace rosenblatt

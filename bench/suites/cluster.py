@@ -86,8 +86,7 @@ def bytes_per_round(plan: Plan, connect: Connect) -> Figure:
 
 def overhead_per_round(plan: Plan, connect: Connect) -> Figure:
     few, many = (per_round(training(plan, connect(2), n, 10), time.perf_counter) for n in (2, 50))
-    each = (many - few) / 48
-    value = f"{(few - 2 * each) * 1e3:.0f} ms, plus {each * 1e3:.1f} ms for each partition"
+    value = f"{few * 1e3:.0f} ms with 2 partitions, {many * 1e3:.0f} ms with 50"
     return Figure(value, "none", True)
 
 

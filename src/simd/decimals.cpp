@@ -290,7 +290,6 @@ HWY_INLINE Real divide(const Tile& tokens, std::size_t at, bool scaled) {
   Real base = real(0);
   Real divisor = hn::Load(Reals{}, &tokens.powers[WordCount - 1][at]);
   Real points = hn::Min(divisor, real(1));
-  HWY_UNROLL(2)
   for (std::size_t w = WordCount - 1; w-- > 0;) {
     const Real power = hn::Load(Reals{}, &tokens.powers[w][at]);
     head = w + 2 == WordCount ? tail : hn::Add(hn::Mul(head, base), tail);

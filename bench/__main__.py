@@ -2,11 +2,13 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import re
 import tempfile
 import warnings
 from pathlib import Path
+from unittest.mock import patch
 
 from sklearn.exceptions import ConvergenceWarning
 
@@ -36,7 +38,8 @@ def _run_suite(name: str, arguments: argparse.Namespace) -> list[Outcome]:
     rounds, seconds = (2, 0.7) if arguments.quick else (5, 6)
     outcomes: list[Outcome] = []
     figures: list[str] = []
-    with tempfile.TemporaryDirectory(prefix="rosenblatt-bench-") as scratch:
+    # Dask leaves settings for its workers in the environment, which must not reach the next suite.
+    with patch.dict(os.environ), tempfile.TemporaryDirectory(prefix="rosenblatt-bench-") as scratch:
         for case in module.cases(Plan(arguments.quick, arguments.seed, Path(scratch))):
             if not re.search(arguments.only, case.name):
                 continue

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <exception>
 
 #include "bindings.hpp"
@@ -29,13 +28,6 @@ NB_MODULE(_core, module) {
   using namespace rosenblatt::python;
   module.doc() = "The C++ library, as the package needs it. Not a public interface.";
   module.attr("version") = ROSENBLATT_VERSION;
-  module.def(
-      "getenv",
-      [](const char* name) {
-        const char* value = std::getenv(name);
-        return nanobind::bytes(value != nullptr ? value : "");
-      },
-      "Several times quicker than `os.environ`, where the variable is not set.");
   bind_errors(module);
   bind_data(module);
   bind_options(module);

@@ -1,14 +1,17 @@
 """How many threads a call may use."""
 
 import multiprocessing
+import os
 import threading
 from numbers import Integral
 
 from joblib import cpu_count
 
-from rosenblatt import _core
-
 ALL_CORES = 0
+
+# joblib and Dask tell each worker process its share in this way. It is read once, as OpenMP reads
+# it, because Dask's LocalCluster also leaves it set in the process that started the workers.
+_SHARE = os.environ.get("OMP_NUM_THREADS", "")
 
 
 def thread_limit(n_jobs: int | None = None) -> int:
@@ -26,8 +29,6 @@ def _free_cores() -> int:
     # A thread or process that another has started is most often one of a pool that fills the cores.
     if threading.get_ident() != threading.main_thread().ident:
         return 1
-    # joblib and Dask tell each worker process its share in this way.
-    share = _core.getenv("OMP_NUM_THREADS")
-    if share.isdigit():
-        return int(share)
+    if _SHARE.isdecimal():
+        return int(_SHARE)
     return ALL_CORES if multiprocessing.parent_process() is None else 1

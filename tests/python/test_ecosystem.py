@@ -94,10 +94,17 @@ def test_calibration(noisy):
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 def test_a_worker_of_a_full_pool_takes_one_thread(backend, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("rosenblatt._threads._SHARE", "")
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     assert thread_limit(None) == ALL_CORES
     pool = joblib.Parallel(n_jobs=2, backend=backend)
     assert pool(joblib.delayed(thread_limit)(n_jobs) for n_jobs in (None, 3)) == [1, 3]
+
+
+def test_a_share_meant_for_later_workers_does_not_hold_for_their_parent(monkeypatch):
+    before = thread_limit(None)
+    monkeypatch.setenv("OMP_NUM_THREADS", "57")
+    assert thread_limit(None) == before
 
 
 def fit_on_two_threads(X, y):

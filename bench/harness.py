@@ -6,6 +6,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -101,8 +102,13 @@ def read_speed() -> float:
 
 
 def _status_bytes(processes: list[Path], field: str) -> int:
-    texts = ((process / "status").read_text() for process in processes)
-    return 1024 * sum(int(kb) for text in texts for kb in re.findall(rf"{field}:\s+(\d+)", text))
+    total = 0
+    for process in processes:
+        # An idle worker of joblib's may end at any moment.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            text = (process / "status").read_text()
+            total += 1024 * sum(map(int, re.findall(rf"{field}:\s+(\d+)", text)))
+    return total
 
 
 def measure(work: Callable[[], Any], calls: int = 1) -> tuple[Any, float, int]:
@@ -112,13 +118,14 @@ def measure(work: Callable[[], Any], calls: int = 1) -> tuple[Any, float, int]:
     workers = [child.pid for child in multiprocessing.active_children()]  # joblib's and Dask's
     processes = [Path(f"/proc/{pid}") for pid in ("self", *workers)]
     for process in processes:
-        (process / "clear_refs").write_text("5")
+        with suppress(FileNotFoundError, ProcessLookupError):
+            (process / "clear_refs").write_text("5")
     resident = _status_bytes(processes, "VmRSS")
     start = time.perf_counter()
     for _ in range(calls):
         result = work()
     seconds = (time.perf_counter() - start) / calls
-    peak = _status_bytes(processes, "VmHWM") - resident
+    peak = max(0, _status_bytes(processes, "VmHWM") - resident)
     if isinstance(result, Measured):
         return result.value, result.seconds or seconds, result.peak_bytes or peak
     return result, seconds, peak

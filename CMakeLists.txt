@@ -43,7 +43,7 @@ target_link_libraries(rosenblatt PRIVATE ${rosenblatt_linked_libraries})
 foreach(headers IN LISTS rosenblatt_header_libraries)
   target_link_libraries(rosenblatt PRIVATE $<BUILD_INTERFACE:${headers}>)
 endforeach()
-include(src/report/Embed.cmake)
+include(src/trace/Embed.cmake)
 
 # The kernels keep vectors in arrays, which SVE's sizeless types forbid; Arm uses NEON.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

@@ -10,7 +10,7 @@
 #include <string>
 #include <type_traits>
 
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
 #include "rosenblatt/predict.hpp"
 #include "rosenblatt/train.hpp"
 

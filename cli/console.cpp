@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "report/text.hpp"
+#include "rosenblatt/text.hpp"
 
 namespace rosenblatt::cli {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "applying.hpp"
 #include "console.hpp"
-#include "io/json_writer.hpp"
-#include "report/text.hpp"
-#include "report/text_table.hpp"
+#include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/text.hpp"
+#include "rosenblatt/text_table.hpp"
 
 namespace rosenblatt::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "report/text_table.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/text_table.hpp"
 
 namespace rosenblatt::cli {
 namespace {

@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "applying.hpp"
-#include "io/json_writer.hpp"
+#include "model/linear_form.hpp"
 #include "model_words.hpp"
-#include "predict/linear_form.hpp"
-#include "report/text.hpp"
-#include "report/text_table.hpp"
+#include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/text.hpp"
+#include "rosenblatt/text_table.hpp"
 
 namespace rosenblatt::cli {
 namespace {

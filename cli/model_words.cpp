@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "report/text.hpp"
-#include "report/text_table.hpp"
+#include "rosenblatt/text.hpp"
+#include "rosenblatt/text_table.hpp"
 
 namespace rosenblatt::cli {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "applying.hpp"
 #include "console.hpp"
-#include "io/digits.hpp"
-#include "io/json_writer.hpp"
-#include "report/text.hpp"
+#include "io/scratch_file.hpp"
 #include "rosenblatt/evaluate.hpp"
+#include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/output.hpp"
-#include "stream/scratch_file.hpp"
+#include "rosenblatt/text.hpp"
+#include "text/format_double.hpp"
 
 namespace rosenblatt::cli {
 namespace {

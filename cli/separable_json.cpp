@@ -1,4 +1,4 @@
-#include "io/json_writer.hpp"
+#include "rosenblatt/json_writer.hpp"
 #include "separable_report.hpp"
 
 namespace rosenblatt::cli {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "report/text.hpp"
-#include "report/text_table.hpp"
+#include "rosenblatt/text.hpp"
+#include "rosenblatt/text_table.hpp"
 #include "separable_report.hpp"
 
 namespace rosenblatt::cli {

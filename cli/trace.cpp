@@ -10,8 +10,8 @@
 #include "console.hpp"
 #include "named_rows.hpp"
 #include "reading_flags.hpp"
-#include "report/text_table.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/text_table.hpp"
 #include "rosenblatt/trace_output.hpp"
 
 namespace rosenblatt::cli {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "io/json_writer.hpp"
 #include "model_words.hpp"
-#include "report/text.hpp"
-#include "report/text_table.hpp"
+#include "rosenblatt/json_writer.hpp"
+#include "rosenblatt/text.hpp"
+#include "rosenblatt/text_table.hpp"
 
 namespace rosenblatt::cli {
 namespace {

@@ -39,7 +39,7 @@ struct Column {
 };
 
 /// How the training file was written, where a later file's own text may fail to show it.
-struct Habits {
+struct Dialect {
   bool decimal_comma = false;
   /// The decimal mark was named, so the other mark groups thousands.
   bool thousands = false;
@@ -48,7 +48,7 @@ struct Habits {
   std::optional<bool> header;
   std::uint32_t skip_lines = 0;
 
-  bool operator==(const Habits&) const = default;
+  bool operator==(const Dialect&) const = default;
 };
 
 /// The preprocessing that a model carries. With no columns, features are taken by position.
@@ -69,7 +69,7 @@ struct Schema {
   bool verbatim = false;
   /// What stood for a blank in the training data, if not the usual words.
   std::vector<std::string> missing;
-  Habits habits;
+  Dialect dialect;
 
   /// The LIBSVM index of the first feature, if the model was trained on such a file.
   std::optional<std::uint32_t> first_index;

@@ -1,131 +1,17 @@
+// Training in one call, with any of the algorithms.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "rosenblatt/error.hpp"
-#include "rosenblatt/labels.hpp"
-#include "rosenblatt/model.hpp"
-#include "rosenblatt/observer.hpp"
-#include "rosenblatt/options.hpp"
-#include "rosenblatt/statistics.hpp"
+#include "rosenblatt/trainer.hpp"
 
 namespace rosenblatt {
-
-/// What a run did, and why it ended.
-struct Report {
-  StopReason stop_reason = StopReason::max_epochs;
-  std::uint64_t epochs = 0;
-  std::uint64_t steps = 0;
-  std::uint64_t updates = 0;
-  /// After a `cycle`: the last this many updates led back to where they began.
-  std::uint64_t cycle_updates = 0;
-  /// The margin in force, in the units that the trainer works in.
-  double margin = 0;
-  /// The first `longest_history` passes.
-  std::vector<Pass> history;
-  static constexpr std::size_t longest_history = 100'000;
-
-  [[nodiscard]] bool converged() const { return stop_reason == StopReason::converged; }
-};
-
-struct Trained {
-  Model model;
-  Report report;
-};
 
 /// Trains any of the algorithms.
 [[nodiscard]] Trained train(const DataView& data, const Labels& labels, const Options& options = {},
                             Observer* observer = nullptr);
 [[nodiscard]] Trained train(const Examples& examples, std::vector<std::string> classes,
                             const Options& options = {}, Observer* observer = nullptr);
-
-/// `Trainer::follow` was given a row that needs no update at its turn. Both count from 0.
-class RowNotMisclassified : public DataError {
- public:
-  RowNotMisclassified(std::size_t turn, std::size_t row);
-
-  std::size_t turn;
-  std::size_t row;
-};
-
-/// One partition's part in a round of parameter mixing. Shares add up in any grouping.
-struct Share {
-  /// Sums that only `Trainer::mix` interprets.
-  std::vector<double> sums;
-
-  Share& operator+=(const Share& other);
-};
-
-/// The resumable state of a perceptron in training: every algorithm but `max-margin`.
-///
-/// Call `fit` for data in memory. For data in batches, call `learn` on each and `end_pass` after
-/// the last. Only `plain` and `averaged` can take batches, start from given weights, be mixed, or
-/// go on after `fit`; the others need all rows at once. After an exception the state is of no use:
-/// train a copy where the earlier state matters.
-class Trainer {
- public:
-  Trainer(std::size_t features, std::size_t classes, Options options);
-  Trainer(const Trainer& other);
-  Trainer(Trainer&& other) noexcept;
-  Trainer& operator=(Trainer other) noexcept;
-  ~Trainer();
-
-  /// Whether the options call for statistics. If so, and `calibrate` is not called before
-  /// training, they come from the first rows that the trainer gets.
-  [[nodiscard]] bool needs_statistics() const;
-  void calibrate(const Statistics& statistics);
-
-  /// Replaces the weights, given in the input's own units, and starts any average afresh.
-  void start_from(const LinearRule& start);
-  /// Changes options that leave the meaning of the state alone, such as eta or the stopping rules.
-  /// Throws OptionError for another algorithm, `scale`, `average` or `multiclass`.
-  void set_options(Options options);
-  /// Adds features of weight 0 on the right. Not for a trainer that scales.
-  void widen(std::size_t features);
-
-  /// Starts a new run from the present weights, and makes passes until a rule stops it.
-  const Report& fit(const Examples& examples, Observer* observer = nullptr);
-  /// Updates on exactly these rows; one that needs no update at its turn is RowNotMisclassified.
-  /// The run then ends as `converged` if no mistake is left, and otherwise as `max_steps`.
-  const Report& follow(const Examples& examples, std::span<const RowIndex> sequence,
-                       Observer* observer = nullptr);
-
-  /// Visits one batch, in cyclic or shuffled order. Returns false if a cap or the observer ended
-  /// the run part way.
-  bool learn(const Examples& batch, Observer* observer = nullptr);
-  /// Closes a pass of `learn` calls. Returns whether the stopping rules allow another.
-  bool end_pass(Observer* observer = nullptr);
-  /// Clears the report and the stopping rules' memory, as `fit` does first.
-  void begin_run();
-
-  /// One pass over a partition from the present weights, which stay as they are.
-  [[nodiscard]] Share share(const Examples& partition, std::uint64_t partition_number) const;
-  /// Takes the sum of all partitions' shares as one pass. Returns what `end_pass` would.
-  bool mix(const Share& total, Observer* observer = nullptr);
-
-  [[nodiscard]] const Options& options() const;
-  [[nodiscard]] const Report& report() const;
-  [[nodiscard]] Rule rule() const;
-  [[nodiscard]] Model model(std::vector<std::string> classes) const;
-
-  /// The whole state of a `plain` or `averaged` trainer, at any point between calls. It is for
-  /// checkpoints and pickles: only the same release reads it back. Damage is a DataError.
-  [[nodiscard]] std::string save() const;
-  [[nodiscard]] static Trainer load(std::string_view bytes);
-
-  struct State;
-
- private:
-  explicit Trainer(std::unique_ptr<State> state);
-
-  std::unique_ptr<State> state_;
-};
 
 }  // namespace rosenblatt

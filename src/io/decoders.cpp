@@ -11,16 +11,16 @@
 #include <utility>
 #include <vector>
 
-#include "io/words.hpp"
 #include "rosenblatt/error.hpp"
+#include "text/words.hpp"
 
 namespace rosenblatt {
 namespace {
 
 /// Pumps a source through a codec.
-class Decoder : public Source {
+class Decoder : public ByteSource {
  public:
-  explicit Decoder(std::unique_ptr<Source> inner) : inner_(std::move(inner)) {}
+  explicit Decoder(std::unique_ptr<ByteSource> inner) : inner_(std::move(inner)) {}
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
@@ -56,7 +56,7 @@ class Decoder : public Source {
     return true;
   }
 
-  std::unique_ptr<Source> inner_;
+  std::unique_ptr<ByteSource> inner_;
   std::vector<char> input_ = std::vector<char>(std::size_t{64} << 10U);
   std::vector<char> output_ = std::vector<char>(std::size_t{128} << 10U);
   std::span<char> pending_;
@@ -70,7 +70,7 @@ class Decoder : public Source {
 
 class Gzip final : public Decoder {
  public:
-  Gzip(std::unique_ptr<Source> inner, std::string file)
+  Gzip(std::unique_ptr<ByteSource> inner, std::string file)
       : Decoder(std::move(inner)), file_(std::move(file)) {
     constexpr int gzip_wrapper = 16;
     if (inflateInit2(&stream_, MAX_WBITS + gzip_wrapper) != Z_OK) throw std::bad_alloc();
@@ -106,7 +106,7 @@ class Gzip final : public Decoder {
 
 class Zstd final : public Decoder {
  public:
-  Zstd(std::unique_ptr<Source> inner, std::string file)
+  Zstd(std::unique_ptr<ByteSource> inner, std::string file)
       : Decoder(std::move(inner)), file_(std::move(file)) {
     if (stream_ == nullptr) throw std::bad_alloc();
   }
@@ -137,7 +137,7 @@ class Zstd final : public Decoder {
 
 class Iconv final : public Decoder {
  public:
-  Iconv(std::unique_ptr<Source> inner, const std::string& encoding)
+  Iconv(std::unique_ptr<ByteSource> inner, const std::string& encoding)
       : Decoder(std::move(inner)), converter_(iconv_open("UTF-8", encoding.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
       throw OptionError("unknown encoding " + in_quotes(encoding) +
@@ -170,15 +170,16 @@ class Iconv final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Source> decode_gzip(std::unique_ptr<Source> bytes, std::string file) {
+std::unique_ptr<ByteSource> decode_gzip(std::unique_ptr<ByteSource> bytes, std::string file) {
   return std::make_unique<Gzip>(std::move(bytes), std::move(file));
 }
 
-std::unique_ptr<Source> decode_zstd(std::unique_ptr<Source> bytes, std::string file) {
+std::unique_ptr<ByteSource> decode_zstd(std::unique_ptr<ByteSource> bytes, std::string file) {
   return std::make_unique<Zstd>(std::move(bytes), std::move(file));
 }
 
-std::unique_ptr<Source> decode_text(std::unique_ptr<Source> bytes, const std::string& encoding) {
+std::unique_ptr<ByteSource> decode_text(std::unique_ptr<ByteSource> bytes,
+                                        const std::string& encoding) {
   return std::make_unique<Iconv>(std::move(bytes), encoding);
 }
 

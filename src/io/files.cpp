@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {

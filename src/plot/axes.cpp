@@ -1,6 +1,6 @@
 #include "plot/axes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

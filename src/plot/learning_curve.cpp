@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "core/buffer.hpp"
+#include "base/buffer.hpp"
 #include "plot/axes.hpp"
 #include "plot/style.hpp"
-#include "report/text.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/plot.hpp"
+#include "rosenblatt/text.hpp"
 #include "rosenblatt/train.hpp"
 
 namespace rosenblatt {

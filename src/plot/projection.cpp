@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/random.hpp"
-#include "core/rows.hpp"
+#include "base/random.hpp"
+#include "data/rows.hpp"
 #include "rosenblatt/predict.hpp"
 #include "rosenblatt/statistics.hpp"
 

@@ -1,14 +1,14 @@
 #include "plot/scatter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "plot/style.hpp"
-#include "report/text.hpp"
+#include "rosenblatt/text.hpp"
 
 namespace rosenblatt::plot {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "report/text.hpp"
+#include "rosenblatt/text.hpp"
 
 namespace rosenblatt::plot {
 namespace {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,9 +7,9 @@
 #include "plot/scatter.hpp"
 #include "plot/style.hpp"
 #include "plot/view.hpp"
-#include "report/text.hpp"
 #include "rosenblatt/plot.hpp"
 #include "rosenblatt/separability.hpp"
+#include "rosenblatt/text.hpp"
 
 namespace rosenblatt {
 namespace plot {

@@ -1,13 +1,13 @@
 #include "plot/view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "core/rows.hpp"
+#include "data/rows.hpp"
 #include "plot/style.hpp"
-#include "report/text_table.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/text_table.hpp"
 
 namespace rosenblatt {
 namespace plot {

@@ -1,6 +1,6 @@
 #include "rosenblatt/generate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -9,12 +9,12 @@
 #include <cmath>
 #include <string>
 
-#include "core/buffer.hpp"
-#include "core/parallel.hpp"
-#include "io/digits.hpp"
-#include "io/pipeline.hpp"
+#include "base/buffer.hpp"
+#include "base/parallel.hpp"
+#include "base/pipeline.hpp"
 #include "rosenblatt/error.hpp"
 #include "synthetic/sampler.hpp"
+#include "text/format_double.hpp"
 
 namespace rosenblatt {
 namespace {

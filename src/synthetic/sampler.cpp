@@ -1,6 +1,6 @@
 #include "synthetic/sampler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {

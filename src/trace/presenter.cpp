@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/checks.hpp"
-#include "core/parallel.hpp"
-#include "simd/mistakes.hpp"
+#include "base/parallel.hpp"
+#include "data/checks.hpp"
+#include "model/mistakes.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -37,12 +37,13 @@ void measure_losses(const NamedRows& rows, std::span<TraceStep> steps, unsigned 
   parallel_for(chunks, threads_for(work, threads), [&](std::size_t chunk, unsigned worker) {
     double* losses = &sums[2 * chunk * width];
     const std::size_t end = std::min(count, (chunk + 1) * chunk_rows);
-    std::vector<double> stakes;
-    for (std::size_t first = chunk * chunk_rows; first < end; first += stakes.size()) {
+    std::vector<double> signed_costs;
+    for (std::size_t first = chunk * chunk_rows; first < end; first += signed_costs.size()) {
       if (worker == 0 && observer.cancelled()) throw Interrupted();
-      stakes.resize(std::min<std::size_t>(1024, end - first));
-      for (std::size_t i = 0; i < stakes.size(); ++i) stakes[i] = (2 * rows.labels[first + i]) - 1;
-      add_mistakes(all, slice_rows(rows.data, first, stakes.size()), stakes,
+      signed_costs.resize(std::min<std::size_t>(1024, end - first));
+      for (std::size_t i = 0; i < signed_costs.size(); ++i)
+        signed_costs[i] = (2 * rows.labels[first + i]) - 1;
+      add_mistakes(all, slice_rows(rows.data, first, signed_costs.size()), signed_costs,
                    simd::ZeroScore::mistake, losses + width, losses);
     }
   });

@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
-#include "core/parallel.hpp"
-#include "report/text.hpp"
+#include "base/parallel.hpp"
+#include "rosenblatt/text.hpp"
 #include "trace/tracer.hpp"
 
 namespace rosenblatt {

@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "plot/view.hpp"
-#include "report/text.hpp"
-#include "report/text_table.hpp"
 #include "rosenblatt/predict.hpp"
+#include "rosenblatt/text.hpp"
+#include "rosenblatt/text_table.hpp"
 #include "trace/tracer.hpp"
 
 namespace rosenblatt {

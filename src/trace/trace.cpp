@@ -3,8 +3,8 @@
 #include <atomic>
 #include <utility>
 
-#include "core/parallel.hpp"
-#include "trace/conveyor.hpp"
+#include "base/bounded_queue.hpp"
+#include "base/parallel.hpp"
 #include "trace/presenter.hpp"
 #include "trace/tracer.hpp"
 
@@ -42,18 +42,18 @@ unsigned threads_beside_trainer(const TraceSetup& setup, std::span<const TraceSt
 TraceResult run_on_two_threads(const TraceSetup& setup, std::span<TraceSink* const> sinks,
                                Observer& observer, StepBatch& rest) {
   TraceResult result;
-  Conveyor<StepBatch> conveyor;
+  BoundedQueue<StepBatch> queue;
   std::atomic_flag begun;
   const auto train = [&] {
     if (begun.test_and_set()) return;
-    const auto put = [&](StepBatch& batch) { conveyor.put(batch); };
-    result = note_steps(setup, put, [&] { return conveyor.closed(); }, rest);
+    const auto put = [&](StepBatch& batch) { queue.put(batch); };
+    result = note_steps(setup, put, [&] { return queue.closed(); }, rest);
   };
   const auto present_all = [&] {
-    const Crew crew;
-    for (StepBatch batch; !conveyor.done();) {
+    const ThreadPool pool;
+    for (StepBatch batch; !queue.done();) {
       if (observer.cancelled()) throw Interrupted();
-      if (conveyor.take(batch)) {
+      if (queue.take(batch)) {
         const std::span steps = batch.steps();
         present(setup, steps, sinks, threads_beside_trainer(setup, steps), observer);
       } else if (!begun.test_and_set()) {
@@ -63,7 +63,7 @@ TraceResult run_on_two_threads(const TraceSetup& setup, std::span<TraceSink* con
     }
   };
   run_workers(2, [&](unsigned worker) {
-    const Conveyor<StepBatch>::Closer closer{conveyor};
+    const BoundedQueue<StepBatch>::Closer closer{queue};
     worker == 0 ? present_all() : train();
   });
   return result;

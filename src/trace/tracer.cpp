@@ -1,6 +1,6 @@
 #include "trace/tracer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,12 +9,12 @@
 #include <numeric>
 #include <utility>
 
-#include "core/random.hpp"
-#include "core/rows.hpp"
-#include "report/text.hpp"
+#include "base/random.hpp"
+#include "data/rows.hpp"
+#include "linalg/dot_products.hpp"
+#include "linalg/panel.hpp"
+#include "rosenblatt/text.hpp"
 #include "rosenblatt/train.hpp"
-#include "simd/linear.hpp"
-#include "simd/scores.hpp"
 
 namespace rosenblatt {
 namespace {

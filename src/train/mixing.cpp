@@ -50,19 +50,19 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
   primal.weights.assign(start);
   local.state_->position.batches_in_pass = partition_number;
   local.learn(partition);
-  const std::vector<Tally>& tallies = local.state_->tallies;
+  const std::vector<PassCounts>& pass_counts = local.state_->pass_counts;
   const LinearRule last = primal.last();
   const LinearRule mean = primal.mean();
 
   const auto visits = static_cast<double>(partition.size());
   Share share{{visits}};
-  for (const Tally& tally : tallies) {
-    share.sums.insert(share.sums.end(), {static_cast<double>(tally.updates), tally.loss});
+  for (const PassCounts& counts : pass_counts) {
+    share.sums.insert(share.sums.end(), {static_cast<double>(counts.updates), counts.loss});
   }
   for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
     // The trace of the visits lets a penalty act in a round without updates.
     const double weight =
-        static_cast<double>(tallies[setup.joint() ? 0 : k].updates) + (visits * 1e-9);
+        static_cast<double>(pass_counts[setup.joint() ? 0 : k].updates) + (visits * 1e-9);
     share.sums.push_back(weight);
     for (std::size_t j = 0; j <= setup.features; ++j) {
       share.sums.push_back(weight * (parameter(last, k, j) - parameter(start, k, j)));
@@ -84,10 +84,10 @@ bool Trainer::mix(const Share& total, Observer* observer) {
   state.position.steps_in_pass = static_cast<std::uint64_t>(visits);
   state.report.steps += state.position.steps_in_pass;
   state.report.margin = setup.margin();
-  for (Tally& tally : state.tallies) {
-    tally.updates = static_cast<std::uint64_t>(*next++);
-    tally.loss = *next++;
-    state.report.updates += tally.updates;
+  for (PassCounts& counts : state.pass_counts) {
+    counts.updates = static_cast<std::uint64_t>(*next++);
+    counts.loss = *next++;
+    state.report.updates += counts.updates;
   }
   const double earlier = primal.weights.lines.front().visits;
   LinearRule last = primal.last();

@@ -1,6 +1,6 @@
 #include "train/setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <limits>

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <vector>
 
+#include "linalg/block.hpp"
 #include "rosenblatt/model.hpp"
 #include "rosenblatt/options.hpp"
 #include "rosenblatt/statistics.hpp"
-#include "simd/block.hpp"
-#include "train/update.hpp"
+#include "train/learners/step_size.hpp"
 
 namespace rosenblatt {
 

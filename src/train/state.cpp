@@ -1,11 +1,11 @@
 #include "train/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "core/checks.hpp"
+#include "data/checks.hpp"
 #include "rosenblatt/error.hpp"
 #include "train/statistics.hpp"
 
@@ -41,7 +41,7 @@ std::optional<std::uint64_t> cap_on_updates(const Setup& setup, const Examples& 
 }  // namespace
 
 Trainer::State::State(Setup from)
-    : setup(std::move(from)), learner(make_learner(setup)), tallies(setup.problems()) {}
+    : setup(std::move(from)), learner(make_learner(setup)), pass_counts(setup.problems()) {}
 
 Trainer::State::State(const State& other)
     : setup(other.setup),
@@ -49,7 +49,7 @@ Trainer::State::State(const State& other)
       position(other.position),
       report(other.report),
       stopping(other.stopping),
-      tallies(other.tallies),
+      pass_counts(other.pass_counts),
       most_updates(other.most_updates),
       start(other.start) {}
 
@@ -68,7 +68,7 @@ void Trainer::State::calibrate(const Statistics& statistics) {
   start.reset();
 }
 
-void Trainer::State::meet(const Examples& examples) {
+void Trainer::State::begin(const Examples& examples) {
   const Options& options = setup.options;
   check_width(examples.data, setup.features);
   check_examples(examples, setup.classes, options.threads);
@@ -84,7 +84,7 @@ void Trainer::State::meet(const Examples& examples) {
     add_checked(statistics, examples, options.threads);
     calibrate(statistics);
   }
-  learner->meet(setup, examples);
+  learner->begin(setup, examples);
   report.margin = setup.margin();
   if (!std::isfinite(report.margin)) throw NotFinite{};
   if (report.steps == 0) finds_cycle();
@@ -94,14 +94,14 @@ void Trainer::State::begin_run() {
   report = {};
   stopping = {};
   position = {.passes = position.passes};
-  std::ranges::fill(tallies, Tally{});
+  std::ranges::fill(pass_counts, PassCounts{});
 }
 
 Pass Trainer::State::pass_so_far() const {
   Pass pass{.steps = position.steps_in_pass};
-  for (const Tally& tally : tallies) {
-    pass.updates += tally.updates;
-    pass.loss += tally.loss;
+  for (const PassCounts& counts : pass_counts) {
+    pass.updates += counts.updates;
+    pass.loss += counts.loss;
   }
   pass.loss /= static_cast<double>(std::max<std::uint64_t>(pass.steps, 1));
   return pass;
@@ -120,10 +120,11 @@ Trainer::State::Swept Trainer::State::sweep(Sweep sweep, Observer* observer, boo
     }
     ++updates;
     const std::size_t work = sweep.show_weights ? 10'000 + setup.features : setup.features;
-    return !sweep.watch.cancelled_after(work) && !until_update && updates != most_updates;
+    return !sweep.poller.cancelled_after(work) && !until_update && updates != most_updates;
   };
   const bool cap_in_reach =
-      most_updates && report.updates + (sweep.route.visits() * tallies.size()) >= *most_updates;
+      most_updates &&
+      report.updates + (sweep.row_order.visits() * pass_counts.size()) >= *most_updates;
   if (sweep.show_weights || until_update || cap_in_reach) sweep.on_update = std::ref(on_update);
 
   const std::uint64_t earlier = pass_so_far().updates;
@@ -134,8 +135,8 @@ Trainer::State::Swept Trainer::State::sweep(Sweep sweep, Observer* observer, boo
   return swept;
 }
 
-bool Trainer::State::ended_early(const Watch& watch, Observer* observer) {
-  if (watch.cancelled()) {
+bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer) {
+  if (poller.cancelled()) {
     report.stop_reason = StopReason::interrupted;
   } else if (most_updates && report.updates >= *most_updates) {
     report.stop_reason = StopReason::max_updates;
@@ -153,41 +154,42 @@ bool Trainer::State::ended_early(const Watch& watch, Observer* observer) {
   return true;
 }
 
-bool Trainer::State::visit(const Examples& examples, const Route& route, Watch& watch,
-                           Observer* observer) {
+bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
+                           CancelPoller& poller, Observer* observer) {
   ++position.batches_in_pass;
   if (stopping.overlap == Stopping::Overlap::asked) stopping.probe.add(setup, examples);
-  const Swept swept = sweep({examples, route, tallies, watch}, observer, false);
+  const Swept swept = sweep({examples, row_order, pass_counts, poller}, observer, false);
   // A cap on steps that falls on the last visit leaves a whole pass, which may prove convergence.
-  if (swept.visits == route.visits() && report.steps == setup.options.max_steps) return true;
-  return !ended_early(watch, observer);
+  if (swept.visits == row_order.visits() && report.steps == setup.options.max_steps) return true;
+  return !ended_early(poller, observer);
 }
 
 /// A pass is as many visits as there are rows, wherever they fall.
-bool Trainer::State::visit_restarting(const Examples& examples, Watch& watch, Observer* observer) {
-  const Route route(examples, Order::restart, 0, 0, 0);
-  while (position.steps_in_pass < route.visits()) {
-    const std::uint64_t left = route.visits() - position.steps_in_pass;
+bool Trainer::State::visit_restarting(const Examples& examples, CancelPoller& poller,
+                                      Observer* observer) {
+  const RowOrder row_order(examples, Order::restart, 0, 0, 0);
+  while (position.steps_in_pass < row_order.visits()) {
+    const std::uint64_t left = row_order.visits() - position.steps_in_pass;
     const Swept swept =
-        sweep({examples, route, tallies, watch, position.scan, left}, observer, true);
+        sweep({examples, row_order, pass_counts, poller, position.scan, left}, observer, true);
     position.scan = swept.updates > 0 ? 0 : position.scan + swept.visits;
-    if (position.scan == route.visits()) break;
+    if (position.scan == row_order.visits()) break;
     if (swept.updates > 0) finds_cycle();
-    if (ended_early(watch, observer)) return false;
+    if (ended_early(poller, observer)) return false;
   }
   return true;
 }
 
 void Trainer::State::visit_in_turn(const Examples& examples, std::span<const RowIndex> rows,
                                    Observer* observer) {
-  Watch watch(observer);
+  CancelPoller poller(observer);
   for (std::size_t turn = 0; turn < rows.size(); ++turn) {
-    const Route route(rows.subspan(turn, 1));
-    if (sweep({examples, route, tallies, watch}, observer, false).updates == 0 &&
+    const RowOrder row_order(rows.subspan(turn, 1));
+    if (sweep({examples, row_order, pass_counts, poller}, observer, false).updates == 0 &&
         report.steps > turn) {
       throw RowNotMisclassified(turn, rows[turn]);
     }
-    if (ended_early(watch, observer)) return;
+    if (ended_early(poller, observer)) return;
   }
   report.stop_reason =
       learner->has_mistakes(setup, examples) ? StopReason::max_steps : StopReason::converged;
@@ -209,7 +211,7 @@ void Trainer::State::record(const Pass& pass, Observer* observer) {
 
 void Trainer::State::start_next_pass() {
   position = {.passes = position.passes + 1, .scan = position.scan};
-  for (Tally& tally : tallies) tally = {.active = tally.active};
+  for (PassCounts& counts : pass_counts) counts = {.active = counts.active};
 }
 
 bool Trainer::State::close_pass(Observer* observer, std::optional<bool> clean,
@@ -218,13 +220,13 @@ bool Trainer::State::close_pass(Observer* observer, std::optional<bool> clean,
   pass.validation_accuracy = validation_accuracy;
   record(pass, observer);
   std::optional<StopReason> reason =
-      stopping.after_pass(setup, {report, pass, clean.value_or(pass.updates == 0)}, tallies);
+      stopping.after_pass(setup, {report, pass, clean.value_or(pass.updates == 0)}, pass_counts);
   if (reason != StopReason::converged && setup.options.order == Order::cyclic && finds_cycle()) {
     reason = StopReason::cycle;
   }
   start_next_pass();
   if (reason) report.stop_reason = *reason;
-  return !reason && !ended_early(Watch(nullptr), observer);
+  return !reason && !ended_early(CancelPoller(nullptr), observer);
 }
 
 }  // namespace rosenblatt

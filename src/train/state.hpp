@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "rosenblatt/train.hpp"
-#include "train/learner.hpp"
-#include "train/primal.hpp"
+#include "rosenblatt/trainer.hpp"
+#include "train/learners/learner.hpp"
+#include "train/learners/primal.hpp"
 #include "train/stopping.hpp"
 
 namespace rosenblatt {
@@ -23,13 +23,14 @@ struct Trainer::State {
   [[nodiscard]] Primal& primal(std::string_view what) const;
 
   /// Checks the rows, and takes from them whatever the options leave to the data.
-  void meet(const Examples& examples);
+  void begin(const Examples& examples);
   void calibrate(const Statistics& statistics);
   void begin_run();
 
   /// These add to the pass in progress. They return false if they end the run.
-  bool visit(const Examples& examples, const Route& route, Watch& watch, Observer* observer);
-  bool visit_restarting(const Examples& examples, Watch& watch, Observer* observer);
+  bool visit(const Examples& examples, const RowOrder& row_order, CancelPoller& poller,
+             Observer* observer);
+  bool visit_restarting(const Examples& examples, CancelPoller& poller, Observer* observer);
   void visit_in_turn(const Examples& examples, std::span<const RowIndex> rows, Observer* observer);
 
   /// `clean` overrides the pass's own evidence, in orders that may miss a row.
@@ -50,7 +51,7 @@ struct Trainer::State {
   } position;
   Report report;
   Stopping stopping;
-  std::vector<Tally> tallies;
+  std::vector<PassCounts> pass_counts;
   /// The cap on updates that the user gave, or else the algorithm's own.
   std::optional<std::uint64_t> most_updates;
   /// Given weights, kept until there is a scaling to put them in.
@@ -63,7 +64,7 @@ struct Trainer::State {
   };
 
   Swept sweep(Sweep sweep, Observer* observer, bool until_update);
-  bool ended_early(const Watch& watch, Observer* observer);
+  bool ended_early(const CancelPoller& poller, Observer* observer);
   [[nodiscard]] Pass pass_so_far() const;
   void record(const Pass& pass, Observer* observer);
   void start_next_pass();

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "core/checks.hpp"
-#include "simd/moments.hpp"
-#include "train/relay.hpp"
+#include "data/checks.hpp"
+#include "train/moments.hpp"
+#include "train/schedule/block_scheduler.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -47,23 +47,24 @@ void add_checked(Statistics& statistics, const Examples& examples, unsigned thre
   class_rows.resize(std::max(class_rows.size(), last_class + 1));
   if (features.empty()) reserve_in_huge_pages(features, column_count(examples.data));
   features.resize(std::max(features.size(), column_count(examples.data)));
-  const Route route(examples, Order::cyclic, 0, 0, 0);
+  const RowOrder row_order(examples, Order::cyclic, 0, 0, 0);
   const simd::Transform as_they_are;
   constexpr std::size_t sums = sizeof(Statistics::Feature) / sizeof(double);
-  const Course course{examples,
-                      route,
-                      as_they_are,
-                      is_sparse(examples.data) ? simd::Form::sparse : simd::Form::rows,
-                      0,
-                      sums * features.size(),
-                      {reinterpret_cast<const double*>(features.data()), sums, features.size()}};
+  const BlockLoader loader{
+      examples,
+      row_order,
+      as_they_are,
+      is_sparse(examples.data) ? simd::Form::sparse : simd::Form::rows,
+      0,
+      sums * features.size(),
+      {reinterpret_cast<const double*>(features.data()), sums, features.size()}};
   const auto count = [&](const simd::Block& block, std::size_t /*lane*/) {
     simd::add_moments(block, features);
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];
   };
-  Watch unwatched(nullptr);
-  statistics.rows += Relay().run(
-      course, {.work_per_visit = course.work_per_visit(), .threads = threads, .consume = count},
+  CancelPoller unwatched(nullptr);
+  statistics.rows += BlockScheduler().run(
+      loader, {.work_per_visit = loader.work_per_visit(), .threads = threads, .consume = count},
       unwatched);
   // A bad value shows in its feature's sum, but a small batch of wide rows is sooner read again.
   if (value_count(examples.data) < features.size()) {

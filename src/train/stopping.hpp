@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "rosenblatt/train.hpp"
-#include "train/learner.hpp"
-#include "train/probe.hpp"
+#include "rosenblatt/trainer.hpp"
+#include "train/learners/learner.hpp"
+#include "train/overlap_check.hpp"
 
 namespace rosenblatt {
 
@@ -45,7 +45,7 @@ struct Stopping {
 
   /// Also retires the one-vs-rest problems whose loss has levelled off.
   std::optional<StopReason> after_pass(const Setup& setup, const Evidence& evidence,
-                                       std::span<Tally> tallies);
+                                       std::span<PassCounts> pass_counts);
 
   /// Whether a repeated state ends a run under these options.
   static bool watches_for_cycles(const Options& options);
@@ -58,12 +58,12 @@ struct Stopping {
   bool gave_up = false;
   /// What is known of whether the classes overlap. While `asked`, a pass's rows go to `probe`.
   enum class Overlap : std::uint8_t { unknown, asked, found, not_found } overlap = Overlap::unknown;
-  Probe probe;
+  OverlapCheck probe;
 
  private:
   bool may_give_up(const Setup& setup, const Report& report);
   std::optional<StopReason> levelled_off(const Setup& setup, const Evidence& evidence,
-                                         std::span<Tally> tallies);
+                                         std::span<PassCounts> pass_counts);
 };
 
 }  // namespace rosenblatt

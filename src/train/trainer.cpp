@@ -1,12 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "core/checks.hpp"
-#include "core/parallel.hpp"
-#include "geometry/max_margin.hpp"
-#include "predict/scorer.hpp"
+#include "base/parallel.hpp"
+#include "data/checks.hpp"
+#include "model/scorer.hpp"
 #include "rosenblatt/error.hpp"
 #include "train/state.hpp"
 
@@ -62,25 +61,26 @@ auto explaining_overflow(const DataView& data, Work work) {
 
 /// Returns whether the run goes on.
 bool make_pass(Trainer::State& state, const Examples& examples,
-               const std::optional<Validation>& validation, Watch& watch, Observer* observer) {
+               const std::optional<Validation>& validation, CancelPoller& poller,
+               Observer* observer) {
   const Setup& setup = state.setup;
   const Options& options = setup.options;
   std::optional<bool> clean;
   // Checks between passes may sweep all the weights, however few the rows are.
-  watch.cancelled_after(setup.features * setup.hyperplanes());
+  poller.cancelled_after(setup.features * setup.hyperplanes());
   if (options.order == Order::restart) {
-    if (!state.visit_restarting(examples, watch, observer)) return false;
+    if (!state.visit_restarting(examples, poller, observer)) return false;
     clean = state.position.scan == examples.size();
     state.position.scan %= examples.size();
   } else {
-    const Route route(examples, options.order, options.seed, state.position.passes, 0);
-    if (!state.visit(examples, route, watch, observer)) return false;
-    const auto idle = [](const Tally& tally) { return tally.updates == 0; };
+    const RowOrder row_order(examples, options.order, options.seed, state.position.passes, 0);
+    if (!state.visit(examples, row_order, poller, observer)) return false;
+    const auto idle = [](const PassCounts& counts) { return counts.updates == 0; };
     if (options.order == Order::random) {
-      clean =
-          std::ranges::all_of(state.tallies, idle) && !state.learner->has_mistakes(setup, examples);
+      clean = std::ranges::all_of(state.pass_counts, idle) &&
+              !state.learner->has_mistakes(setup, examples);
     } else if (options.penalty == Penalty::none) {
-      for (Tally& tally : state.tallies) tally.active = !idle(tally);
+      for (PassCounts& counts : state.pass_counts) counts.active = !idle(counts);
     }
   }
   std::optional<double> accuracy;
@@ -150,7 +150,7 @@ const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
   State& state = *state_;
   if (state.position.passes > 0) std::ignore = state.primal("go on after a run");
   explaining_overflow(all_examples.data, [&] {
-    const Crew crew;
+    const ThreadPool pool;
     Examples examples = all_examples;
     std::optional<Validation> validation;
     if (options().validation > 0) {
@@ -158,11 +158,11 @@ const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
       validation.emplace(examples, options());
     }
     state.begin_run();
-    state.meet(examples);
-    Watch watch(observer);
-    while (make_pass(state, examples, validation, watch, observer)) {
+    state.begin(examples);
+    CancelPoller poller(observer);
+    while (make_pass(state, examples, validation, poller, observer)) {
     }
-    state.learner->part(state.setup);
+    state.learner->end(state.setup);
   });
   return state.report;
 }
@@ -175,9 +175,9 @@ const Report& Trainer::follow(const Examples& examples, std::span<const RowIndex
   check_values(examples.data);
   explaining_overflow(examples.data, [&] {
     state.begin_run();
-    state.meet(examples);
+    state.begin(examples);
     state.visit_in_turn(examples, sequence, observer);
-    state.learner->part(state.setup);
+    state.learner->end(state.setup);
   });
   return state.report;
 }
@@ -190,11 +190,11 @@ bool Trainer::learn(const Examples& batch, Observer* observer) {
   }
   if (batch.size() == 0) return true;
   return explaining_overflow(batch.data, [&] {
-    state.meet(batch);
-    const Route route(batch, options().order, options().seed, state.position.passes,
-                      state.position.batches_in_pass);
-    Watch watch(observer);
-    return state.visit(batch, route, watch, observer);
+    state.begin(batch);
+    const RowOrder row_order(batch, options().order, options().seed, state.position.passes,
+                             state.position.batches_in_pass);
+    CancelPoller poller(observer);
+    return state.visit(batch, row_order, poller, observer);
   });
 }
 
@@ -220,21 +220,6 @@ Model Trainer::model(std::vector<std::string> classes) const {
     throw OptionError(fmt::format("the model needs {} class names", state_->setup.classes));
   }
   return {options(), std::move(classes), state_->setup.features, rule()};
-}
-
-Trained train(const Examples& examples, std::vector<std::string> classes, const Options& options,
-              Observer* observer) {
-  if (options.algorithm == Algorithm::max_margin) {
-    return train_max_margin(examples, std::move(classes), options, observer);
-  }
-  Trainer trainer(column_count(examples.data), classes.size(), options);
-  const Report& report = trainer.fit(examples, observer);
-  return {trainer.model(std::move(classes)), report};
-}
-
-Trained train(const DataView& data, const Labels& labels, const Options& options,
-              Observer* observer) {
-  return train(Examples{data, labels.ids}, labels.classes, options, observer);
 }
 
 }  // namespace rosenblatt

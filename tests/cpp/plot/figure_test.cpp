@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "plot/contour.hpp"
 #include "rosenblatt/generate.hpp"
 #include "rosenblatt/plot.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "rosenblatt/predict.hpp"
 #include "rosenblatt/train.hpp"
 

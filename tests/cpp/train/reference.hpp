@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "train/problems.hpp"
-#include "train/route.hpp"
+#include "train/schedule/row_order.hpp"
 
 namespace rosenblatt::test {
 
 inline std::vector<RowIndex> rows_of_pass(const Problem& problem, const Options& options,
                                           std::uint64_t pass) {
-  const Route route(problem.examples(), options.order, options.seed, pass, 0);
-  std::vector<RowIndex> rows(route.slots());
-  rows.resize(route.fill(0, route.slots(), rows.data()));
+  const RowOrder row_order(problem.examples(), options.order, options.seed, pass, 0);
+  std::vector<RowIndex> rows(row_order.slots());
+  rows.resize(row_order.fill(0, row_order.slots(), rows.data()));
   return rows;
 }
 

@@ -5,13 +5,13 @@
 #include <stdexcept>
 #include <vector>
 
-#include "core/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace rosenblatt::test {
 namespace {
 
 TEST(Threads, OfACrewDoEachTaskOnceThroughManyJobs) {
-  const Crew crew;
+  const ThreadPool pool;
   std::vector<int> done(40);
   for (unsigned job = 0; job < 2000; ++job) {
     const unsigned threads = 2 + (job % 3);
@@ -23,7 +23,7 @@ TEST(Threads, OfACrewDoEachTaskOnceThroughManyJobs) {
 }
 
 TEST(Threads, OfACrewMayStartJobsOfTheirOwn) {
-  const Crew crew;
+  const ThreadPool pool;
   std::atomic<int> done{0};
   parallel_for(6, 3, [&](std::size_t /*task*/, unsigned /*worker*/) {
     parallel_for(7, 2, [&](std::size_t /*task*/, unsigned /*worker*/) { ++done; });
@@ -32,7 +32,7 @@ TEST(Threads, OfACrewMayStartJobsOfTheirOwn) {
 }
 
 TEST(Threads, OfACrewOutliveAJobThatThrows) {
-  const Crew crew;
+  const ThreadPool pool;
   const auto fail = [](std::size_t /*task*/, unsigned /*worker*/) { throw std::range_error("x"); };
   EXPECT_THROW(parallel_for(9, 3, fail), std::range_error);
   std::atomic<int> done{0};

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "linalg/panel.hpp"
+#include "rosenblatt/labels.hpp"
+#include "rosenblatt/model.hpp"
+
+namespace rosenblatt::simd {
+
+/// How a block holds its features.
+enum class Form : std::uint8_t {
+  /// Dense, row by row: a vector serves several features of one row.
+  rows,
+  /// Dense and narrow, turned on its side: a vector serves one feature of several rows.
+  columns,
+  sparse
+};
+
+/// The next few visits, fetched into one core's cache as scaled doubles. Staging is the part of
+/// training that does not depend on the weights, so it is the part that threads share.
+struct alignas(cache_line) Block {
+  /// The `columns` form is read this many rows at a time, past its end too.
+  static constexpr std::size_t window = 2 * max_lanes;
+
+  [[nodiscard]] double sample_weight(std::size_t i) const {
+    return sample_weights.empty() ? 1 : sample_weights[i];
+  }
+
+  Form form = Form::rows;
+  std::size_t features = 0;
+  std::size_t size = 0;
+  Buffer<RowIndex> rows;
+  /// Whether `rows` counts up by one.
+  bool contiguous = false;
+  Buffer<ClassId> labels;
+  /// Empty if all are 1.
+  Buffer<double> sample_weights;
+
+  /// Where each row's values are: in the caller's data if it can be used as it is. In the `rows`
+  /// form whole vectors may be read from there; what lies past the last feature is arbitrary.
+  Buffer<const double*> row_values;
+  /// `sparse`: each row's features.
+  Buffer<std::span<const std::int32_t>> row_indices;
+  /// Unless 0, the rows are not in cache yet, and their consumer should fetch this many ahead.
+  std::size_t fetch_ahead = 0;
+  /// Whether it should also fetch the weights of a sparse row's features.
+  bool fetch_weights = false;
+  /// `rows`: no row is longer than this.
+  double radius = 0;
+  /// `columns`: feature j of visit i is `values[j * column_stride + i]`.
+  std::size_t column_stride = 0;
+  /// Rows that had to be converted.
+  Buffer<std::int32_t> indices;
+  Buffer<double> values;
+
+  /// For the thread that consumes the block.
+  mutable Buffer<double> scratch;
+};
+
+/// A Scaling as staging needs it.
+struct Transform {
+  Transform() = default;
+  explicit Transform(const Scaling& scaling);
+
+  [[nodiscard]] bool empty() const { return factor.empty(); }
+
+  /// Padded with zeros to whole vectors.
+  Buffer<double> shift;
+  Buffer<double> factor;
+  /// The features whose shift is not 0. Each sparse row gains an entry for each.
+  std::vector<std::int32_t> centred;
+};
+
+/// Who brings rows into cache. Rows that need converting are fetched by staging in any case.
+enum class Fetcher : std::uint8_t {
+  /// They are there already.
+  nobody,
+  staging,
+  /// The consumer, which on one thread is the only way to overlap fetching with learning.
+  consumer
+};
+
+/// For each feature j of a sparse row, its consumer will read the `stride` values at
+/// `first + j * stride`. Those of rare features miss the cache as surely as the rows do, so they
+/// are fetched with them.
+struct Lookups {
+  Lookups() = default;
+  Lookups(const double* first, std::size_t stride, std::size_t features)
+      : first(first), stride(stride), far(stride * features > values_in_own_cache) {}
+  const double* first = nullptr;
+  std::size_t stride = 0;
+  /// Whether the whole table is too large for a core's own cache.
+  bool far = false;
+};
+
+struct Staging {
+  Fetcher fetcher = Fetcher::staging;
+  /// A bound on the length of every row, if an earlier pass has found one.
+  std::optional<double> radius{};
+  Lookups lookups{};
+};
+
+/// Fills `block` from its `form`, `size` and `rows`.
+void stage(const Examples& examples, const Transform& transform, const Staging& staging,
+           Block& block);
+
+}  // namespace rosenblatt::simd

@@ -1,0 +1,152 @@
+#include "linalg/kernel_function.hpp"
+
+#include <array>
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/kernel_function.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "base/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+namespace {
+
+/// Replaces each x >= 0 by exp(-x), to within two units in the last place. Highway's own uses fused
+/// multiply-adds where they exist, and so differs between targets. The steps form one long chain,
+/// so several vectors take each step together.
+template <std::size_t Vectors>
+HWY_INLINE void exp_of_minus(Vector (&x)[Vectors]) {
+  constexpr hn::RebindToSigned<decltype(f64)> i64;
+  constexpr double underflow = 700;
+  constexpr auto taylor = [] {
+    std::array<double, 14> terms{1};
+    for (std::size_t n = 1; n < terms.size(); ++n) terms[n] = terms[n - 1] / static_cast<double>(n);
+    return terms;
+  }();
+  // Adding this leaves the nearest integer in the low bits: -x = n ln 2 + r.
+  const Vector shifter = hn::Set(f64, 0x1.8p52);
+  Vector shifted[Vectors];
+  Vector r[Vectors];
+  Vector power[Vectors];
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+    shifted[v] = shifter - (x[v] * hn::Set(f64, 0x1.71547652b82fep0));
+    const Vector minus_n = shifter - shifted[v];
+    r[v] = ((minus_n * hn::Set(f64, 0x1.62e42feep-1)) - x[v]) +
+           (minus_n * hn::Set(f64, 0x1.a39ef35793c76p-33));
+    power[v] = hn::Set(f64, taylor.back());
+  }
+  ROSENBLATT_UNROLL for (std::size_t n = taylor.size() - 1; n > 0; --n) {
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      power[v] = (power[v] * r[v]) + hn::Set(f64, taylor[n - 1]);
+    }
+  }
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+    const auto scaled =
+        hn::BitCast(i64, power[v]) + hn::ShiftLeft<52>(hn::BitCast(i64, shifted[v]));
+    x[v] = hn::IfThenElseZero(x[v] < hn::Set(f64, underflow), hn::BitCast(f64, scaled));
+  }
+}
+
+/// Turns products into RBF values, `Vectors` at a time while they last. Returns where it stopped.
+template <std::size_t Vectors>
+HWY_INLINE std::size_t rbf_values(double gamma, double own_square, const double* other_squares,
+                                  std::span<double> products, std::size_t first) {
+  for (; first + (Vectors * lanes) <= products.size(); first += Vectors * lanes) {
+    Vector x[Vectors];
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      const Vector product = load(&products[first + (v * lanes)]);
+      const Vector distance =
+          (hn::Set(f64, own_square) + load(other_squares + first + (v * lanes))) -
+          (product + product);
+      x[v] = hn::Set(f64, gamma) * hn::Max(distance, hn::Zero(f64));
+    }
+    exp_of_minus(x);
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      hn::StoreU(x[v], f64, &products[first + (v * lanes)]);
+    }
+  }
+  return first;
+}
+
+HWY_INLINE Vector raise(Vector base, std::uint64_t degree) {
+  Vector result = hn::Set(f64, 1);
+  for (; degree > 0; degree /= 2, base *= base) {
+    if (degree % 2 == 1) result *= base;
+  }
+  return result;
+}
+
+void kernel_values(const KernelFunction& kernel, double own_square, const double* other_squares,
+                   std::span<double> products) {
+  const Vector gamma = hn::Set(f64, kernel.gamma);
+  double* values = products.data();
+  if (kernel.kind == Kernel::rbf) {
+    std::size_t done = rbf_values<6>(kernel.gamma, own_square, other_squares, products, 0);
+    done = rbf_values<3>(kernel.gamma, own_square, other_squares, products, done);
+    rbf_values<1>(kernel.gamma, own_square, other_squares, products, done);
+  } else if (kernel.kind == Kernel::poly) {
+    const Vector coef0 = hn::Set(f64, kernel.coef0);
+    for (std::size_t i = 0; i < products.size(); i += lanes) {
+      hn::StoreU(raise((gamma * load(values + i)) + coef0, kernel.degree), f64, values + i);
+    }
+  }
+}
+
+template <std::size_t Vectors>
+HWY_INLINE void vote_on(std::span<const VotedRule::Vote> votes, const double* products,
+                        std::size_t stride, bool intercept, double* totals) {
+  Vector score[Vectors];
+  Vector total[Vectors];
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) score[v] = total[v] = hn::Zero(f64);
+  double bias = 0;
+  for (const VotedRule::Vote& vote : votes) {
+    if (intercept) bias += vote.change;
+    const Vector say = hn::Set(f64, static_cast<double>(vote.visits));
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      score[v] += hn::Set(f64, vote.change) * load(products + (vote.row * stride) + (v * lanes));
+      total[v] += hn::IfThenElse(score[v] >= hn::Set(f64, -bias), say, hn::Neg(say));
+    }
+  }
+  // Multiplying by 0 turns a score that has overflowed into NaN.
+  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+    hn::StoreU(total[v] + (score[v] * hn::Zero(f64)), f64, totals + (v * lanes));
+  }
+}
+
+void sum_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,
+               std::span<double> totals) {
+  constexpr std::size_t vectors = 3;
+  std::size_t i = 0;
+  for (; i + (vectors * lanes) <= totals.size(); i += vectors * lanes) {
+    vote_on<vectors>(votes, products + i, totals.size(), intercept, &totals[i]);
+  }
+  for (; i < totals.size(); i += lanes) {
+    vote_on<1>(votes, products + i, totals.size(), intercept, &totals[i]);
+  }
+}
+
+}  // namespace
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rosenblatt::simd {
+
+HWY_EXPORT(kernel_values);
+HWY_EXPORT(sum_votes);
+
+void apply_kernel(const KernelFunction& kernel, double own_square, const double* other_squares,
+                  std::span<double> products) {
+  HWY_DYNAMIC_DISPATCH(kernel_values)(kernel, own_square, other_squares, products);
+}
+
+void count_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,
+                 std::span<double> totals) {
+  HWY_DYNAMIC_DISPATCH(sum_votes)(votes, products, intercept, totals);
+}
+
+}  // namespace rosenblatt::simd
+#endif

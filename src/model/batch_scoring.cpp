@@ -1,0 +1,105 @@
+#include "model/batch_scoring.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "data/checks.hpp"
+#include "linalg/top_two.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace {
+
+void check_sizes(const ScoreLayout& layout, const Outputs& out) {
+  const auto fits = [&](auto values, std::size_t each) {
+    return values.empty() || values.size() == layout.rows * each;
+  };
+  const LabelOutput& labels = out.labels;
+  const std::size_t classes = std::max<std::size_t>(layout.hyperplanes, 2);
+  if (!fits(out.scores, layout.hyperplanes) || !fits(out.classes, 1) ||
+      !fits(labels.of_rows, labels.size) || labels.of_classes.size() != classes * labels.size) {
+    throw OptionError("the outputs do not have the size that the rows and the model call for");
+  }
+}
+
+void choose_classes(const ScoreLayout& layout, const double* scores, std::span<ClassId> classes) {
+  if (layout.stride == 1) {
+    if (!all_finite({scores, classes.size()})) throw NotFinite{};
+    for (std::size_t i = 0; i < classes.size(); ++i) classes[i] = scores[i] >= 0 ? 1 : 0;
+    return;
+  }
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    const TopTwo leaders({scores + (i * layout.stride), layout.hyperplanes});
+    if (leaders.poison != 0) throw NotFinite{};
+    classes[i] = static_cast<ClassId>(leaders.first);
+  }
+}
+
+void write_labels(std::span<const ClassId> classes, const LabelOutput& labels) {
+  const auto copy = [classes, from = labels.of_classes.data(),
+                     to = labels.of_rows.data()](auto size) {
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+      std::memcpy(to + (i * size), from + (classes[i] * size), size);
+    }
+  };
+  // A size that the compiler knows makes each copy one instruction.
+  if (labels.size == 1) return copy(std::integral_constant<std::size_t, 1>{});
+  if (labels.size == 4) return copy(std::integral_constant<std::size_t, 4>{});
+  if (labels.size == 8) return copy(std::integral_constant<std::size_t, 8>{});
+  copy(labels.size);
+}
+
+struct Workspace {
+  Buffer<double> scores;
+  Buffer<double> scratch;
+  Buffer<ClassId> classes;
+};
+
+void fill(const ScoreLayout& layout, std::size_t rows, Workspace& space, const Outputs& out) {
+  if (!out.scores.empty()) {
+    if (layout.stride == layout.hyperplanes) {
+      std::ranges::copy(space.scores, out.scores.begin());
+    } else {
+      for (std::size_t i = 0; i < rows; ++i) {
+        std::copy_n(&space.scores[i * layout.stride], layout.hyperplanes,
+                    &out.scores[i * layout.hyperplanes]);
+      }
+    }
+    if (!all_finite(out.scores)) throw NotFinite{};
+    if (out.classes.empty() && out.labels.of_rows.empty()) return;
+  }
+  if (out.classes.empty()) space.classes.resize(rows);
+  const std::span<ClassId> classes = out.classes.empty() ? space.classes : out.classes;
+  choose_classes(layout, space.scores.data(), classes);
+  if (!out.labels.of_rows.empty()) write_labels(classes, out.labels);
+}
+
+}  // namespace
+
+Outputs Outputs::slice(std::size_t first, std::size_t count, std::size_t hyperplanes) const {
+  const auto part = [=](auto values, std::size_t each) {
+    return values.empty() ? values : values.subspan(first * each, count * each);
+  };
+  return {part(scores, hyperplanes),
+          part(classes, 1),
+          {labels.size, labels.of_classes, part(labels.of_rows, labels.size)}};
+}
+
+void deliver(const ScoreLayout& layout, const ScoreChunk& score, Outputs out, unsigned workers) {
+  check_sizes(layout, out);
+  std::vector<Workspace> workspaces(workers);
+  parallel_for(divide_up(layout.rows, layout.chunk_rows), workers,
+               [&](std::size_t task, unsigned worker) {
+                 const std::size_t first = task * layout.chunk_rows;
+                 const std::size_t count = std::min(layout.chunk_rows, layout.rows - first);
+                 Workspace& space = workspaces[worker];
+                 space.scores.resize(count * layout.stride);
+                 score(first, count, space.scores.data(), space.scratch);
+                 fill(layout, count, space, out.slice(first, count, layout.hyperplanes));
+               });
+}
+
+}  // namespace rosenblatt

@@ -1,0 +1,264 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/buffer.hpp"
+#include "io/files.hpp"
+#include "model/model_outline.hpp"
+#include "model/schema_json.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "rosenblatt/text.hpp"
+#include "text/json_field.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Doubles hold every whole number below this.
+constexpr std::uint64_t exact_integers = std::uint64_t{1} << 53U;
+constexpr std::size_t most_entries = std::numeric_limits<std::int32_t>::max();
+
+/// Reads what stands under `rule`, whose arrays of numbers the outline has set aside.
+class RuleReader {
+ public:
+  RuleReader(ModelOutline& outline, const Model& model, std::size_t most_weights)
+      : arrays_(outline.arrays),
+        features_(model.features),
+        hyperplanes_(hyperplane_count(model.classes.size())),
+        most_weights_(most_weights) {}
+
+  [[nodiscard]] LinearRule linear(const JsonField& rule) const {
+    LinearRule linear{.bias = numbers(rule["bias"], hyperplanes_)};
+    linear.weights = dense(rule["weights"].items(hyperplanes_), features_);
+    return linear;
+  }
+
+  [[nodiscard]] KernelRule kernel(const JsonField& rule) const {
+    KernelRule dual;
+    rule["kernel"].read(dual.kernel);
+    rule["gamma"].read(dual.gamma);
+    rule["degree"].read(dual.degree);
+    rule["coef0"].read(dual.coef0);
+    dual.scaling = scaling(rule);
+    dual.bias = numbers(rule["bias"], hyperplanes_);
+    const bool precomputed = dual.kernel == Kernel::precomputed;
+    dual.support_rows = whole<RowIndex>(rule["support_rows"], precomputed ? features_ : max_rows);
+    const std::size_t count = dual.support_rows.size();
+    dual.coefficients = dense(rule["coefficients"].items(hyperplanes_), count);
+    dual.support = support(rule["support"].items(precomputed ? 0 : count));
+    return dual;
+  }
+
+  [[nodiscard]] VotedRule voted(const JsonField& rule) const {
+    VotedRule result{.intercept = rule["intercept"].as<bool>(), .scaling = scaling(rule)};
+    result.support = support(rule["support"].items());
+    for (const JsonField& hyperplane : rule["votes"].items(hyperplanes_)) {
+      const auto rows = whole<RowIndex>(hyperplane["rows"], row_count(result.support.view()));
+      const auto& changes = numbers(hyperplane["changes"], rows.size());
+      const auto visits = whole<std::uint64_t>(hyperplane["visits"], exact_integers);
+      hyperplane["visits"].require(visits.size() == rows.size(), "should be as long as 'rows'");
+      auto& votes = result.votes.emplace_back(rows.size());
+      for (std::size_t i = 0; i < rows.size(); ++i) votes[i] = {rows[i], changes[i], visits[i]};
+    }
+    return result;
+  }
+
+  [[nodiscard]] std::vector<WidestMargin> margins(const JsonField& rule) const {
+    std::vector<WidestMargin> found;
+    if (!rule.has("margins")) return found;
+    for (const JsonField& item : rule["margins"].items(hyperplanes_)) {
+      found.push_back(
+          {item["margin"].as<double>(), whole<RowIndex>(item["support_rows"], max_rows)});
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] const std::vector<double>& numbers(const JsonField& field) const {
+    static const std::vector<double> none;
+    const Json& json = field.json;
+    if (json.is_array() && json.empty()) return none;
+    field.require(json.is_array() && json[0].is_number_unsigned() &&
+                      json[0].get<std::size_t>() < arrays_.size(),
+                  "is not an array of numbers");
+    return arrays_[json[0].get<std::size_t>()];
+  }
+
+  [[nodiscard]] const std::vector<double>& numbers(const JsonField& field,
+                                                   std::size_t count) const {
+    const auto& found = numbers(field);
+    if (found.size() != count) field.require(false, "should hold " + counted(count, "number"));
+    return found;
+  }
+
+  template <class Integer>
+  [[nodiscard]] std::vector<Integer> whole(const JsonField& field, std::uint64_t bound) const {
+    const auto& found = numbers(field);
+    std::vector<Integer> integers(found.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      field.require(found[i] >= 0 && found[i] < static_cast<double>(bound), "is out of range");
+      integers[i] = static_cast<Integer>(found[i]);
+      field.require(static_cast<double>(integers[i]) == found[i], "holds a fraction");
+    }
+    return integers;
+  }
+
+  /// Calls `visit(index, value)` for each entry that a vector lists, in either of its forms.
+  template <class Visit>
+  void for_each_entry(const JsonField& vector, std::size_t length, Visit visit) const {
+    if (!vector.json.is_object()) {
+      const auto& values = numbers(vector, length);
+      for (std::size_t j = 0; j < length; ++j) visit(j, values[j]);
+      return;
+    }
+    const auto indices = whole<std::size_t>(vector["indices"], length);
+    const auto& values = numbers(vector["values"], indices.size());
+    vector.require(std::ranges::adjacent_find(indices, std::greater_equal{}) == indices.end(),
+                   "has indices that do not rise");
+    for (std::size_t k = 0; k < indices.size(); ++k) visit(indices[k], values[k]);
+  }
+
+  [[nodiscard]] std::size_t listed_entries(const std::vector<JsonField>& rows,
+                                           std::size_t length) const {
+    std::size_t count = 0;
+    for (const JsonField& row : rows) {
+      count += (row.json.is_object() ? numbers(row["values"]) : numbers(row, length)).size();
+    }
+    return count;
+  }
+
+  /// May use up the arrays of these rows.
+  [[nodiscard]] std::vector<double> dense(const std::vector<JsonField>& rows,
+                                          std::size_t length) const {
+    const std::size_t size = rows.size() * length;
+    if (size > std::max(listed_entries(rows, length), most_weights_)) {
+      throw DataError("it claims " + counted(size, "weight") + ", and the limit is " +
+                      grouped(most_weights_));
+    }
+    if (rows.size() == 1 && rows[0].json.is_array() && length > 0) {
+      return std::move(arrays_[rows[0].json[0].get<std::size_t>()]);
+    }
+    std::vector<double> values;
+    reserve_in_huge_pages(values, size);
+    values.resize(size);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for_each_entry(rows[i], length, [&](std::size_t j, double x) { values[i * length + j] = x; });
+    }
+    return values;
+  }
+
+  [[nodiscard]] Matrix support(const std::vector<JsonField>& rows) const {
+    // Vector code on dense rows outruns indexed code until nine in ten values are zero.
+    const std::size_t entries = listed_entries(rows, features_);
+    const std::size_t size = rows.size() * features_;
+    if (entries == size || (10 * entries >= size && size <= most_weights_)) {
+      return Matrix::dense(dense(rows, features_), rows.size(), features_);
+    }
+    if (entries > most_entries) throw DataError("'support' has too many entries");
+    std::vector<double> values;
+    std::vector<std::int32_t> indices;
+    std::vector<std::int32_t> starts{0};
+    for (const JsonField& row : rows) {
+      for_each_entry(row, features_, [&](std::size_t j, double x) {
+        if (x == 0 && !std::signbit(x)) return;
+        indices.push_back(static_cast<std::int32_t>(j));
+        values.push_back(x);
+      });
+      starts.push_back(static_cast<std::int32_t>(values.size()));
+    }
+    return Matrix::csr(std::move(values), std::move(indices), std::move(starts), features_);
+  }
+
+  [[nodiscard]] Scaling scaling(const JsonField& rule) const {
+    if (!rule.has("shift") && !rule.has("factor")) return {};
+    Scaling found{.shift = dense({rule["shift"]}, features_)};
+    found.factor = dense({rule["factor"]}, features_);
+    return found;
+  }
+
+  std::vector<std::vector<double>>& arrays_;
+  std::size_t features_;
+  std::size_t hyperplanes_;
+  std::size_t most_weights_;
+};
+
+Options read_options(const JsonField& root, std::size_t classes) {
+  Options options = Options::defaults(root["algorithm"].as<Algorithm>());
+  const JsonField given = root["options"];
+  given.require(given.json.is_object(), "is not an object");
+  for_each_option(options, [&](const char* name, auto& member, const char* /*help*/) {
+    if (given.has(name)) given[name].read(member);
+  });
+  if (given.has("class_weights")) {
+    const JsonField weights = given["class_weights"];
+    weights.read(options.class_weights);
+    weights.require(weights.json.empty() || weights.json.size() == classes, "should fit 'classes'");
+  }
+  options.check();
+  return options;
+}
+
+Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_weights) {
+  Model model;
+  root["classes"].read(model.classes);
+  const std::set<std::string_view> distinct(model.classes.begin(), model.classes.end());
+  root["classes"].require(distinct.size() >= 2 && distinct.size() == model.classes.size(),
+                          "should hold two or more different names");
+  root["features"].read(model.features);
+  root["features"].require(model.features <= most_entries, "is out of range");
+  model.options = read_options(root, model.classes.size());
+  model.schema = read_schema(root["schema"], model.features);
+
+  const JsonField rule = root["rule"];
+  const Algorithm algorithm = model.options.algorithm;
+  const bool is_linear = algorithm != Algorithm::kernel && algorithm != Algorithm::voted;
+  rule["kind"].require(
+      rule["kind"].as<std::string>() == (is_linear ? "linear" : name_of(algorithm)),
+      "does not fit 'algorithm'");
+  const RuleReader reader(outline, model, most_weights);
+  if (is_linear) {
+    model.rule = reader.linear(rule);
+    model.margins = reader.margins(rule);
+  } else if (algorithm == Algorithm::kernel) {
+    model.rule = reader.kernel(rule);
+  } else {
+    model.rule = reader.voted(rule);
+  }
+  return model;
+}
+
+}  // namespace
+
+Model model_from_text(std::string_view text, const std::string& source, std::size_t most_weights) {
+  std::string refusal = "this is not a Rosenblatt model; 'train -o FILE' writes one";
+  try {
+    const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    if (start == std::string_view::npos) throw DataError("the file is empty");
+    if (text[start] == '{') {
+      ModelOutline outline = outline_model(text);
+      const Json json = Json::parse(outline.json, nullptr, false);
+      if (json.is_discarded()) throw DataError("it is not valid JSON");
+      const JsonField root{json, "model"};
+      if (root.has("format") && json["format"] == "rosenblatt") {
+        const auto version = root["version"].as<std::uint64_t>();
+        root["version"].require(version != 0, "is out of range");
+        if (version <= model_format_version) return read_model(root, outline, most_weights);
+        refusal = "the model has format version " + std::to_string(version) +
+                  ", which is newer than this release reads; upgrade Rosenblatt";
+      }
+    }
+  } catch (const Error& error) {
+    refusal = "the model is damaged: " + error.cause() + "; copy or train it again";
+  }
+  throw DataError(refusal, {source});
+}
+
+Model load_model(const std::string& path) {
+  return model_from_text(read_file(path), path == "-" ? "standard input" : path);
+}
+
+}  // namespace rosenblatt

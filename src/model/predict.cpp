@@ -1,0 +1,99 @@
+#include "rosenblatt/predict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.hpp"
+#include "data/checks.hpp"
+#include "model/batch_scoring.hpp"
+#include "model/scorer.hpp"
+#include "rosenblatt/error.hpp"
+
+namespace rosenblatt {
+namespace {
+
+void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threads) {
+  const std::size_t rows = row_count(data);
+  const auto score = [&](std::size_t first, std::size_t count, double* scores,
+                         Buffer<double>& scratch) {
+    const DataView chunk = slice_rows(data, first, count);
+    if (!has_valid_indices(chunk)) check_structure(data, 1);
+    scorer.score(chunk, scores, scratch);
+  };
+  try {
+    deliver({rows, scorer.hyperplanes, scorer.stride, scorer.chunk_rows}, std::ref(score), out,
+            threads_for((value_count(data) + rows) * scorer.work_per_value, threads));
+  } catch (const NotFinite&) {
+    explain_not_finite(data);
+  }
+}
+
+}  // namespace
+
+void apply(const LinearView& rule, const DataView& data, Outputs out, unsigned threads) {
+  check_width(data, feature_count(rule));
+  check_row_starts(data);
+  if (row_count(data) > 0) run(linear_scorer(rule, data), data, out, threads);
+}
+
+void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads) {
+  if (const auto* linear = std::get_if<LinearRule>(&rule)) {
+    apply(LinearView{linear->weights, linear->bias}, data, out, threads);
+    return;
+  }
+  // A kernel or a vote can turn an infinity into a finite score, so it would go unnoticed.
+  check_values(data);
+  if (row_count(data) == 0) return;
+  const auto* kernel = std::get_if<KernelRule>(&rule);
+  run(kernel != nullptr ? kernel_scorer(*kernel, data)
+                        : voted_scorer(std::get<VotedRule>(rule), data),
+      data, out, threads);
+}
+
+void apply(const Model& model, const DataView& data, Outputs out, unsigned threads) {
+  check_width(data, model.features);
+  apply(model.rule, data, out, threads);
+}
+
+std::vector<ClassId> predict(const Model& model, const DataView& data, unsigned threads) {
+  std::vector<ClassId> classes(row_count(data));
+  apply(model, data, {.classes = classes}, threads);
+  return classes;
+}
+
+std::vector<double> scores(const Model& model, const DataView& data, unsigned threads) {
+  std::vector<double> values(row_count(data) * hyperplane_count(model.classes.size()));
+  apply(model, data, {.scores = values}, threads);
+  return values;
+}
+
+std::vector<double> distances(const Model& model, const DataView& data) {
+  const auto* linear = std::get_if<LinearRule>(&model.rule);
+  if (linear == nullptr) throw OptionError("only a linear model has a hyperplane to measure from");
+  std::vector<double> values = scores(model, data);
+  const std::size_t count = linear->bias.size();
+  for (std::size_t k = 0; k < count; ++k) {
+    double norm = 0;
+    for (std::size_t j = 0; j < model.features; ++j) {
+      norm = std::hypot(norm, linear->weights[(k * model.features) + j]);
+    }
+    if (norm == 0) throw DataError("all weights are 0, so there is no hyperplane to measure from");
+    for (std::size_t at = k; at < values.size(); at += count) values[at] /= norm;
+  }
+  return values;
+}
+
+double perceptron_loss(std::span<const double> scores, std::span<const ClassId> labels) {
+  if (labels.empty()) return 0;
+  const std::size_t count = scores.size() / labels.size();
+  double loss = 0;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    for (std::size_t k = 0; k < count; ++k) {
+      const double y = labels[i] == positive_class(k, count) ? 1 : -1;
+      loss += std::max(0.0, -y * scores[(i * count) + k]);
+    }
+  }
+  return loss;
+}
+
+}  // namespace rosenblatt

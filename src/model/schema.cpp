@@ -1,0 +1,95 @@
+#include "rosenblatt/schema.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <unordered_set>
+
+#include "features/encode.hpp"
+#include "read/csv/records.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/read_options.hpp"
+
+namespace rosenblatt {
+namespace {
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw DataError(fmt::format("the schema {}", otherwise));
+}
+
+void check_column(const Column& column) {
+  require(std::isfinite(column.fill.value_or(0)), "has a fill that is not finite");
+  require(column.kind == Column::Kind::number ? column.categories.empty() : !column.fill,
+          "has a column that is both numeric and categorical");
+  require(column.categories.size() <= limits::categories, "has too many categories");
+  const std::unordered_set<std::string_view> distinct(column.categories.begin(),
+                                                      column.categories.end());
+  require(distinct.size() == column.categories.size(), "repeats a category");
+}
+
+}  // namespace
+
+std::span<const std::string_view> names(LabelType /*type*/) {
+  static constexpr std::array<std::string_view, 4> all{"text", "integer", "real", "boolean"};
+  return all;
+}
+
+std::span<const std::string_view> names(Format /*format*/) {
+  static constexpr std::array<std::string_view, 2> all{"table", "libsvm"};
+  return all;
+}
+
+std::span<const std::string_view> names(Decimal /*mark*/) {
+  static constexpr std::array<std::string_view, 2> all{"point", "comma"};
+  return all;
+}
+
+Schema Schema::of_numbers(std::span<const std::string> names) {
+  Schema schema;
+  for (const std::string& name : names) schema.columns.push_back({name});
+  return schema;
+}
+
+std::vector<std::string> feature_names(const Schema& schema, std::size_t features) {
+  std::vector<std::string> names;
+  names.reserve(features);
+  for (const Column& column : schema.columns) {
+    if (column.kind == Column::Kind::number) names.push_back(column.name);
+    for (const std::string& category : column.categories)
+      names.push_back(column.name + "=" + category);
+  }
+  for (const std::uint32_t index : schema.indices) names.push_back(std::to_string(index));
+  for (std::size_t j = names.size(); j < features; ++j) {
+    names.push_back(schema.first_index ? std::to_string(j + *schema.first_index)
+                                       : fmt::format("x{}", j + 1));
+  }
+  return names;
+}
+
+void check_schema(const Schema& schema, std::size_t features) {
+  require(schema.columns.size() <= limits::columns, "has too many columns");
+  std::ranges::for_each(schema.columns, check_column);
+  require(schema.columns.empty() || feature_count(schema) == features,
+          "makes another number of features than the model has");
+  const std::string& layout = schema.layout;
+  require(layout.empty() ||
+              (layout.find_first_not_of("fl-") == std::string::npos &&
+               std::ranges::count(layout, 'l') <= 1 &&
+               static_cast<std::size_t>(std::ranges::count(layout, 'f')) == schema.columns.size()),
+          "has a layout that does not match its columns");
+  const std::optional<std::string>& separator = schema.dialect.separator;
+  require(!separator || (separator->size() == 1 && can_separate(separator->front())),
+          "has a separator that cannot be one");
+  require(schema.first_index.value_or(0) <= 1, "has a first index other than 0 or 1");
+  require(!schema.first_index || schema.columns.empty(), "has both columns and indices");
+  if (schema.indices.empty()) return;
+  require(schema.first_index && schema.indices.size() == features,
+          "lists another number of indices than the model has features");
+  require(std::ranges::adjacent_find(schema.indices, std::greater_equal{}) == schema.indices.end(),
+          "has indices that do not rise");
+}
+
+}  // namespace rosenblatt

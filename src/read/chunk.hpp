@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "read/parsed_rows.hpp"
+#include "rosenblatt/error.hpp"
+#include "text/dictionary.hpp"
+
+namespace rosenblatt {
+
+/// What the parser does with a column of a table.
+struct ColumnPlan {
+  enum class Role : std::uint8_t {
+    skip,
+    number,
+    word,
+    /// Blank in all of the sample, so it may yet be either.
+    undecided,
+    label,
+    weight
+  };
+
+  Role role = Role::skip;
+  /// Its place in a parsed row.
+  std::uint32_t slot = 0;
+  bool may_be_blank = true;
+
+  [[nodiscard]] bool has_slot() const {
+    return role == Role::number || role == Role::word || role == Role::undecided;
+  }
+};
+
+/// How to parse one file.
+struct ParsePlan {
+  /// One for each column of a table.
+  std::vector<ColumnPlan> fields;
+  std::size_t slots = 0;
+  /// If so, rows without a label are skipped.
+  bool reads_labels = true;
+  /// The LIBSVM index that is stored as 0.
+  std::uint32_t first_index = 1;
+  /// Whether an index below `first_index` is an error.
+  bool first_index_is_known = false;
+  /// Whether the columns' types come from a model, and not from this file.
+  bool typed_by_model = false;
+};
+
+/// One parsed piece of a file.
+struct Chunk {
+  ParsedRows rows;
+  /// By slot. Some entries may be used by no row.
+  Dictionary words;
+  Dictionary labels;
+  /// For each row, the lines of the piece that come before it.
+  GrowingArray<std::uint32_t> row_lines;
+  /// Positions, among the piece's data rows, of those without a label.
+  std::vector<std::uint32_t> skipped;
+  std::size_t lines = 0;
+  /// Where the piece starts.
+  Place start;
+  /// What ended the parsing early. Its line counts from 0 within the piece.
+  std::optional<DataError> fault;
+  /// The first cell of the last data row, and the lines before it.
+  std::optional<std::pair<std::string, std::size_t>> last_heading;
+
+  [[nodiscard]] Place place(std::size_t row, std::size_t column) const {
+    return {start.file, start.line + row_lines[row], column};
+  }
+};
+
+}  // namespace rosenblatt

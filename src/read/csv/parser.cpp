@@ -1,0 +1,377 @@
+#include "read/csv/parser.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "read/csv/dialect_detection.hpp"
+#include "read/csv/errors.hpp"
+#include "read/csv/records.hpp"
+#include "read/csv/word_cache.hpp"
+#include "rosenblatt/schema.hpp"
+#include "text/words.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using Role = ColumnPlan::Role;
+
+/// A line whose tokens are its cells.
+struct TokenRow {
+  const Tokens& tokens;
+  std::size_t first;
+  /// The row's own part of `tokens.unread()`, and what follows.
+  const std::uint32_t* unread;
+
+  [[nodiscard]] const double* numbers() const { return tokens.numbers() + first; }
+  [[nodiscard]] std::size_t unread_column(std::size_t k) const { return unread[k] - first; }
+  [[nodiscard]] std::string_view text(std::size_t column) const {
+    const std::string_view cell = tokens.text(first + column);
+    return trim(cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell);
+  }
+};
+
+/// Any record. None of its numbers is read yet.
+struct RecordRow {
+  std::span<const std::string_view> cells;
+
+  [[nodiscard]] static std::size_t unread_column(std::size_t k) { return k; }
+  [[nodiscard]] std::string_view text(std::size_t column) const { return cells[column]; }
+};
+
+/// Neighbouring numeric columns that go to neighbouring slots.
+struct Run {
+  std::size_t column;
+  std::size_t slot;
+  std::size_t count;
+};
+
+constexpr std::size_t copy_step = 4;
+
+/// Copies whole steps, and so up to three numbers too many.
+void copy_numbers(const double* from, std::size_t count, double* to) {
+  if (count > 4 * copy_step) {
+    std::memcpy(to, from, count * sizeof(double));
+    return;
+  }
+  for (std::size_t i = 0; i < count; i += copy_step) {
+    std::memcpy(to + i, from + i, copy_step * sizeof(double));
+  }
+}
+
+/// False for the first cell of what may be a comment, or a row of bare separators.
+bool starts_row(std::string_view cell) {
+  if (cell.empty() || opens_comment(cell) || cell.starts_with("\"#")) return false;
+  return cell.front() != '"' ||
+         (cell.size() >= 3 && !trim(cell.substr(1, cell.size() - 2)).empty());
+}
+
+bool is_bare_or_enclosed(std::string_view cell) {
+  const auto quotes = std::ranges::count(cell, '"');
+  return quotes == 0 || (quotes == 2 && cell.front() == '"' && cell.back() == '"');
+}
+
+class Parser {
+ public:
+  Parser(std::string_view text, const FileSample& sample, const ParsePlan& plan,
+         std::span<const std::string> missing, const Tokens& tokens, Chunk& chunk)
+      : text_(text),
+        sample_(sample),
+        plan_(plan),
+        missing_(missing),
+        tokens_(tokens),
+        chunk_(chunk),
+        rows_(chunk.rows),
+        width_(plan.fields.size()),
+        has_quotes_(text.find('"') != std::string_view::npos),
+        reader_(sample.separator) {
+    rows_.width = plan.slots;
+    for (std::size_t c = 0; c < width_; ++c) {
+      const ColumnPlan& field = plan.fields[c];
+      if (field.role == Role::label && plan.reads_labels) {
+        label_ = c;
+      } else if (field.role == Role::weight) {
+        weight_ = c;
+      } else if (field.role != Role::number) {
+        if (field.has_slot()) worded_.push_back(c);
+      } else if (!runs_.empty() && runs_.back().column + runs_.back().count == c &&
+                 runs_.back().slot + runs_.back().count == field.slot) {
+        ++runs_.back().count;
+      } else {
+        runs_.push_back({c, field.slot, 1});
+      }
+    }
+    // What one run copies too many, a later one overwrites.
+    std::ranges::sort(runs_, {}, &Run::slot);
+  }
+
+  void run() {
+    // Each cell takes at least one token.
+    resize(tokens_.size() / width_, copy_step);
+    try {
+      if (label_ && sample_.header)
+        header_label_ = code_of(chunk_.labels, 0, sample_.names[*label_]);
+      take_lines();
+      note_last_heading();
+    } catch (const DataError& error) {
+      chunk_.fault.emplace(error.cause(), Place{"", chunk_.lines, column_ + 1});
+    }
+    resize(rows_.count, 0);
+  }
+
+ private:
+  void resize(std::size_t rows, std::size_t spare_values) {
+    rows_.values.resize((rows * rows_.width) + spare_values);
+    if (label_) rows_.labels.resize(rows);
+    if (weight_) rows_.weights.resize(rows);
+    chunk_.row_lines.resize(rows);
+  }
+
+  void take_lines() {
+    std::size_t first = 0;
+    const std::uint32_t* unread = tokens_.unread();
+    // A record with line ends inside it takes the text up to here.
+    std::size_t taken = 0;
+    for (const std::size_t last : tokens_.line_ends()) {
+      line_start_ = tokens_.start(first);
+      if (line_start_ >= taken && !tokens_.splits_line_end(first)) {
+        if (const TokenRow row{tokens_, first, unread}; is_regular(row, last)) {
+          take_row(row);
+          ++chunk_.lines;
+        } else {
+          taken = take_record();
+        }
+      }
+      first = last + 1;
+      while (*unread < first) ++unread;
+    }
+  }
+
+  [[nodiscard]] bool is_regular(const TokenRow& row, std::size_t last) const {
+    std::size_t cells = last + 1 - row.first;
+    if ((cells == width_ + 1 || sample_.separator == any_space) &&
+        std::ranges::all_of(tokens_.text(last), is_space)) {
+      --cells;
+    }
+    if (cells != width_) return false;
+    if (row.unread_column(0) == 0 && !starts_row(trim(tokens_.text(row.first)))) return false;
+    for (std::size_t k = 0; has_quotes_ && row.unread_column(k) < width_; ++k) {
+      if (!is_bare_or_enclosed(tokens_.text(row.unread[k]))) return false;
+    }
+    return true;
+  }
+
+  /// Whether data rows do, so that a comment cannot be one, even in a column that is left out.
+  [[nodiscard]] bool starts_with_number() {
+    const Role role = plan_.fields[0].role;
+    if (role != Role::skip) return role == Role::number;
+    if (!skips_numbers_) skips_numbers_ = holds_numbers(sample_, 0, missing_);
+    return *skips_numbers_;
+  }
+
+  /// Returns where the record ends.
+  std::size_t take_record() {
+    std::string_view rest = text_.substr(line_start_);
+    const bool closed = reader_.read(rest, limits::columns);
+    const auto cells = reader_.cells();
+    column_ = cells.size();
+    if (!closed) throw DataError("a quote opens here and never closes; close or remove it");
+    const auto filled = static_cast<std::size_t>(
+        cells.rend() -
+        std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string_view::empty)));
+    const bool fits = cells.size() >= width_ && filled <= width_ && cells.size() <= limits::columns;
+    const bool is_comment =
+        filled > 0 && opens_comment(cells[0]) && (!fits || starts_with_number());
+    // In a file of one column, `""` is how a blank cell differs from a blank line.
+    const bool is_row = filled > 0 ? !is_comment : width_ == 1 && !reader_.enclosed().empty();
+    if (is_row || cells.size() > limits::columns) {
+      if (!fits) refuse_width(cells);
+      take_row(RecordRow{cells});
+    }
+    chunk_.lines += reader_.lines();
+    return text_.size() - rest.size();
+  }
+
+  [[noreturn]] void refuse_width(std::span<const std::string_view> cells) {
+    for (column_ = 0; column_ < cells.size(); ++column_) check_text(cells[column_]);
+    column_ = means_total(cells[0]) ? 0 : std::min(cells.size(), width_);
+    throw DataError(means_total(cells[0]) ? totals_row(cells[0])
+                                          : ragged_row(cells.size(), sample_));
+  }
+
+  template <class Row>
+  void take_row(const Row& row) {
+    double* out = rows_.values.data() + (rows_.count * rows_.width);
+    if constexpr (std::is_same_v<Row, TokenRow>) {
+      for (const Run& run : runs_)
+        copy_numbers(row.numbers() + run.column, run.count, out + run.slot);
+    }
+    for (std::size_t k = 0; row.unread_column(k) < width_; ++k) {
+      const ColumnPlan& field = plan_.fields[column_ = row.unread_column(k)];
+      if (field.role == Role::number) {
+        out[field.slot] = number_cell(row, column_);
+      } else if (!field.has_slot() && column_ != label_) {
+        check_text(row.text(column_));
+      }
+    }
+    last_row_ = {line_start_, chunk_.lines};
+    if (label_) {
+      const std::uint32_t label = code_at(row, *label_, chunk_.labels, 0);
+      if (label == header_label_) refuse_repeated_header(row);
+      if (label == no_word) {
+        chunk_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + chunk_.skipped.size()));
+        return;
+      }
+      rows_.labels[rows_.count] = static_cast<std::int32_t>(label);
+    }
+    for (const std::size_t column : worded_) {
+      out[plan_.fields[column].slot] = word_or_number(row, column);
+    }
+    if (weight_) rows_.weights[rows_.count] = weight_cell(row, *weight_);
+    chunk_.row_lines[rows_.count++] = static_cast<std::uint32_t>(chunk_.lines);
+  }
+
+  template <class Row>
+  void refuse_repeated_header(const Row& row) {
+    for (std::size_t c = 0; c < width_; ++c) {
+      if (row.text(c) != sample_.names[c]) return;
+    }
+    column_ = label_.value_or(0);
+    throw DataError(repeated_header());
+  }
+
+  template <class Row>
+  double number_cell(const Row& row, std::size_t column) {
+    const std::string_view text = row.text(column);
+    const Number number = read_number(text, sample_.style);
+    if (number.finite() && (missing_.empty() || !is_blank(text, missing_))) return number.value;
+    column_ = column;
+    if (is_blank_number(text, missing_)) {
+      if (!plan_.fields[column].may_be_blank) {
+        throw DataError("a number is missing, and nothing is known to stand in for it; fill it in");
+      }
+      rows_.plain = false;
+      return blank_cell;
+    }
+    check_text(text);
+    std::vector<std::string_view> cells(width_);
+    for (std::size_t c = 0; c < width_; ++c) cells[c] = row.text(c);
+    throw DataError(not_a_number(cells, column, sample_, plan_));
+  }
+
+  template <class Row>
+  double weight_cell(const Row& row, std::size_t column) {
+    const double weight = number_cell(row, column_ = column);
+    if (weight >= 0) return weight;
+    throw DataError(
+        fmt::format("the weight {} is negative; give 0 or more", in_quotes(row.text(column))));
+  }
+
+  template <class Row>
+  double word_or_number(const Row& row, std::size_t column) {
+    const ColumnPlan& field = plan_.fields[column];
+    bool blank = false;
+    if (field.role == Role::undecided) {
+      const std::string_view text = row.text(column);
+      const Number number = read_number(text, sample_.style);
+      if (number.finite() && !is_blank(text, missing_)) return number.value;
+      blank = is_blank_number(text, missing_);
+    }
+    rows_.plain = false;
+    return blank ? blank_cell : word_cell(code_at(row, column, chunk_.words, field.slot));
+  }
+
+  template <class Row>
+  std::uint32_t code_at(const Row& row, std::size_t column, Dictionary& dictionary,
+                        std::uint32_t slot) {
+    const auto find = [&] { return code_of(dictionary, slot, row.text(column_ = column)); };
+    if constexpr (std::is_same_v<Row, TokenRow>) {
+      return recent_.code(static_cast<std::uint32_t>(column), tokens_.text(row.first + column),
+                          find);
+    } else {
+      return find();
+    }
+  }
+
+  /// `no_word` for a blank. Each distinct word is looked into once.
+  std::uint32_t code_of(Dictionary& dictionary, std::uint32_t slot, std::string_view text) {
+    std::vector<std::uint32_t>& meanings = &dictionary == &chunk_.labels ? labels_ : words_;
+    const std::uint32_t code = dictionary.code(slot, text);
+    if (code < meanings.size()) return meanings[code];
+    check_text(text);
+    meanings.push_back(is_blank(text, missing_) ? no_word : code);
+    if (sample_.style.point == ',' && text.find(',') != std::string_view::npos &&
+        text.find('.') == std::string_view::npos && read_number(text, sample_.style).finite()) {
+      std::string with_point(text);
+      std::ranges::replace(with_point, ',', '.');
+      const std::uint32_t respelt = code_of(dictionary, slot, with_point);
+      meanings[code] = respelt;
+    }
+    return meanings[code];
+  }
+
+  void note_last_heading() {
+    if (!last_row_) return;
+    std::string_view rest = text_.substr(last_row_->first);
+    reader_.read(rest, 0);
+    chunk_.last_heading.emplace(reader_.cells()[0], last_row_->second);
+  }
+
+  std::string_view text_;
+  const FileSample& sample_;
+  const ParsePlan& plan_;
+  std::span<const std::string> missing_;
+  const Tokens& tokens_;
+  Chunk& chunk_;
+  ParsedRows& rows_;
+  std::size_t width_;
+  bool has_quotes_;
+  RecordReader reader_;
+
+  std::vector<Run> runs_;
+  std::optional<std::size_t> label_;
+  /// The code that the header's own label cell would get.
+  std::optional<std::uint32_t> header_label_;
+  std::optional<std::size_t> weight_;
+  std::vector<std::size_t> worded_;
+  RecentWords recent_;
+  std::optional<bool> skips_numbers_;
+  std::vector<std::uint32_t> words_;
+  std::vector<std::uint32_t> labels_;
+
+  std::size_t line_start_ = 0;
+  /// Of the cell in hand, from 0.
+  std::size_t column_ = 0;
+  /// Its offset, and the lines before it.
+  std::optional<std::pair<std::size_t, std::size_t>> last_row_;
+};
+
+}  // namespace
+
+void parse_csv(std::string_view text, const FileSample& sample, const ParsePlan& plan,
+               std::span<const std::string> missing, Tokens& tokens, Chunk& chunk) {
+  const char mark = sample.separator;
+  // Only its first record can make a piece this long. See that it is no sea of separators before
+  // making a token of each.
+  if (std::string_view first = text; text.size() > 4 * limits::columns) {
+    RecordReader reader(mark);
+    if (reader.read(first, limits::columns) && reader.cells().size() > limits::columns) {
+      chunk.fault.emplace(ragged_row(reader.cells().size(), sample),
+                          Place{"", 0, plan.fields.size() + 1});
+      return;
+    }
+  }
+  const bool spaced = mark == any_space;
+  // A code for a blank, such as -999, must be looked at as text.
+  std::vector<double> codes;
+  for (const std::string& word : missing) {
+    const Number code = read_number(word, sample.style);
+    if (code.finite()) codes.push_back(code.value);
+  }
+  tokens.cut(text, {{mark, mark, spaced ? '\t' : mark}, spaced}, {sample.style.point, true}, codes);
+  Parser(text, sample, plan, missing, tokens, chunk).run();
+}
+
+}  // namespace rosenblatt

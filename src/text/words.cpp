@@ -1,0 +1,140 @@
+#include "text/words.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/text.hpp"
+
+namespace rosenblatt {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) >= 0; });
+}
+
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+std::string normalised(std::string_view text, int options) {
+  // Ordering a run of accents takes quadratic time, and no name or category is this long.
+  constexpr std::size_t longest = 2048;
+  if (text.size() > longest) return std::string(text);
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size =
+      utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &mapped,
+                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, decltype(&std::free)> owner(mapped, &std::free);
+  if (size < 0) return std::string(text);
+  return {reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+}
+
+/// The length of the joining mark that `text` starts with, or 0.
+std::size_t joiner_length(std::string_view text) {
+  if (" \t_-.'"sv.find(text.front()) != std::string_view::npos) return 1;
+  constexpr std::array typographic{"\u2019"sv, "\u2013"sv, "\u2014"sv, "\u2010"sv};
+  const auto starts = [text](std::string_view mark) { return text.starts_with(mark); };
+  return std::ranges::any_of(typographic, starts) ? typographic[0].size() : 0;
+}
+
+template <class Words>
+bool is_one_of(std::string_view text, const Words& words) {
+  return std::ranges::find(words, text) != words.end();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::array spaces{" "sv, "\t"sv, "\u00A0"sv, "\u3000"sv, "\uFEFF"sv};
+  const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+  std::size_t before = 0;
+  while (!text.empty() && text.size() != before &&
+         !(is_plain(text.front()) && is_plain(text.back()))) {
+    before = text.size();
+    for (const std::string_view space : spaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+void check_text(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    if (static_cast<signed char>(text[at]) > 0) {
+      ++at;
+      continue;
+    }
+    if (text[at] == '\0') {
+      throw DataError(
+          "a NUL byte: this is a binary file, or UTF-16 text without a byte-order mark; save it as "
+          "UTF-8 CSV, or pass --encoding utf-16le");
+    }
+    utf8proc_int32_t point = 0;
+    const auto size = utf8proc_iterate(bytes_of(text) + at,
+                                       static_cast<utf8proc_ssize_t>(text.size() - at), &point);
+    if (size < 0) {
+      throw DataError(
+          "these bytes are not UTF-8, or not in the encoding given; name the file's encoding with "
+          "--encoding (such as gbk or cp1252), or save it as UTF-8");
+    }
+    at += static_cast<std::size_t>(size);
+  }
+}
+
+std::string composed(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : normalised(text, 0);
+}
+
+std::string folded(std::string_view text) {
+  std::string plain =
+      is_ascii(text) ? std::string(text) : normalised(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+  std::ranges::transform(plain, plain.begin(),
+                         [](char c) { return is_letter(c) ? static_cast<char>(c | ' ') : c; });
+  std::string_view rest = plain;
+  rest.remove_suffix(rest.size() - (rest.find_last_not_of(" .,;!?'\"") + 1));
+  if (rest.empty()) return plain;
+  rest.remove_prefix(rest.find_first_not_of(" '\""));
+
+  std::string key;
+  while (!rest.empty()) {
+    const bool after_word = !key.empty() && (is_letter(key.back()) || !is_ascii({&key.back(), 1}));
+    const std::size_t joiner = after_word ? joiner_length(rest) : 0;
+    const bool dropped = joiner != 0 && joiner < rest.size();
+    if (!dropped) key += rest.front();
+    rest.remove_prefix(dropped ? joiner : 1);
+  }
+  return key;
+}
+
+bool is_blank(std::string_view text, std::span<const std::string> missing) {
+  constexpr std::array usual{"NA"sv,   "?"sv,   "N/A"sv, "n/a"sv, "#N/A"sv,
+                             "<NA>"sv, "NaN"sv, "nan"sv, "NULL"sv};
+  return text.empty() || (missing.empty() ? is_one_of(text, usual) : is_one_of(text, missing));
+}
+
+bool is_blank_number(std::string_view text, std::span<const std::string> missing) {
+  constexpr std::array usual{"None"sv, "null"sv, "na"sv, "NAN"sv, "-nan"sv, "\\N"sv};
+  return is_blank(text, missing) || (missing.empty() && is_one_of(text, usual));
+}
+
+bool means_total(std::string_view text) {
+  constexpr std::array words{"total"sv, "totals"sv, "total:"sv, "grandtotal"sv, "subtotal"sv,
+                             "sum"sv,   "summe"sv,  "gesamt"sv, "合计"sv,       "总计"sv};
+  return is_one_of(folded(text), words);
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t columns = 48;
+  return fmt::format("'{}'", shorten(terminal_safe(text.substr(0, 4 * columns)), columns));
+}
+
+}  // namespace rosenblatt

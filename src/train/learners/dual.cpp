@@ -1,0 +1,244 @@
+// The dual form. With f(x) = sum over j of alpha_j y_j K(x_j, x), plus b:
+//
+//   where y_i f(x_i) <= margin,  alpha_i += eta  and  b += eta y_i.
+//
+// Every row's sum is kept current, so a visit costs nothing and an update costs one kernel row.
+// Visits go in blocks: the block's own sums follow each update at once, and the other rows' catch
+// up at its end, several kernel rows at a time and in the same order, so with the same bits.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "data/checks.hpp"
+#include "linalg/top_two.hpp"
+
+#include "linalg/vectors.hpp"
+#include "train/learners/gram.hpp"
+#include "train/learners/learner.hpp"
+
+namespace rosenblatt {
+namespace {
+
+/// What one visit adds to one hyperplane.
+struct Move {
+  RowIndex row = 0;
+  std::size_t hyperplane = 0;
+  double amount = 0;
+};
+
+/// One hyperplane. Averages are kept as in the primal form, by lags.
+struct Expansion {
+  std::vector<double> coefficients;
+  std::vector<double> lags;
+  double bias = 0;
+  double bias_offset = 0;
+  /// Each training row's score, without the bias.
+  Buffer<double> sums;
+};
+
+/// Appends the moves that a visit with these scores makes, and counts them.
+void decide(const Setup& setup, const Examples& examples, RowIndex row,
+            std::span<const double> scores, std::span<PassCounts> pass_counts,
+            std::vector<Move>& moves) {
+  const ClassId label = examples.labels[row];
+  const double weight = examples.sample_weights.empty() ? 1 : examples.sample_weights[row];
+  const auto falls_short = [&](double agreement, double amount, PassCounts& counts) {
+    if (!std::isfinite(agreement)) throw NotFinite{};
+    if (agreement > setup.margin() || !counts.active) return false;
+    counts.loss += setup.margin() - agreement;
+    counts.updates += amount != 0 ? 1 : 0;
+    return amount != 0;
+  };
+  if (setup.joint()) {
+    const auto truth = static_cast<std::size_t>(label);
+    const TopTwo rivals(scores, truth);
+    const double amount = setup.step_size().joint(label, weight);
+    if (falls_short(scores[truth] - rivals.first_score + rivals.poison, amount, pass_counts[0])) {
+      moves.insert(moves.end(), {{row, truth, amount}, {row, rivals.first, -amount}});
+    }
+    return;
+  }
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    const ClassId positive = positive_class(k, scores.size());
+    const double amount = setup.step_size().one_vs_rest(label, positive, weight);
+    if (!falls_short(sign_of(label == positive) * scores[k], amount, pass_counts[k])) continue;
+    moves.push_back({row, k, amount});
+  }
+}
+
+class Dual final : public Learner {
+ public:
+  explicit Dual(const Setup& setup) : expansions_(setup.hyperplanes()) {}
+
+  [[nodiscard]] std::unique_ptr<Learner> clone() const override {
+    return std::make_unique<Dual>(*this);
+  }
+
+  void begin(Setup& setup, const Examples& examples) override {
+    gram_ = std::make_shared<Gram>(setup, examples.data);
+    const std::size_t rows = row_count(examples.data);
+    for (Expansion& expansion : expansions_) {
+      expansion.coefficients.assign(rows, 0.0);
+      expansion.lags.assign(rows, 0.0);
+      expansion.sums.assign(gram_->width(), 0.0);
+    }
+    double total = 0;
+    for (RowIndex i = 0; i < examples.size(); ++i) {
+      total += gram_->diagonal(examples.subset.empty() ? i : examples.subset[i]);
+    }
+    setup.mean_square_norm = std::max(0.0, total / static_cast<double>(examples.size()));
+  }
+
+  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
+    // A block's own work is serial, so it is kept to a small share of the catching up.
+    constexpr std::size_t longest_block = 768;
+    const std::size_t block_slots = std::clamp<std::size_t>(
+        round_up(gram_->width() / 24, simd::Panel::strip_width), 96, longest_block);
+    const std::uint64_t start = visits_;
+    Buffer<RowIndex> rows(block_slots);
+    for (std::size_t first = sweep.first_slot; first < sweep.row_order.slots();
+         first += block_slots) {
+      const std::size_t size = std::min<std::uint64_t>(
+          sweep.row_order.fill(first, std::min(block_slots, sweep.row_order.slots() - first),
+                               rows.data()),
+          sweep.most_visits - (visits_ - start));
+      const bool go_on = visit_block(setup, sweep, {rows.data(), size}, start);
+      const std::size_t work = (size * 8) + (pending_.size() * gram_->work_per_row());
+      catch_up(setup.options.threads);
+      if (!go_on || visits_ - start == sweep.most_visits || sweep.poller.cancelled_after(work))
+        break;
+      if (gram_->will_mostly_be_needed(visits_)) gram_->fill(setup.options.threads, sweep.poller);
+    }
+    return visits_ - start;
+  }
+
+  [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override {
+    std::vector<PassCounts> pass_counts(setup.problems());
+    std::vector<double> scores(expansions_.size());
+    std::vector<Move> moves;
+    for (RowIndex i = 0; i < examples.size() && moves.empty(); ++i) {
+      const RowIndex row = examples.subset.empty() ? i : examples.subset[i];
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        scores[k] = expansions_[k].sums[row] + expansions_[k].bias;
+      }
+      decide(setup, examples, row, scores, pass_counts, moves);
+    }
+    return !moves.empty();
+  }
+
+  [[nodiscard]] std::vector<double> state() const override {
+    std::vector<double> state;
+    if (expansions_.size() * gram_->width() > largest_state) return state;
+    for (const Expansion& expansion : expansions_) {
+      std::copy_n(expansion.sums.begin(), expansion.coefficients.size(), std::back_inserter(state));
+      state.push_back(expansion.bias);
+    }
+    return state;
+  }
+
+  void end(const Setup& setup) override {
+    kept_ = std::get<KernelRule>(rule(setup));
+    gram_.reset();
+  }
+
+  [[nodiscard]] Rule rule(const Setup& setup) const override {
+    if (!gram_) return kept_;
+    const auto visits = static_cast<double>(visits_);
+    const auto result = [&](double last, double average_offset) {
+      return setup.options.average && visits > 0 ? ((visits * last) - average_offset) / visits
+                                                 : last;
+    };
+    const simd::KernelFunction& kernel = gram_->kernel();
+    KernelRule rule{kernel.kind, kernel.gamma, kernel.degree, kernel.coef0, setup.scaling};
+    for (RowIndex row = 0; row < expansions_.front().coefficients.size(); ++row) {
+      const auto uses = [row](const Expansion& e) { return e.coefficients[row] != 0; };
+      if (std::ranges::any_of(expansions_, uses)) rule.support_rows.push_back(row);
+    }
+    for (const Expansion& expansion : expansions_) {
+      for (const RowIndex row : rule.support_rows) {
+        rule.coefficients.push_back(result(expansion.coefficients[row], expansion.lags[row]));
+      }
+      rule.bias.push_back(result(expansion.bias, expansion.bias_offset));
+    }
+    if (kernel.kind != Kernel::precomputed)
+      rule.support = take_rows(gram_->rows(), rule.support_rows);
+    return rule;
+  }
+
+ private:
+  /// Returns whether the sweep may go on.
+  bool visit_block(const Setup& setup, const Sweep& sweep, std::span<const RowIndex> rows,
+                   std::uint64_t start) {
+    const std::size_t width = round_up(rows.size(), simd::max_lanes);
+    Buffer<double> sums(expansions_.size() * width, 0.0);
+    for (std::size_t k = 0; k < expansions_.size(); ++k) {
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        sums[(k * width) + i] = expansions_[k].sums[rows[i]];
+    }
+    gram_->focus(rows);
+    std::vector<double> scores(expansions_.size());
+    std::vector<Move> moves;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        scores[k] = sums[(k * width) + i] + expansions_[k].bias;
+      }
+      moves.clear();
+      decide(setup, sweep.examples, rows[i], scores, sweep.pass_counts, moves);
+      ++visits_;
+      if (moves.empty()) continue;
+      if (!make(moves, setup, sweep, visits_ - start)) return false;
+      const std::size_t rest = (i + 1) / simd::max_lanes * simd::max_lanes;
+      const double* values = gram_->excerpt(rows[i], rest);
+      for (const Move& move : moves) {
+        simd::add_multiple(sums.data() + (move.hyperplane * width) + rest, move.amount,
+                           values + rest, width - rest);
+      }
+    }
+    return true;
+  }
+
+  /// Makes one visit's moves, one update at a time. Returns whether the sweep may go on.
+  bool make(std::span<const Move> moves, const Setup& setup, const Sweep& sweep,
+            std::uint64_t step) {
+    const std::size_t halves = setup.joint() ? 2 : 1;
+    const auto earlier = static_cast<double>(visits_ - 1);
+    std::array<Update, 2> updates;
+    for (std::size_t at = 0; at < moves.size(); ++at) {
+      const auto [row, k, amount] = moves[at];
+      Expansion& expansion = expansions_[k];
+      expansion.coefficients[row] += amount;
+      expansion.lags[row] += earlier * amount;
+      if (setup.options.intercept) {
+        expansion.bias += amount;
+        expansion.bias_offset += earlier * amount;
+      }
+      pending_.push_back({row, amount, expansion.sums.data()});
+      updates[at % halves] = {step, row, k, amount, expansion.coefficients, expansion.bias};
+      if (!sweep.on_update || (at + 1) % halves != 0) continue;
+      catch_up(setup.options.threads);
+      if (sweep.on_update({updates.data(), halves})) continue;
+      for (const Move& unmade : moves.subspan(at + 1))
+        --sweep.pass_counts[unmade.hyperplane].updates;
+      return false;
+    }
+    return true;
+  }
+
+  /// Brings every row's sums up to date with the pending moves.
+  void catch_up(unsigned threads) {
+    gram_->add(pending_, threads);
+    pending_.clear();
+  }
+
+  std::vector<Expansion> expansions_;
+  std::uint64_t visits_ = 0;
+  std::shared_ptr<Gram> gram_;
+  std::vector<Gram::Term> pending_;
+  KernelRule kept_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_dual(const Setup& setup) { return std::make_unique<Dual>(setup); }
+
+}  // namespace rosenblatt

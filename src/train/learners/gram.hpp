@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "linalg/kernel_basis.hpp"
+#include "train/schedule/block_scheduler.hpp"
+#include "train/setup.hpp"
+
+namespace rosenblatt {
+
+/// The training data's kernel matrix. Rows are computed when needed, and kept, up to a limit, once
+/// they have been needed often enough to repay the memory traffic. The first to be kept stay:
+/// passes go round and round, which defeats evicting the oldest.
+class Gram {
+ public:
+  /// A multiple of one row, and the `width()` sums to add it to.
+  struct Term {
+    RowIndex row = 0;
+    double amount = 0;
+    double* sums = nullptr;
+  };
+
+  Gram(const Setup& setup, const DataView& data);
+
+  [[nodiscard]] const simd::KernelFunction& kernel() const { return kernel_; }
+  /// The scaled training rows, unless the kernel is precomputed.
+  [[nodiscard]] const DataView& rows() const { return scaled_.view(); }
+  /// The length of a row, padded to whole vectors.
+  [[nodiscard]] std::size_t width() const { return width_; }
+  /// Multiply-adds to compute a row.
+  [[nodiscard]] std::size_t work_per_row() const;
+  [[nodiscard]] double diagonal(RowIndex row) const;
+
+  /// Adds the terms, in order.
+  void add(std::span<const Term> terms, unsigned threads);
+
+  /// Whether the rows needed in the first `visits` foretell that `fill` would be quicker.
+  [[nodiscard]] bool will_mostly_be_needed(std::uint64_t visits) const;
+  /// Computes the whole matrix, for the price of half, since it is symmetric.
+  void fill(unsigned threads, CancelPoller& poller);
+
+  /// Chooses the columns that `excerpt` gives. The span must outlast its use.
+  void focus(std::span<const RowIndex> columns);
+  /// A row's entries in those columns, without computing the others. Entries before position
+  /// `from` are arbitrary.
+  [[nodiscard]] const double* excerpt(RowIndex row, std::size_t from);
+
+ private:
+  /// The most rows that are computed together.
+  static constexpr std::size_t batch = 48;
+
+  /// Some rows, gathered for `KernelBasis::evaluate`.
+  struct Gathered {
+    Matrix rows;
+    std::array<double, batch> squares{};
+  };
+
+  [[nodiscard]] Gathered gather(std::span<const RowIndex> wanted) const;
+  void compute(std::span<const RowIndex> wanted, double* out, unsigned threads) const;
+  /// Takes as many terms as make one batch, and returns their number.
+  std::size_t add_batch(std::span<const Term> terms, unsigned threads);
+
+  simd::KernelFunction kernel_;
+  DataView data_;
+  Matrix scaled_;
+  std::optional<KernelBasis> basis_;
+  std::size_t width_;
+  /// Whether rows can be computed piece by piece, and so used without ever being stored.
+  bool piecewise_ = false;
+
+  /// Cached rows, then room for one batch. Pages are touched only as rows arrive.
+  Buffer<double> store_;
+  std::size_t capacity_ = 0;
+  std::size_t cached_ = 0;
+  std::vector<const double*> cached_row_;
+  std::vector<std::uint16_t> uses_;
+  std::size_t uses_to_keep_ = 1;
+  /// For each thread, a piece of each row of a batch.
+  std::vector<Buffer<double>> pieces_;
+
+  std::span<const RowIndex> columns_;
+  std::optional<KernelBasis> column_basis_;
+  Buffer<double> excerpt_;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "rosenblatt/data.hpp"
+
+namespace rosenblatt {
+
+/// One problem's part in the current pass. One-vs-rest has a problem for each hyperplane; joint
+/// training has one in all.
+struct alignas(cache_line) PassCounts {
+  std::uint64_t updates = 0;
+  double loss = 0;
+  /// False once the problem has converged or levelled off. It is then no longer scored.
+  bool active = true;
+};
+
+/// A multiple of a row, added to one hyperplane.
+struct Change {
+  /// The hyperplane's visits before this one.
+  std::uint64_t visit = 0;
+  RowIndex row = 0;
+  double amount = 0;
+};
+
+/// The changes to each hyperplane, in order.
+using Journal = std::vector<std::vector<Change>>;
+
+}  // namespace rosenblatt

@@ -1,0 +1,119 @@
+// The pocket perceptron (Gallant, 1990) trains as the plain one does, and keeps the first of the
+// weights that made the fewest errors on the training rows.
+//
+// Counting errors is nearly all of the work. So the updates of a sweep are replayed afterwards, and
+// a referee judges the weights in batches.
+#include <algorithm>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "data/checks.hpp"
+#include "data/rows.hpp"
+#include "linalg/scaled_rows.hpp"
+#include "train/learners/pocket_selector.hpp"
+#include "train/learners/primal.hpp"
+
+namespace rosenblatt {
+namespace {
+
+struct Contest {
+  /// The weights as far as they have been replayed.
+  LinearRule replayed;
+  PocketSelector selector;
+};
+
+class Pocket final : public Primal {
+ public:
+  explicit Pocket(const Setup& setup) : Primal(setup) {}
+
+  [[nodiscard]] std::unique_ptr<Learner> clone() const override {
+    return std::make_unique<Pocket>(*this);
+  }
+
+  void begin(Setup& setup, const Examples& examples) override {
+    const StepSize weigh{1, setup.step_size().class_weights};
+    contests_.clear();
+    for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
+      std::vector<double> signed_costs(row_count(examples.data));
+      for (std::size_t i = 0; i < examples.size(); ++i) {
+        const std::size_t row = examples.subset.empty() ? i : examples.subset[i];
+        const ClassId label = examples.labels[row];
+        signed_costs[row] +=
+            sign_of(label == positive_class(k, setup.hyperplanes())) *
+            weigh.joint(label, examples.sample_weights.empty() ? 1 : examples.sample_weights[row]);
+      }
+      contests_.push_back({{std::vector<double>(setup.features), {0.0}},
+                           {setup.features, std::move(signed_costs), setup.hyperplanes()}});
+    }
+  }
+
+  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
+    Journal journal(contests_.size());
+    const std::uint64_t visits = sweep_into(&journal, setup, sweep);
+    for (std::size_t k = 0; k < contests_.size(); ++k) {
+      judge(contests_[k], journal[k], setup, sweep);
+    }
+    return visits;
+  }
+
+  [[nodiscard]] Rule rule(const Setup& /*setup*/) const override {
+    LinearRule rule;
+    for (const Contest& contest : contests_) append(contest.selector.best(), rule);
+    return rule;
+  }
+
+ private:
+  static void append(const LinearRule& from, LinearRule& to) {
+    to.weights.insert(to.weights.end(), from.weights.begin(), from.weights.end());
+    to.bias.insert(to.bias.end(), from.bias.begin(), from.bias.end());
+  }
+
+  /// The weights after each of the changes, in the input's units.
+  static LinearRule replay(Contest& contest, std::span<const Change> changes, const Setup& setup,
+                           const DataView& data) {
+    std::vector<RowIndex> rows;
+    for (const Change& change : changes) rows.push_back(change.row);
+    const Matrix scaled = scaled_rows(data, rows, setup.transform);
+    LinearRule candidates;
+    candidates.weights.reserve(changes.size() * setup.features);
+    for (std::size_t at = 0; at < changes.size(); ++at) {
+      const double amount = changes[at].amount;
+      for_each_value(scaled.view(), at, [&](std::size_t j, double value) {
+        contest.replayed.weights[j] += amount * value;
+      });
+      if (setup.options.intercept) contest.replayed.bias[0] += amount;
+      append(contest.replayed, candidates);
+    }
+    if (!all_finite(contest.replayed.weights)) throw NotFinite{};
+    return setup.to_input_units(std::move(candidates));
+  }
+
+  static void judge(Contest& contest, std::span<const Change> changes, const Setup& setup,
+                    const Sweep& sweep) {
+    const DataView& data = sweep.examples.data;
+    const std::size_t batch = std::clamp<std::size_t>((1U << 20U) / setup.features, 1, 48);
+    const std::size_t work = batch * (((value_count(data) + row_count(data)) / 4) + setup.features);
+    const unsigned threads =
+        threads_for(work * divide_up(changes.size(), batch), setup.options.threads);
+    // Enough batches in a round to repay starting the threads.
+    const std::size_t round = threads * std::clamp<std::size_t>(60'000'000 / work, 1, 32);
+    while (!changes.empty() && !sweep.poller.cancelled()) {
+      std::vector<LinearRule> batches;
+      while (!changes.empty() && batches.size() < round) {
+        const std::size_t count = std::min(batch, changes.size());
+        batches.push_back(replay(contest, changes.first(count), setup, data));
+        changes = changes.subspan(count);
+      }
+      sweep.poller.cancelled_after(work * batches.size());
+      contest.selector.judge(std::move(batches), data, threads);
+    }
+  }
+
+  std::vector<Contest> contests_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_pocket(const Setup& setup) { return std::make_unique<Pocket>(setup); }
+
+}  // namespace rosenblatt

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "train/learners/learner.hpp"
+#include "train/learners/regularizer.hpp"
+#include "train/learners/update_loop.hpp"
+#include "train/learners/weights.hpp"
+#include "train/schedule/class_groups.hpp"
+
+namespace rosenblatt {
+
+/// The primal form: explicit weights, last or averaged. The rules themselves are in simd/learn.cpp;
+/// this class decides how rows are staged and hyperplanes shared out for them.
+class Primal : public Learner {
+ public:
+  explicit Primal(const Setup& setup);
+
+  [[nodiscard]] std::unique_ptr<Learner> clone() const override;
+  void begin(Setup& /*setup*/, const Examples& /*examples*/) override { radius_.reset(); }
+  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override;
+  [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override;
+  [[nodiscard]] std::vector<double> state() const override;
+  [[nodiscard]] Rule rule(const Setup& setup) const override;
+
+  /// In scaled units.
+  [[nodiscard]] LinearRule last() const;
+  [[nodiscard]] LinearRule mean() const;
+  /// Takes up the penalty and the width of `setup`, if they have changed.
+  void adapt(const Setup& setup);
+
+  Weights weights;
+
+ protected:
+  /// Appends every change to `journal`, if there is one.
+  std::uint64_t sweep_into(Journal* journal, const Setup& setup, const Sweep& sweep);
+
+ private:
+  [[nodiscard]] std::size_t bank_width(const Setup& setup, const Sweep& sweep) const;
+  void share_out(const Setup& setup, const Sweep& sweep, const BlockLoader& loader, bool stepwise);
+  /// Whether the learning loops for these rows and lanes fetch ahead by themselves.
+  [[nodiscard]] bool learning_fetches(const BlockLoader& loader) const {
+    return loader.form == simd::Form::sparse || lanes_.hyperplanes() == 1;
+  }
+  std::uint64_t sweep_stepwise(const BlockLoader& loader, simd::UpdateParams params,
+                               const Sweep& sweep);
+  bool announce(ClassGroups::Lines lines, std::uint64_t step, Journal* journal, const Sweep& sweep);
+  [[nodiscard]] LinearRule read(LinearRule (Weights::*which)() const) const;
+
+  Regularizer regularizer_;
+  BlockScheduler scheduler_;
+  /// The longest of the present rows, once a whole pass has measured them.
+  std::optional<double> radius_;
+  ClassGroups lanes_;
+  /// The changes of a stepwise sweep's last visit.
+  Journal news_;
+};
+
+}  // namespace rosenblatt

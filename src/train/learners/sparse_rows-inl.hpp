@@ -1,0 +1,132 @@
+// Products with the rows of a block in the `sparse` form.
+#if defined(ROSENBLATT_SPARSE_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ROSENBLATT_SPARSE_ROWS_INL
+#undef ROSENBLATT_SPARSE_ROWS_INL
+#else
+#define ROSENBLATT_SPARSE_ROWS_INL
+#endif
+
+#include <algorithm>
+
+#include "base/vector-inl.hpp"
+#include "train/learners/update_loop.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+
+/// The counterpart of DenseRows. Loads, not additions, limit a sparse product, so it is always
+/// summed the plain way and needs no tolerance.
+template <bool Interleaved>
+class SparseRows {
+ public:
+  static constexpr bool exact = true;
+  static constexpr std::size_t tile_rows = 1;
+
+  SparseRows(const Block& block, Weights& weights)
+      : indices_(block.row_indices.data()),
+        values_(block.row_values.data()),
+        stored_(weights.stored.data()),
+        banks_(weights.banks) {
+    // Known at compile time, this spares the commonest case a multiplication for each entry.
+    if constexpr (!Interleaved) banks_.width = 1;
+  }
+
+  HWY_INLINE void fetch(std::size_t i) const {
+    prefetch(indices_[i].data(), indices_[i].size());
+    prefetch(values_[i], indices_[i].size());
+  }
+
+  /// Asks for what row i needs of `array`, in the bank that holds hyperplane k.
+  HWY_INLINE void fetch_weights(std::size_t i, std::size_t k, const double* array) const {
+    prefetch_each(array + banks_.at(k - (k % banks_.width), 0), banks_.width, indices_[i]);
+  }
+
+  [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
+    const double* w = stored_ + banks_.at(k, 0);
+    const double* value = values_[i];
+    double sum = 0;
+    for (const std::int32_t j : indices_[i]) sum += w[j * banks_.width] * *value++;
+    return sum;
+  }
+
+  [[nodiscard]] double plain_dot(std::size_t i, std::size_t k) const { return dot(i, k); }
+
+  /// The hyperplanes must share a bank, unless each has its own.
+  HWY_INLINE void dot_tile(std::size_t i, std::size_t /*count*/,
+                           std::span<const std::uint32_t> lines, double* out,
+                           std::size_t /*stride*/) const {
+    if (banks_.width == 1) {
+      for (std::size_t g = 0; g < lines.size(); ++g) out[g] = dot(i, lines[g]);
+      return;
+    }
+    const bool gapless = lines.back() + 1 - lines.front() == lines.size();
+    for (std::size_t g = 0; g < lines.size();) {
+      const std::size_t first = lines[g];
+      double sums[most_vectors * lanes];
+      const std::size_t count = std::min(lines.back() + 1 - first, most_vectors * lanes);
+      dot_neighbours<most_vectors, lanes>(i, first, count, gapless ? out + g : sums);
+      if (gapless) g += most_vectors * lanes;
+      for (; g < lines.size() && lines[g] < first + (most_vectors * lanes); ++g) {
+        out[g] = sums[lines[g] - first];
+      }
+    }
+  }
+
+  HWY_INLINE void add(std::size_t i, double amount, std::size_t k, double* array) const {
+    double* HWY_RESTRICT w = array + banks_.at(k, 0);
+    const double* value = values_[i];
+    for (const std::int32_t j : indices_[i]) w[j * banks_.width] += amount * *value++;
+  }
+
+  template <class Visit>
+  HWY_INLINE void for_each_weight(std::size_t i, std::size_t k, Visit visit) const {
+    const std::size_t first = banks_.at(k, 0);
+    for (const std::int32_t j : indices_[i]) visit(first + (j * banks_.width));
+  }
+
+  void grow(std::size_t /*k*/, Hyperplane& /*line*/, double /*amount*/) const {}
+  [[nodiscard]] static double tolerance(const Hyperplane& /*line*/, double /*margin*/) { return 0; }
+
+ private:
+  static constexpr std::size_t most_vectors = 4;
+
+  /// `count` hyperplanes from `first` on, one in each lane. The last vector overlaps the one
+  /// before, because reading past them would often cost another cache miss.
+  template <std::size_t Vectors, std::size_t Lanes>
+  void dot_neighbours(std::size_t i, std::size_t first, std::size_t count, double* out) const {
+    if constexpr (Vectors > 2) {
+      if (count <= (Vectors - 1) * Lanes)
+        return dot_neighbours<Vectors - 1, Lanes>(i, first, count, out);
+    } else if constexpr (Lanes > 1) {
+      if (count <= Lanes) return dot_neighbours<Vectors, Lanes / 2>(i, first, count, out);
+    }
+    constexpr hn::CappedTag<double, Lanes> tag;
+    const auto offset = [count](std::size_t v) {
+      return v + 1 < Vectors ? v * Lanes : count - Lanes;
+    };
+    hn::Vec<decltype(tag)> sums[Vectors];
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[v] = hn::Zero(tag);
+    const double* value = values_[i];
+    const double* line = stored_ + banks_.at(first, 0);
+    for (const std::int32_t j : indices_[i]) {
+      const double* w = line + (j * banks_.width);
+      const auto x = hn::Set(tag, *value++);
+      ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+        sums[v] += hn::LoadU(tag, w + offset(v)) * x;
+      }
+    }
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
+      hn::StoreU(sums[v], tag, out + offset(v));
+    }
+  }
+
+  const std::span<const std::int32_t>* indices_;
+  const double* const* values_;
+  const double* stored_;
+  Banks banks_;
+};
+
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,282 @@
+// The update rules, over rows that are dense or sparse.
+//
+//   One against the rest:  where y (w.x + b) <= margin,       w += eta y x  and  b += eta y.
+//   Joint:                 where score[y] - score[r] <= margin for the strongest rival r,
+//                          class y gains eta (x, 1) and class r loses it.
+//
+// A fast score decides only when it is farther from the threshold than rounding could carry it.
+#include "train/learners/update_loop.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "linalg/top_two.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "train/learners/update_loop.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "train/learners/dense_rows-inl.hpp"
+#include "train/learners/narrow_rows-inl.hpp"
+#include "train/learners/sparse_rows-inl.hpp"
+#include "train/learners/visitor-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace rosenblatt::simd::HWY_NAMESPACE {
+namespace {
+
+/// Whether a fast `y * score` is safely past the margin, which is all that most visits ask.
+template <class Rows>
+HWY_INLINE bool is_clear(double agreement, double margin, double tolerance) {
+  if constexpr (Rows::exact) return (agreement > margin) & (agreement < HUGE_VAL);
+  return agreement - margin > tolerance;
+}
+
+/// The update that hyperplane k makes against the rest at a visit that is not clear, or 0.
+template <class Visits>
+HWY_INLINE double against_the_rest(const UpdateParams& params, const Visits& visitor,
+                                   const Block& block, std::size_t i, std::size_t k,
+                                   const Hyperplane& line, double score, double tolerance,
+                                   PassCounts& counts) {
+  const ClassId positive = positive_class(k, params.weights.lines.size());
+  const double y = sign_of(block.labels[i] == positive);
+  double shortfall = params.margin - (y * score);
+  if (!(shortfall > tolerance && shortfall < HUGE_VAL) || params.exact_loss) [[unlikely]] {
+    shortfall = params.margin - (y * visitor.plain_score(i, k, line, score));
+    if (shortfall < 0) return 0;
+  }
+  const double amount = params.step.one_vs_rest(block.labels[i], positive, block.sample_weight(i));
+  counts.loss += shortfall;
+  counts.updates += amount != 0 ? 1 : 0;
+  return amount;
+}
+
+template <class Rows, bool Penalised>
+HWY_NOINLINE std::size_t learn_one(const UpdateParams& shared_lesson, std::size_t k,
+                                   const Block& block, std::size_t from, std::size_t to) {
+  // Local copies can stay in registers across the stores to the weights.
+  const UpdateParams params = shared_lesson;
+  Hyperplane line = params.weights.lines[k];
+  PassCounts counts = params.pass_counts[k];
+  const Visitor<Rows, Penalised> visitor(params, block, from);
+  const ClassId positive = positive_class(k, params.weights.lines.size());
+  const ClassId* labels = block.labels.data();
+  visitor.rows.grow(k, line, 0);
+  double tolerance = visitor.rows.tolerance(line, params.margin);
+  visitor.start_fetching(to);
+  for (std::size_t i = from; i < to; ++i) {
+    visitor.fetch_ahead_of(i, to, k);
+    visitor.open(i, k, line);
+    const double score = visitor.score(visitor.rows.dot(i, k), line);
+    double amount = 0;
+    if (!is_clear<Rows>(sign_of(labels[i] == positive) * score, params.margin, tolerance)) {
+      amount = against_the_rest(params, visitor, block, i, k, line, score, tolerance, counts);
+    }
+    if (Penalised || amount != 0) visitor.change(i, k, line, amount);
+    if (amount != 0) {
+      tolerance = visitor.rows.tolerance(line, params.margin);
+      if (params.pause) to = i + 1;
+    }
+  }
+  visitor.finish(to, line);
+  params.weights.lines[k] = line;
+  params.pass_counts[k] = counts;
+  return to;
+}
+
+/// Scores a tile of rows for all hyperplanes at once, so that each load serves several products.
+/// An update spoils only its own hyperplane's products, which are then redone one by one.
+template <class Rows, bool Penalised>
+class Group {
+ public:
+  Group(const UpdateParams& params, std::span<const std::uint32_t> members, const Block& block,
+        std::size_t from)
+      : params_(params),
+        lines_(params.weights.lines.data()),
+        members_(members),
+        block_(block),
+        visitor_(params, block, from),
+        stride_(round_up(members.size() + max_lanes - 1, max_lanes)) {
+    block.scratch.assign((Rows::tile_rows + 5) * stride_, 0.0);
+    scores_ = block.scratch.data();
+    amounts_ = scores_ + stride_;
+    classes_ = amounts_ + stride_;
+    scales_ = classes_ + stride_;
+    biases_ = scales_ + stride_;
+    dots_ = biases_ + stride_;
+    for (std::size_t g = 0; g < members.size(); ++g) {
+      classes_[g] = members[g];
+      visitor_.rows.grow(members[g], lines_[members[g]], 0);
+      take_note_of(g);
+    }
+  }
+
+  std::size_t learn(std::size_t from, std::size_t to) {
+    // Under L1 each visit moves every weight, so nothing can be scored ahead.
+    const std::size_t tile = Penalised && params_.regularizer.l1_step > 0 ? 1 : Rows::tile_rows;
+    visitor_.start_fetching(to);
+    for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
+      if constexpr (Rows::exact) visitor_.fetch_ahead_of(tile_first_, to, members_[0]);
+      tile_end_ = std::min(tile_first_ + tile, to);
+      for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, lines_[k]);
+      visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
+      for (std::size_t i = tile_first_; i < tile_end_; ++i) {
+        if (visit(i) && params_.pause) to = tile_end_ = i + 1;
+      }
+    }
+    for (const std::uint32_t k : members_) visitor_.finish(to, lines_[k]);
+    return to;
+  }
+
+ private:
+  /// Returns whether there was an update.
+  HWY_INLINE bool visit(std::size_t i) {
+    const double* dots = dots_ + ((i - tile_first_) * stride_);
+    const bool updated = params_.joint ? decide_jointly(i, dots) : decide_each(i, dots);
+    if constexpr (Penalised) {
+      for (std::size_t g = 0; g < members_.size(); ++g) change(i, g, std::exchange(amounts_[g], 0));
+    }
+    return updated;
+  }
+
+  /// Stores and returns the scores of the members from g on.
+  HWY_INLINE Vector score(const double* dots, std::size_t g) {
+    const Vector products = Penalised ? load(dots + g) * load(scales_ + g) : load(dots + g);
+    const Vector scores = products + load(biases_ + g);
+    hn::Store(scores, f64, scores_ + g);
+    return scores;
+  }
+
+  HWY_INLINE bool decide_each(std::size_t i, const double* dots) {
+    const Vector label = hn::Set(f64, block_.labels[i]);
+    const Vector threshold = hn::Set(f64, params_.margin + tolerance_);
+    bool updated = false;
+    for (std::size_t first = 0; first < members_.size(); first += lanes) {
+      const Vector flip = hn::IfThenZeroElse(load(classes_ + first) == label, hn::SignBit(f64));
+      const Vector agreement = score(dots, first) ^ flip;
+      const Mask clear = hn::And(agreement > threshold, agreement < hn::Set(f64, HUGE_VAL));
+      const unsigned present = (1U << std::min(lanes, members_.size() - first)) - 1;
+      for (unsigned left = present & ~bits_of(clear); left != 0; left &= left - 1) {
+        const std::size_t g = first + std::countr_zero(left);
+        const std::size_t k = members_[g];
+        updated |= update(i, g,
+                          against_the_rest(params_, visitor_, block_, i, k, lines_[k], scores_[g],
+                                           tolerance_, params_.pass_counts[k]));
+      }
+    }
+    return updated;
+  }
+
+  HWY_INLINE bool decide_jointly(std::size_t i, const double* dots) {
+    for (std::size_t g = 0; g < members_.size(); g += lanes) score(dots, g);
+    const std::span<double> scores(scores_, members_.size());
+    const auto truth = static_cast<std::size_t>(block_.labels[i]);
+    const double doubt = 2 * tolerance_;
+    TopTwo rivals(scores, truth);
+    double shortfall = params_.margin - (scores[truth] - rivals.first_score) + rivals.poison;
+    if (shortfall < -doubt) return false;
+    if (!(shortfall > doubt && rivals.first_score - rivals.second_score > doubt) ||
+        params_.exact_loss) [[unlikely]] {
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+        const bool out_of_reach = k != truth && rivals.first_score - scores[k] > doubt;
+        if (out_of_reach && rivals.poison == 0) continue;
+        scores[k] = visitor_.plain_score(i, k, lines_[k], scores[k]);
+      }
+      rivals = TopTwo(scores, truth);
+      shortfall = params_.margin - (scores[truth] - rivals.first_score);
+      if (shortfall < 0) return false;
+    }
+    const double amount = params_.step.joint(block_.labels[i], block_.sample_weight(i));
+    params_.pass_counts[0].loss += shortfall;
+    params_.pass_counts[0].updates += amount != 0 ? 1 : 0;
+    update(i, truth, amount);
+    return update(i, rivals.first, -amount);
+  }
+
+  HWY_INLINE bool update(std::size_t i, std::size_t g, double amount) {
+    if (amount == 0) return false;
+    if constexpr (Penalised) {
+      amounts_[g] = amount;
+    } else {
+      change(i, g, amount);
+    }
+    return true;
+  }
+
+  void change(std::size_t i, std::size_t g, double amount) {
+    const std::size_t k = members_[g];
+    const bool moved = visitor_.change(i, k, lines_[k], amount);
+    scales_[g] = lines_[k].scale;
+    if (!moved) return;
+    take_note_of(g);
+    for (std::size_t later = i + 1; later < tile_end_; ++later) {
+      dots_[((later - tile_first_) * stride_) + g] = visitor_.rows.dot(later, k);
+    }
+  }
+
+  void take_note_of(std::size_t g) {
+    const Hyperplane& line = lines_[members_[g]];
+    scales_[g] = line.scale;
+    biases_[g] = line.bias;
+    tolerance_ = std::max(tolerance_, visitor_.rows.tolerance(line, params_.margin));
+  }
+
+  const UpdateParams& params_;
+  Hyperplane* lines_;
+  std::span<const std::uint32_t> members_;
+  const Block& block_;
+  Visitor<Rows, Penalised> visitor_;
+  /// The length of each of these arrays, which have a value for each member.
+  std::size_t stride_;
+  double* scores_ = nullptr;
+  double* amounts_ = nullptr;
+  double* classes_ = nullptr;
+  double* scales_ = nullptr;
+  double* biases_ = nullptr;
+  double* dots_ = nullptr;
+  double tolerance_ = 0;
+  std::size_t tile_first_ = 0;
+  std::size_t tile_end_ = 0;
+};
+
+template <class Rows>
+std::size_t learn_rows(const UpdateParams& params, std::span<const std::uint32_t> lines,
+                       const Block& block, std::size_t from, std::size_t to) {
+  const bool penalised = params.regularizer.active();
+  if (lines.size() == 1) {
+    return penalised ? learn_one<Rows, true>(params, lines[0], block, from, to)
+                     : learn_one<Rows, false>(params, lines[0], block, from, to);
+  }
+  return penalised ? Group<Rows, true>(params, lines, block, from).learn(from, to)
+                   : Group<Rows, false>(params, lines, block, from).learn(from, to);
+}
+
+std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_t> lines,
+                        const Block& block, std::size_t from, std::size_t to) {
+  if (block.form == Form::columns) return learn_narrow(params, lines[0], block, from, to);
+  if (block.form == Form::rows) return learn_rows<DenseRows>(params, lines, block, from, to);
+  if (lines.size() == 1 && params.weights.banks.width == 1 && !params.regularizer.active()) {
+    return learn_one<SparseRows<false>, false>(params, lines[0], block, from, to);
+  }
+  return learn_rows<SparseRows<true>>(params, lines, block, from, to);
+}
+
+}  // namespace
+}  // namespace rosenblatt::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rosenblatt::simd {
+
+HWY_EXPORT(learn_block);
+
+std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> lines,
+                  const Block& block, std::size_t from, std::size_t to) {
+  return from == to ? to : HWY_DYNAMIC_DISPATCH(learn_block)(params, lines, block, from, to);
+}
+
+}  // namespace rosenblatt::simd
+#endif

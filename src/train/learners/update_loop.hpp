@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "linalg/block.hpp"
+#include "train/learners/pass_counts.hpp"
+#include "train/learners/step_size.hpp"
+#include "train/learners/weights.hpp"
+
+namespace rosenblatt::simd {
+
+/// What stays the same throughout a pass.
+struct UpdateParams {
+  Weights& weights;
+  const Regularizer& regularizer;
+  std::span<PassCounts> pass_counts;
+  StepSize step;
+  double margin = 0;
+  bool intercept = true;
+  bool joint = false;
+  /// Take the loss from the plain loop's scores, because a decision to stop will rest on it.
+  bool exact_loss = false;
+  /// Return after the first visit that updates.
+  bool pause = false;
+  Journal* journal = nullptr;
+};
+
+/// The most hyperplanes that dense rows score in one sweep, with all sums in registers.
+inline constexpr std::size_t max_group = 5;
+
+/// Makes the visits `[from, to)` of a block for some hyperplanes, with exactly the plain loop's
+/// decisions. Returns the position after the last visit made. Throws NotFinite.
+///
+/// The `columns` form takes one hyperplane at a time, and neither joint training nor a penalty.
+std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> lines,
+                  const Block& block, std::size_t from, std::size_t to);
+
+}  // namespace rosenblatt::simd

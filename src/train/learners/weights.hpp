@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "rosenblatt/model.hpp"
+#include "train/learners/regularizer.hpp"
+
+namespace rosenblatt {
+
+/// The scalars of one hyperplane in training. Its weights are `scale` times the stored ones.
+///
+/// The sum of the weights over all visits is `clock * stored - lag`, where each change to a stored
+/// weight adds `clock` times itself to the lag. So averaging costs work only on updates.
+struct alignas(cache_line) Hyperplane {
+  double bias = 0;
+  double bias_offset = 0;
+  double visits = 0;
+  /// The sum of `scale` over the visits since the last fold.
+  double clock = 0;
+  double scale = 1;
+  /// What L1 would have taken by now from a weight that never reached 0.
+  double debt = 0;
+  /// At least the length of the stored weights, or NaN if not known. It only sets tolerances.
+  double length = 0;
+  /// Visits since the last fold, or 0 if the next visit opens a window.
+  std::uint32_t age = 0;
+  std::uint32_t updates_since_measured = 0;
+};
+
+/// Where each weight lies. Hyperplanes are kept in banks, and within a bank feature by feature.
+/// Dense rows want each hyperplane in one piece, which is a width of 1. Sparse rows want wide
+/// banks, so that one cache line serves a feature in many classes, but a bank for each thread.
+struct Banks {
+  Banks(std::size_t features, std::size_t width);
+
+  [[nodiscard]] std::size_t at(std::size_t line, std::size_t feature) const {
+    return (line / width * size) + (line % width) + (feature * width);
+  }
+  /// The length of an array for so many hyperplanes, with room to read a vector past the last.
+  [[nodiscard]] std::size_t room_for(std::size_t lines) const;
+
+  std::size_t width;
+  std::size_t size;
+};
+
+/// All hyperplanes of the primal form, in the units of the scaled features.
+struct Weights {
+  Weights(std::size_t features, std::size_t line_count, bool averaged);
+
+  /// New features start at 0.
+  void lay_out(std::size_t bank_width, std::size_t new_features);
+  /// Makes room for what L1 keeps, and with `lazy` for clipping weights only when they are read.
+  void prepare(Regularizer& regularizer, bool lazy);
+
+  /// Makes the clips that one weight has missed.
+  void catch_up(std::size_t position, std::uint32_t age, const Regularizer& regularizer) {
+    const std::uint32_t from = clipped_until[position];
+    clipped_until[position] = age;
+    const double weight = stored[position];
+    if (weight == 0 || from == age) return;
+    const Regularizer::Sums missed = regularizer.missed(std::abs(weight), from, age);
+    stored[position] -= std::copysign(missed.stored, weight);
+    paid[position] -= std::copysign(missed.paid, weight);
+    if (!average_offset.empty())
+      average_offset[position] -= weight > 0 ? missed.average_offset : -missed.average_offset;
+  }
+
+  /// Ends a line's window: catches all its weights up, and stores them multiplied by `scale`.
+  void fold(std::size_t k, Hyperplane& line, const Regularizer& regularizer);
+  /// Folds every line, after which the stored weights are the true ones.
+  void settle(Regularizer& regularizer);
+  /// Starts L1's account afresh. The weights must be settled.
+  void forgive_debt();
+
+  /// The present weights, or their mean over all visits. Missed clips must have been made.
+  [[nodiscard]] LinearRule last() const;
+  [[nodiscard]] LinearRule mean() const;
+  /// Starts afresh from these weights.
+  void assign(const LinearRule& rule);
+  /// Follows `assign`: takes `sum` as the total of the weights over this many earlier visits.
+  void assign_history(const LinearRule& sum, double visits);
+
+  std::size_t features = 0;
+  Banks banks;
+  std::vector<Hyperplane> lines;
+  /// Zero-padded, so that whole vectors can be read. The others are laid out alike, or empty.
+  Buffer<double> stored;
+  Buffer<double> average_offset;
+  Buffer<double> paid;
+  Buffer<std::uint32_t> clipped_until;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "rosenblatt/labels.hpp"
+#include "rosenblatt/options.hpp"
+#include "train/schedule/shuffle.hpp"
+
+namespace rosenblatt {
+
+/// The rows that one pass visits, as a function of the position in the pass. Nothing is stored,
+/// so any thread can work out any stretch of it.
+class RowOrder {
+ public:
+  /// `pass` and `batch` pick one of the seed's shuffles or sequences of draws.
+  RowOrder(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t pass,
+           std::uint64_t batch);
+  /// Visits exactly these rows.
+  explicit RowOrder(std::span<const RowIndex> rows);
+
+  [[nodiscard]] std::size_t visits() const { return visits_; }
+  /// The positions in the pass. A shuffle leaves a few of them empty.
+  [[nodiscard]] std::size_t slots() const {
+    return order_ == Order::shuffle ? shuffle_.slots() : visits_;
+  }
+  /// Whether each row follows the last in memory.
+  [[nodiscard]] bool contiguous() const {
+    return subset_.empty() && (order_ == Order::cyclic || order_ == Order::restart);
+  }
+
+  /// Writes the rows at `count` slots from `first` on, and returns how many there are.
+  std::size_t fill(std::size_t first, std::size_t count, RowIndex* rows) const;
+
+ private:
+  Order order_ = Order::cyclic;
+  std::size_t visits_ = 0;
+  std::span<const RowIndex> subset_;
+  std::uint64_t key_ = 0;
+  simd::Shuffle shuffle_;
+};
+
+}  // namespace rosenblatt

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+namespace rosenblatt {
+
+/// Learns by the clock whether threads pay. That depends on the distance between the cores, on
+/// the memory's spare bandwidth and on what else is running, none of which can be known ahead.
+/// The model is the same either way.
+class ThreadTuner {
+ public:
+  /// Short legs start alone, so that a run is over, or well under way, before it pays for a trial.
+  explicit ThreadTuner(bool short_legs)
+      : leader_(!short_legs), legs_to_trial_(short_legs ? 24 : 2) {}
+
+  /// Whether the next leg should use threads: the faster way, but now and then the other.
+  [[nodiscard]] bool threaded() const { return legs_to_trial_ == 0 ? !leader_ : leader_; }
+
+  /// Takes the time of the leg that `threaded` chose.
+  void note(double seconds_per_visit) {
+    if (legs_to_trial_ > 0) {
+      --legs_to_trial_;
+      leading_time_ = seconds_per_visit;
+      return;
+    }
+    const double ratio = seconds_per_visit / leading_time_;
+    // A lone thread leaves cores to others, so it wins a near tie.
+    const bool overtakes = ratio < (leader_ ? 1.03 : 0.93);
+    if (overtakes) leader_ = !leader_;
+    // The more a trial lost, the longer until the next: they cost about 2% of the time.
+    legs_to_trial_ =
+        overtakes ? 6 : 6 + static_cast<unsigned>(std::clamp(50 * (ratio - 1), 0.0, 100.0));
+  }
+
+ private:
+  bool leader_;
+  double leading_time_ = 0;
+  unsigned legs_to_trial_;
+};
+
+}  // namespace rosenblatt

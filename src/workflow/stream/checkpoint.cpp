@@ -1,0 +1,233 @@
+#include "workflow/stream/checkpoint.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include "io/files.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/output.hpp"
+#include "rosenblatt/text.hpp"
+
+// A file is the signature, a Header, the settings, the trainer, and a checksum of all those.
+
+namespace rosenblatt {
+namespace {
+
+constexpr std::string_view signature = "rosenblatt checkpoint " ROSENBLATT_VERSION "\n";
+constexpr std::string_view any_release = signature.substr(0, signature.rfind(' '));
+
+struct Header {
+  std::uint64_t pieces, checksum, whole_input, pass, segment, finished, settings_size;
+};
+
+std::uint64_t extend(std::uint64_t checksum, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return checksum;
+  return crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+template <class Range>
+std::uint64_t checksum_of(const Range& values, std::uint64_t checksum = 0) {
+  return extend(checksum, std::as_bytes(std::span(values)));
+}
+
+template <class T>
+std::string spelt(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return std::string(name_of(value));
+  } else {
+    return fmt::format("{}", value);
+  }
+}
+
+template <class T>
+std::string spelt(const std::optional<T>& value) {
+  return value ? spelt(*value) : "unset";
+}
+
+/// A line for each thing, other than the data, that the result depends on.
+std::string settings_of(const Recipe& recipe, const StreamOptions& stream) {
+  std::string lines = "algorithm " + spelt(recipe.options.algorithm) + '\n';
+  for_each_option(recipe.options, [&](std::string_view name, const auto& member, const char*) {
+    if (name != "threads" && name != "cache_mb")
+      lines += fmt::format("{} {}\n", name, spelt(member));
+  });
+  lines += fmt::format("class weights [{}", fmt::join(recipe.options.class_weights, " "));
+  for (const auto& [name, weight] : recipe.class_weights) {
+    lines += fmt::format(" {}={}", terminal_safe(name), weight);
+  }
+  const LinearRule zero;
+  const LinearRule& start = recipe.from != nullptr ? std::get<LinearRule>(recipe.from->rule)
+                            : recipe.start         ? *recipe.start
+                                                   : zero;
+  return lines + fmt::format("]\ninitial weights of checksum {}\nsegments of {} bytes\n",
+                             checksum_of(start.bias, checksum_of(start.weights)),
+                             stream.segment_bytes);
+}
+
+/// The first line of `text` that `other` does not have in the same place.
+std::string_view differing_line(std::string_view text, std::string_view other) {
+  const auto at = static_cast<std::size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
+  const std::size_t start = text.substr(0, at).rfind('\n') + 1;
+  return text.substr(start, text.find('\n', start) - start);
+}
+
+/// `--checkpoint *.csv`, as if it were a switch, must not cost the first data file.
+void refuse_other_file(const std::string& path) {
+  std::array<char, any_release.size()> start{};
+  std::ifstream file(path, std::ios::binary);
+  file.read(start.data(), start.size());
+  if (file.gcount() == 0 || std::ranges::equal(start, any_release)) return;
+  throw DataError("this file is not a checkpoint, and would be overwritten; choose another path",
+                  {path});
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const StreamOptions& stream, const Recipe& recipe)
+    : path_(stream.checkpoint), interval_(stream.checkpoint_seconds) {
+  if (stream.resume && !active()) throw OptionError("there is no checkpoint file to resume from");
+  if (!active()) return;
+  if (path_ == "-") throw OptionError("a checkpoint needs a file, not standard output");
+  // Finds out now, not after the reading, that the file cannot be written.
+  const Output trial(path_);
+  present_.settings = settings_of(recipe, stream);
+  if (!stream.resume) {
+    if (!can_reread({path_})) return;
+    refuse_other_file(path_);
+    const auto earlier = parse(read_file(path_));
+    if (earlier && !earlier->trainer.empty() && !earlier->position.finished) {
+      throw DataError("this checkpoint holds an unfinished run; resume it (--resume), or delete it",
+                      {path_});
+    }
+    return;
+  }
+  resumed_ = parse(read_file(path_));
+  if (!resumed_) {
+    throw DataError("this is not a checkpoint of this release, or it is damaged", {path_});
+  }
+  if (resumed_->settings != present_.settings) {
+    throw DataError(fmt::format("the checkpoint was made with other options: it has '{}', and this "
+                                "run has '{}'; give the same options, or start without resuming",
+                                differing_line(resumed_->settings, present_.settings),
+                                differing_line(present_.settings, resumed_->settings)),
+                    {path_});
+  }
+}
+
+std::optional<Checkpoint::State> Checkpoint::parse(std::string_view bytes) {
+  Header header{};
+  std::uint64_t checksum = 0;
+  if (!bytes.starts_with(signature) ||
+      bytes.size() < signature.size() + sizeof header + sizeof checksum) {
+    return std::nullopt;
+  }
+  std::memcpy(&checksum, bytes.data() + bytes.size() - sizeof checksum, sizeof checksum);
+  bytes.remove_suffix(sizeof checksum);
+  if (checksum != checksum_of(bytes)) return std::nullopt;
+  std::memcpy(&header, bytes.data() + signature.size(), sizeof header);
+  bytes.remove_prefix(signature.size() + sizeof header);
+  if (header.settings_size > bytes.size()) return std::nullopt;
+  return State{std::string(bytes.substr(0, header.settings_size)),
+               header.pieces,
+               header.checksum,
+               header.whole_input != 0,
+               {header.pass, header.segment, header.finished != 0},
+               std::string(bytes.substr(header.settings_size))};
+}
+
+void Checkpoint::write() {
+  const Position& at = present_.position;
+  const Header header{
+      present_.pieces, present_.checksum,     present_.whole_input ? 1U : 0U, at.pass,
+      at.segment,      at.finished ? 1U : 0U, present_.settings.size()};
+  Output output(path_);
+  std::uint64_t checksum = 0;
+  for (const std::string_view part :
+       std::array<std::string_view, 4>{signature,
+                                       {reinterpret_cast<const char*>(&header), sizeof header},
+                                       present_.settings,
+                                       present_.trainer}) {
+    checksum = checksum_of(part, checksum);
+    output.write(part);
+  }
+  output.write({reinterpret_cast<const char*>(&checksum), sizeof checksum});
+  output.commit();
+  last_save_ = std::chrono::steady_clock::now();
+}
+
+void Checkpoint::refuse_data() const {
+  throw DataError(
+      "the checkpoint was made with other data; give the same files and reading options, or start "
+      "without resuming",
+      {path_});
+}
+
+void Checkpoint::take_bytes(std::span<const std::byte> bytes) {
+  if (active()) running_checksum_ = extend(running_checksum_, bytes);
+}
+
+void Checkpoint::end_piece() {
+  ++present_.pieces;
+  present_.checksum = running_checksum_;
+  if (resumed_ && !resumed_->whole_input && resumed_->pieces == present_.pieces &&
+      resumed_->checksum != present_.checksum) {
+    refuse_data();
+  }
+  if (due()) save_unstarted();
+}
+
+void Checkpoint::end_data(const Contents& contents) {
+  if (!active()) return;
+  present_.whole_input = true;
+  const auto take_name = [&](const std::string& name) {
+    present_.checksum = checksum_of(name + '\n', present_.checksum);
+  };
+  for (const std::string& name : contents.classes) take_name(name);
+  for (const Column& column : contents.schema.columns) {
+    take_name(column.name);
+    for (const std::string& name : column.categories) take_name(name);
+  }
+  take_name(spelt(contents.schema.first_index));
+  if (resumed_ && (resumed_->whole_input ? resumed_->checksum != present_.checksum
+                                         : resumed_->pieces > present_.pieces)) {
+    refuse_data();
+  }
+}
+
+std::optional<Trainer> Checkpoint::resumed_trainer(unsigned threads) const {
+  if (!resumed_ || resumed_->trainer.empty()) return std::nullopt;
+  Trainer trainer = Trainer::load(resumed_->trainer);
+  Options options = trainer.options();
+  options.threads = threads;
+  trainer.set_options(options);
+  return trainer;
+}
+
+Position Checkpoint::resumed_position() const { return resumed_ ? resumed_->position : Position{}; }
+
+bool Checkpoint::due() const {
+  constexpr double runs_per_save = 20;
+  return active() && std::chrono::steady_clock::now() - last_save_ >=
+                         std::max(interval_, runs_per_save * last_cost_);
+}
+
+void Checkpoint::save(const Trainer& trainer, const Position& position) {
+  if (!active()) return;
+  const auto start = std::chrono::steady_clock::now();
+  present_.position = position;
+  present_.trainer = trainer.save();
+  write();
+  present_.trainer = std::string();
+  last_cost_ = last_save_ - start;
+}
+
+void Checkpoint::save_unstarted() {
+  if (active() && !resumed_) write();
+}
+
+}  // namespace rosenblatt

@@ -27,6 +27,7 @@ from rosenblatt import _core, _partitions
 from rosenblatt._base import Classifier, Floats
 from rosenblatt._labels import Classes, encode_labels
 from rosenblatt._online import OnlineClassifier
+from rosenblatt._pairing import paired_partitions
 from rosenblatt._partitions import Summary
 
 __all__ = ["fit", "predict"]
@@ -52,7 +53,8 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
         It is fitted in place. `early_stopping` is not available.
     X : Dask array, with dense or SciPy sparse blocks, or Dask data frame
     y : Dask array or series
-        If X is a data frame, or its chunk sizes are unknown, y must be partitioned like X.
+        If X is a data frame, or its chunk sizes are unknown, y must be partitioned like X, as a
+        column of the same table is.
     sample_weight : Dask array or series, optional
 
     Returns
@@ -129,33 +131,11 @@ def _check_collection(X: Any) -> None:
         raise ValueError(f"X must have two axes, but it has {X.ndim}")
 
 
-def _aligned(name: str, values: Any, X: Any) -> list[Any]:
-    """One value for each row, partitioned like X."""
-    if not is_dask_collection(values):
-        values = da.from_array(np.asarray(values), chunks=-1)
-    if values.ndim != 1:
-        raise ValueError(f"{name} must have one axis, but it has {values.ndim}")
-    arrays = isinstance(X, da.Array) and isinstance(values, da.Array)
-    if arrays and not np.isnan(X.shape[0] + values.shape[0]):
-        if X.shape[0] != values.shape[0]:
-            raise ValueError(f"X has {X.shape[0]} rows, but {name} has {values.shape[0]}")
-        values = values.rechunk(X.chunks[:1])
-    parts = list(values.to_delayed())
-    expected = X.numblocks[0] if isinstance(X, da.Array) else X.npartitions
-    if len(parts) != expected:
-        raise ValueError(f"X has {expected} partitions, but {name} has {len(parts)}")
-    return parts
-
-
 def _load(X: Any, y: Any, sample_weight: Any) -> tuple[list[Delayed], list[Summary]]:
     """Converts the partitions once, on the workers, and leaves out the empty ones."""
     _check_collection(X)
-    blocks = X.to_delayed().tolist() if isinstance(X, da.Array) else [[p] for p in X.to_delayed()]
-    labels = _aligned("y", y, X)
-    weights: list[Any] = [None] * len(blocks)
-    if sample_weight is not None:
-        weights = _aligned("sample_weight", sample_weight, X)
-    parts = persist(*map(delayed(_partitions.load), range(len(blocks)), blocks, labels, weights))
+    paired = enumerate(paired_partitions(X, y, sample_weight))
+    parts = persist(*(delayed(_partitions.load)(number, *part) for number, part in paired))
     summaries = compute(*map(delayed(_partitions.summarise), parts))
     kept = [number for number, summary in enumerate(summaries) if summary is not None]
     if not kept:

@@ -38,7 +38,8 @@ auto naming_the_file(const Files& data, Work work) {
     return work();
   } catch (const DataError& error) {
     if (!error.place().file.empty() || data.size() != 1) throw;
-    throw DataError(error.what(), {data[0] == "-" ? "standard input" : data[0]});
+    throw DataError(error.cause(), {data[0] == "-" ? "standard input" : data[0], error.place().line,
+                                    error.place().column});
   }
 }
 

@@ -3,6 +3,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -67,9 +68,16 @@ void end_if_signalled() {
 
 void extend_grace() { set_timer({.tv_sec = 60}); }
 
+std::string as_flag(const OptionMention& option) {
+  std::string name(option.name == "class_weights" ? "class_weight" : option.name);
+  std::ranges::replace(name, '_', '-');
+  if (option.form == OptionMention::Form::with_value) name.append(" ").append(option.value);
+  return (option.form == OptionMention::Form::off ? "--no-" : "--") + name;
+}
+
 void notice(std::string_view text) {
   erase_line();
-  std::fprintf(stderr, "rosenblatt: %s\n", terminal_safe(text).c_str());
+  std::fprintf(stderr, "rosenblatt: %s\n", terminal_safe(spell_options(text, as_flag)).c_str());
 }
 
 Console::Console()

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "rosenblatt/error.hpp"
 #include "rosenblatt/observer.hpp"
 
 namespace rosenblatt::cli {
@@ -17,7 +18,10 @@ void end_if_signalled();
 /// Lets work that must finish after Ctrl-C, such as a checkpoint, take its time.
 void extend_grace();
 
-/// One terminal-safe line on standard error.
+/// The command's spelling of an option: `--skip-lines 2`, `--no-header`.
+[[nodiscard]] std::string as_flag(const OptionMention& option);
+
+/// One terminal-safe line on standard error, with the options that it mentions as flags.
 void notice(std::string_view text);
 
 /// Carries Ctrl-C to the library, and shows a progress line for long work if standard error is a

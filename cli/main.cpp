@@ -57,11 +57,7 @@ ExitStatus dispatch(std::span<const std::string> words) {
   } catch (const OptionError& error) {
     throw OptionError(error.cause() + "; see 'rosenblatt " + command.name + " --help'");
   }
-  try {
-    command.run();
-  } catch (const OptionError& error) {
-    throw OptionError(with_flags(command, error.cause()), error.place());
-  }
+  command.run();
   return answered;
 }
 
@@ -69,8 +65,10 @@ ExitStatus run(std::span<char*> arguments) {
   try {
     return dispatch(std::vector<std::string>(arguments.begin(), arguments.end()));
   } catch (const OptionError& error) {
-    notice(error.what());
+    notice(error.message(as_flag));
     return bad_usage;
+  } catch (const Error& error) {
+    notice(error.message(as_flag));
   } catch (const std::bad_alloc&) {
     notice("out of memory");
   } catch (const std::exception& error) {

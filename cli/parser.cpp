@@ -68,20 +68,4 @@ bool read_arguments(const Command& command, std::span<const std::string> words) 
   return true;
 }
 
-std::string with_flags(const Command& command, std::string_view message) {
-  std::string text;
-  for (std::size_t start = 0; start < message.size();) {
-    const std::size_t end = std::min(message.find_first_of(" ,;", start), message.size());
-    const std::string_view word = message.substr(start, end - start);
-    std::string name(word == "class_weights" ? "class_weight" : word);
-    std::ranges::replace(name, '_', '-');
-    // Later in a sentence, `margin` or `rows` is an ordinary word.
-    const bool is_option = (start == 0 || word.find('_') != word.npos) &&
-                           std::ranges::count(command.arguments, name, &Argument::name) > 0;
-    text.append(is_option ? "--" + name : std::string(word)).append(message.substr(end, 1));
-    start = end + 1;
-  }
-  return text;
-}
-
 }  // namespace rosenblatt::cli

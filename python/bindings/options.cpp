@@ -22,13 +22,13 @@ using namespace nb::literals;
 using Settings = nb::typed<nb::dict, nb::str, nb::any>;
 
 [[noreturn]] void refuse(std::string_view name, const char* kind, nb::handle value) {
-  throw OptionError(std::string(name) + " must be " + kind + ", not " + nb::repr(value).c_str());
+  throw OptionError(option_name(name) + " must be " + kind + ", not " + nb::repr(value).c_str());
 }
 
 template <class T>
 void assign(std::string_view name, T& member, nb::handle value) {
   if constexpr (std::is_enum_v<T>) {
-    member = from_name<T>(name, nb::str(value).c_str());
+    member = from_name<T>(option_name(name), nb::str(value).c_str());
   } else if constexpr (std::is_same_v<T, bool>) {
     // NumPy's booleans are no subclass of Python's, but they compare equal.
     member = value.equal(nb::bool_(true));

@@ -1,6 +1,5 @@
 """From an estimator's parameters to the library's options, which hold the defaults and ranges."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from numbers import Integral, Real
@@ -85,9 +84,7 @@ def _options(
     try:
         return _core.Options(algorithm, settings, weights)
     except _core.OptionError as error:
-        names = "|".join(_PARAMETER_OF)
-        message = re.sub(rf"^({names})\b", lambda name: _PARAMETER_OF[name[0]], str(error))
-        raise ValueError(message) from None
+        raise ValueError(_core.spell_options(vars(error)["cause"], _PARAMETER_OF)) from None
 
 
 # To make the options takes longer than to learn from a few rows.

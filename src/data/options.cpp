@@ -17,7 +17,11 @@ void require(bool holds, std::string_view message) {
 
 void require_value(bool holds, std::string_view option, std::string_view rule, double value) {
   if (holds && std::isfinite(value)) return;
-  throw OptionError(fmt::format("{} must be {}, not {}", option, rule, value));
+  throw OptionError(fmt::format("{} must be {}, not {}", option_name(option), rule, value));
+}
+
+void require_positive(std::optional<std::uint64_t> count, std::string_view option) {
+  if (count == 0U) throw OptionError(option_name(option) + " must be at least 1");
 }
 
 void check_ranges(const Options& o) {
@@ -33,23 +37,29 @@ void check_ranges(const Options& o) {
   require_value(o.validation >= 0 && o.validation < 1, "validation", "at least 0 and below 1",
                 o.validation);
   for (const double weight : o.class_weights) {
-    require_value(weight >= 0, "a class weight", "finite and not negative", weight);
+    if (weight >= 0 && std::isfinite(weight)) continue;
+    throw OptionError(
+        fmt::format("a class weight must be finite and not negative, not {}", weight));
   }
   require(o.class_weights.empty() || std::ranges::max(o.class_weights) > 0,
           "every class weight is 0, so there is nothing to learn from");
-  require(o.epochs != 0U, "epochs must be at least 1");
-  require(o.max_epochs != 0U, "max_epochs must be at least 1");
-  require(o.max_updates != 0U, "max_updates must be at least 1");
-  require(o.max_steps != 0U, "max_steps must be at least 1");
-  require(o.patience != 0, "patience must be at least 1");
-  require(o.degree >= 1 && o.degree <= 1000, "degree must be between 1 and 1000");
+  require_positive(o.epochs, "epochs");
+  require_positive(o.max_epochs, "max_epochs");
+  require_positive(o.max_updates, "max_updates");
+  require_positive(o.max_steps, "max_steps");
+  require_positive(o.patience, "patience");
+  require_value(o.degree >= 1 && o.degree <= 1000, "degree", "between 1 and 1000",
+                static_cast<double>(o.degree));
 }
 
 void check_combinations(const Options& o) {
   require(!o.balanced || o.class_weights.empty(),
           "choose either balanced classes or class weights, not both");
-  require(!o.epochs || !(o.max_epochs || o.tol || o.validation > 0),
-          "epochs fixes the number of passes; use max_epochs alone to cap a stopping rule");
+  if (o.epochs && (o.max_epochs || o.tol || o.validation > 0)) {
+    throw OptionError(
+        fmt::format("{} fixes the number of epochs; use {} alone to cap a stopping rule",
+                    option_name("epochs"), option_name("max_epochs")));
+  }
   const bool primal = o.algorithm == Algorithm::plain || o.algorithm == Algorithm::averaged;
   require(primal || o.penalty == Penalty::none,
           "only the plain and averaged perceptrons take a penalty");

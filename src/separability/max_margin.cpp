@@ -15,8 +15,9 @@ namespace {
 void refuse_other_options(const Options& options) {
   const Options usual = Options::defaults(Algorithm::max_margin);
   const auto refuse = [](std::string_view name) {
-    throw OptionError(fmt::format(
-        "{} has no meaning for max-margin, whose hyperplane depends on the rows alone", name));
+    throw OptionError(
+        fmt::format("{} has no meaning for max-margin, whose hyperplane depends on the rows alone",
+                    option_name(name)));
   };
   if (!options.class_weights.empty()) refuse("class_weights");
   std::vector<const void*> usual_values;

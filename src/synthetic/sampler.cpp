@@ -50,11 +50,11 @@ std::span<const std::string_view> names(Pattern /*type*/) {
 }
 
 Sampler::Sampler(GenerateOptions options) : options_(std::move(options)) {
-  require(options_.rows > 0, "rows must be at least 1");
+  require(options_.rows > 0, option_name("rows") + " must be at least 1");
   require(options_.noise >= 0 && options_.noise <= 1,
-          "noise is a share of the labels, from 0 to 1");
+          option_name("noise") + " is a share of the labels, from 0 to 1");
   require(options_.decimals <= max_decimals,
-          fmt::format("decimals must be at most {}", max_decimals));
+          fmt::format("{} must be at most {}", option_name("decimals"), max_decimals));
   require(options_.centers.empty() || options_.pattern == Pattern::blobs,
           "only blobs have centers");
   require(!options_.margin || options_.pattern == Pattern::separable,
@@ -65,7 +65,7 @@ Sampler::Sampler(GenerateOptions options) : options_(std::move(options)) {
   const std::size_t fewest =
       options_.pattern == Pattern::exclusive_or || options_.pattern == Pattern::circles ? 2 : 1;
   require(features_ >= fewest && features_ <= max_features,
-          fmt::format("features must be from {} to {}", fewest, max_features));
+          fmt::format("{} must be from {} to {}", option_name("features"), fewest, max_features));
   resolution_ = std::pow(10.0, options_.decimals);
 
   if (options_.pattern == Pattern::blobs) settle_centers();
@@ -83,7 +83,7 @@ void Sampler::settle_centers() {
             fmt::format("each center needs {} values, one for each feature, but one has {}",
                         features_, center.size()));
     require(std::ranges::all_of(center, [](double value) { return std::isfinite(value); }),
-            "centers must be finite");
+            option_name("centers") + " must be finite");
   }
   classes_ = centers.size();
 }
@@ -98,12 +98,13 @@ void Sampler::settle_spreads() {
   if (spreads.size() == 1) spreads.resize(classes_, spreads.front());
   require(spreads.size() == classes_,
           fmt::format("give one spread for all classes or one for each of the {}", classes_));
-  require(std::ranges::all_of(spreads, is_length), "spreads must be finite and at least 0");
+  require(std::ranges::all_of(spreads, is_length),
+          option_name("spreads") + " must be finite and at least 0");
 }
 
 void Sampler::hide_hyperplane() {
   const double margin = options_.margin.value_or(0.1);
-  require(is_length(margin), "margin must be finite and at least 0");
+  require(is_length(margin), option_name("margin") + " must be finite and at least 0");
   // Rounding moves a row by at most half of this allowance, so the margin holds in the file.
   clearance_ = margin + (std::sqrt(static_cast<double>(features_)) / resolution_);
 

@@ -41,7 +41,8 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
   const LinearRule start = state_->primal("be mixed").last();
   if (needs_statistics()) throw OptionError("calibrate the trainer on all partitions first");
   if (options().max_updates || options().max_steps) {
-    throw OptionError("mixing counts whole passes; it takes neither max_updates nor max_steps");
+    throw OptionError("mixing counts whole epochs; it takes neither " + option_name("max_updates") +
+                      " nor " + option_name("max_steps"));
   }
   if (partition.size() == 0) return {std::vector<double>(share_size(setup))};
 

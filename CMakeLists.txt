@@ -29,6 +29,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Compile.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(rosenblatt STATIC ${library_sources})
@@ -43,7 +44,9 @@ target_link_libraries(rosenblatt PRIVATE ${rosenblatt_linked_libraries})
 foreach(headers IN LISTS rosenblatt_header_libraries)
   target_link_libraries(rosenblatt PRIVATE $<BUILD_INTERFACE:${headers}>)
 endforeach()
-include(src/trace/Embed.cmake)
+target_precompile_headers(rosenblatt PRIVATE ${rosenblatt_common_headers})
+rosenblatt_join_by_folder(rosenblatt)
+rosenblatt_embed_page_parts(src/trace/player.cpp)
 
 # The kernels keep vectors in arrays, which SVE's sizeless types forbid; Arm uses NEON.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

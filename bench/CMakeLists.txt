@@ -1,4 +1,5 @@
 # One program for each source: bench/NAME.cpp becomes build/bench/NAME.
+set(CMAKE_UNITY_BUILD OFF)
 add_custom_target(bench_drivers)
 file(GLOB drivers CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS drivers)

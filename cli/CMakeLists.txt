@@ -6,6 +6,7 @@ set_target_properties(rosenblatt_command PROPERTIES
   OUTPUT_NAME rosenblatt RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(rosenblatt_command PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(rosenblatt_command PRIVATE rosenblatt CLI11::CLI11 fmt::fmt Threads::Threads)
+rosenblatt_join_by_folder(rosenblatt_command)
 # These files only translate; the library is what needs optimising.
 target_compile_options(rosenblatt_command PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(rosenblatt_command PRIVATE ROSENBLATT_VERSION="${PROJECT_VERSION}")

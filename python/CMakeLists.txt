@@ -11,8 +11,10 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/rosenblatt)
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 # Symbols stay for profilers; scikit-build-core strips those of a wheel.
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP ${bindings})
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(_core PRIVATE ROSENBLATT_VERSION="${PROJECT_VERSION}")
+rosenblatt_join_by_folder(_core)
 target_link_libraries(_core PRIVATE rosenblatt)
 
 nanobind_add_stub(python_package MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}

@@ -1,4 +1,7 @@
 rosenblatt_require(GTest "libgtest-dev libgmock-dev" CONFIG)
+include(GoogleTest)
+# Test files keep their helpers' names to themselves.
+set(CMAKE_UNITY_BUILD OFF)
 
 # One program for each folder of the library.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cpp cpp/*)
@@ -13,8 +16,15 @@ foreach(folder IN LISTS folders)
   target_include_directories(${folder}_test PRIVATE ${PROJECT_SOURCE_DIR}/src cpp)
   target_link_libraries(${folder}_test PRIVATE rosenblatt GTest::gmock_main
     ${rosenblatt_linked_libraries} ${rosenblatt_header_libraries})
-  add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  if(first_test)
+    target_precompile_headers(${folder}_test REUSE_FROM ${first_test})
+  else()
+    set(first_test ${folder}_test)
+    target_precompile_headers(${first_test} PRIVATE ${rosenblatt_common_headers} <gmock/gmock.h>)
+  endif()
+  # CTest gets each test by itself, so that it can tell one that skipped from one that passed.
+  gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. NO_PRETTY_VALUES
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
 if(NOT ROSENBLATT_SANITIZE)

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include "player_parts.hpp"
 #include "plot/style.hpp"
 #include "plot/svg.hpp"
 #include "rosenblatt/json_writer.hpp"
@@ -15,6 +14,16 @@
 
 namespace rosenblatt {
 namespace {
+
+constexpr std::string_view player_html =
+#include "player.html.inc"
+    ;
+constexpr std::string_view player_css =
+#include "player.css.inc"
+    ;
+constexpr std::string_view player_js =
+#include "player.js.inc"
+    ;
 
 // A browser stays quick within these.
 constexpr std::size_t most_rows = 500;

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import subprocess
 
 import pytest
@@ -86,9 +85,9 @@ def test_bash_completes(rosenblatt, typed, offered):
     assert subprocess.check_output(["bash", "-c", script], text=True).split() == offered
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_other_shells_accept_their_script(rosenblatt, shell):
     script = rosenblatt("completion", shell).stdout
     assert "max-margin" in script
-    if shutil.which(shell):
-        subprocess.run([shell, "-n"], input=script, text=True, check=True)
+    subprocess.run([shell, "-n"], input=script, text=True, check=True)

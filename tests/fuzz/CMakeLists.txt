@@ -4,10 +4,11 @@ endif()
 
 target_compile_options(rosenblatt PRIVATE -fsanitize=fuzzer-no-link)
 # The arithmetic kernels are not what is fuzzed, and take minutes to instrument for every target.
-file(GLOB arithmetic ${PROJECT_SOURCE_DIR}/src/simd/*.cpp)
-list(FILTER arithmetic EXCLUDE REGEX "/(tokens|decimals).cpp$")
+set(arithmetic ${rosenblatt_kernels})
+list(FILTER arithmetic EXCLUDE REGEX "/src/read/")
 set_property(SOURCE ${arithmetic} TARGET_DIRECTORY rosenblatt
   APPEND PROPERTY COMPILE_DEFINITIONS HWY_COMPILE_ONLY_SCALAR)
+set(CMAKE_UNITY_BUILD OFF)
 
 foreach(parser IN ITEMS csv libsvm model)
   add_executable(fuzz_${parser} ${parser}.cpp harness.cpp)

@@ -1,10 +1,7 @@
 #include "applying.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "io/files.hpp"
 #include "reading_flags.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
@@ -41,10 +38,6 @@ void check_picture_name(const std::string& path) {
       throw OptionError(path + ": a picture is SVG, so give it a name that ends in .svg");
     }
   }
-}
-
-void check_readable(const std::string& path) {
-  if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error("cannot open", path);
 }
 
 }  // namespace rosenblatt::cli

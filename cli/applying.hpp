@@ -27,10 +27,6 @@ void check_paths(const Files& outputs, const Files& inputs);
 /// Throws OptionError for a name that promises another format than SVG.
 void check_picture_name(const std::string& path);
 
-/// Throws IoError unless the file is there to be read. It does not open it, which would use up a
-/// pipe.
-void check_readable(const std::string& path);
-
 /// Runs `work`, and adds the name of the data to a DataError that says nothing of where it arose.
 template <class Work>
 auto naming_the_file(const Files& data, Work work) {

@@ -5,12 +5,10 @@
 
 #include "applying.hpp"
 #include "console.hpp"
-#include "io/scratch_file.hpp"
 #include "rosenblatt/evaluate.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/text.hpp"
-#include "text/format_double.hpp"
 
 namespace rosenblatt::cli {
 namespace {
@@ -52,23 +50,13 @@ Notes write_csv(const Settings& settings, const Model& model, Output& output) {
   }
   output.write(text + '\n');
   const std::size_t per_row = settings.scores ? hyperplane_count(cells.size()) : 0;
-  const std::size_t longest = std::ranges::max(cells, {}, &std::string::size).size();
-  const std::size_t row_room = longest + (per_row * (1 + exact_room)) + 1;
-  constexpr std::size_t enough = std::size_t{64} << 10U;
-  std::vector<char> lines(enough + row_room);
   return for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
-    ExactPrinter printer(scores);
-    for (std::size_t row = 0; row < classes.size();) {
-      char* end = lines.data();
-      for (; row < classes.size() && end <= &lines[enough]; ++row) {
-        for (const char c : cells[classes[row]]) *end++ = c;
-        for (std::size_t k = 0; k < per_row; ++k) {
-          *end = ',';
-          end = printer.write_next(end + 1);
-        }
-        *end++ = '\n';
+    for (std::size_t row = 0; row < classes.size(); ++row) {
+      text = cells[classes[row]];
+      for (std::size_t k = 0; k < per_row; ++k) {
+        append_exact(text += ',', scores[(row * per_row) + k]);
       }
-      output.write({lines.data(), end});
+      output.write(text += '\n');
     }
     output.flush();
   });
@@ -80,29 +68,20 @@ Notes write_json(const Settings& settings, const Model& model, Output& output) {
   JsonWriter json(&output);
   json.begin_object().member("classes", model.classes).key("predictions").begin_array();
   // The scores wait on disk until the predictions are out.
-  ScratchFile waiting;
+  DeferredText waiting;
+  JsonWriter score_rows(nullptr, 0);
+  score_rows.begin_array();
+  const std::size_t per_row = hyperplane_count(model.classes.size());
   Notes notes = for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
     for (const ClassId id : classes) json.raw(quoted[id]);
-    waiting.append(std::as_bytes(std::span(scores)));
+    for (std::size_t at = 0; at < scores.size(); at += per_row) {
+      score_rows.value(std::span(scores).subspan(at, per_row));
+    }
+    waiting.write(score_rows.take_text());
   });
   json.end_array();
-  if (settings.scores) {
-    constexpr std::size_t block_bytes = std::size_t{1} << 16U;
-    const std::size_t per_row = hyperplane_count(model.classes.size());
-    const std::size_t row_bytes = per_row * sizeof(double);
-    json.key("scores").begin_array();
-    std::vector<double> block;
-    for (std::uint64_t at = 0; at < waiting.size(); at += block.size() * sizeof(double)) {
-      const std::size_t rows =
-          std::min((block_bytes / row_bytes) + 1, (waiting.size() - at) / row_bytes);
-      block.resize(rows * per_row);
-      waiting.read(at, std::as_writable_bytes(std::span(block)));
-      for (std::size_t row = 0; row < rows; ++row) {
-        json.value(std::span(block).subspan(row * per_row, per_row));
-      }
-    }
-    json.end_array();
-  }
+  waiting.write(score_rows.end_array().take_text());
+  if (settings.scores) json.key("scores").raw(waiting);
   json.member("rows", notes.rows).member("notes", remarks(notes)).end_object().finish();
   return notes;
 }

@@ -10,8 +10,8 @@ ROOT = Path(__file__).parents[1]
 # The folders of src/, lowest first, each with the public headers that it implements.
 LAYERS = {
     "base": "error observer",
-    "text": "text text_table json_writer",
-    "io": "output",
+    "text": "text text_table",
+    "io": "output json_writer",
     "data": "data labels options read_options",
     "linalg": "",
     "model": "schema model model_file predict columns",

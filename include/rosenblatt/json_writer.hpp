@@ -1,3 +1,4 @@
+// Writes JSON as a stream, without building a document.
 #pragma once
 
 #include <array>
@@ -10,9 +11,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
-#include "rosenblatt/options.hpp"
 #include "rosenblatt/output.hpp"
 
 namespace rosenblatt {
@@ -44,7 +45,7 @@ class JsonWriter {
     return raw(
         {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
   }
-  /// One of the library's enumerators, by name.
+  /// An enumerator, spelt by the `name_of` that is declared beside its type.
   template <class Enum>
     requires std::is_enum_v<Enum>
   JsonWriter& value(Enum choice) {
@@ -76,6 +77,8 @@ class JsonWriter {
   JsonWriter& matrix(std::span<const double> values, std::size_t rows);
   /// Text that is already JSON.
   JsonWriter& raw(std::string_view json);
+  /// The same for text that has waited on disk. The writer must have an output.
+  JsonWriter& raw(const DeferredText& json);
 
   template <class T>
   JsonWriter& member(std::string_view name, const T& content) {

@@ -1,5 +1,7 @@
+// Output files that appear whole or not at all, and checks on paths.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,8 +37,26 @@ class Output {
   int descriptor_ = -1;
 };
 
+class ScratchFile;
+
+/// Text of any length that waits in a temporary file until its turn to be written.
+class DeferredText {
+ public:
+  DeferredText();
+  ~DeferredText();
+
+  void write(std::string_view text);
+  void copy_to(Output& output) const;
+
+ private:
+  std::unique_ptr<ScratchFile> file_;
+};
+
 /// Opens, writes and commits.
 void write_file(const std::string& path, std::string_view content);
+
+/// Throws IoError if an input cannot be opened, for a check before long work. `-` passes.
+void check_readable(const std::string& path);
 
 /// Throws OptionError if an output is the same file as an input or as another output, under any
 /// name. Empty paths are skipped; `-` is standard input or output.

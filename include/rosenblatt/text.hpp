@@ -1,3 +1,4 @@
+// Numbers as text, and users' text made safe for terminals, CSV and JSON.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Aligned tables and short lists for a terminal.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Aligned arrays in huge pages, and the sizes that they are padded to.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +9,11 @@
 namespace rosenblatt {
 
 inline constexpr std::size_t cache_line = 64;
+
+namespace simd {
+/// The most doubles in a vector of any target. Arrays that vectors sweep are padded to it.
+inline constexpr std::size_t max_lanes = 8;
+}  // namespace simd
 
 /// Huge pages spare page faults on the first write, and TLB misses on shuffled reads. This does
 /// nothing for a block that is too small to hold one.

@@ -17,7 +17,6 @@
 #include <tuple>
 
 #include "base/buffer.hpp"
-#include "linalg/panel.hpp"
 
 // Arrays of sums live in registers only if the loops over them are unrolled.
 #define ROSENBLATT_UNROLL _Pragma("GCC unroll 32")

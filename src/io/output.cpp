@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <climits>
@@ -13,6 +14,7 @@
 #include <utility>
 
 #include "io/files.hpp"
+#include "io/scratch_file.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
@@ -176,10 +178,28 @@ void Output::publish() {
   }
 }
 
+DeferredText::DeferredText() : file_(std::make_unique<ScratchFile>()) {}
+DeferredText::~DeferredText() = default;
+
+void DeferredText::write(std::string_view text) { file_->append(std::as_bytes(std::span(text))); }
+
+void DeferredText::copy_to(Output& output) const {
+  std::string block;
+  for (std::uint64_t at = 0; at < file_->size(); at += block.size()) {
+    block.resize(std::min<std::uint64_t>(buffer_size, file_->size() - at));
+    file_->read(at, std::as_writable_bytes(std::span(block)));
+    output.write(block);
+  }
+}
+
 void write_file(const std::string& path, std::string_view content) {
   Output output(path);
   output.write(content);
   output.commit();
+}
+
+void check_readable(const std::string& path) {
+  if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error("cannot open", path);
 }
 
 void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "linalg/panel.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "linalg/dot_products.cpp"
 #include <hwy/foreach_target.h>

@@ -8,9 +8,6 @@
 
 namespace rosenblatt::simd {
 
-/// The most doubles in a vector of any target. Arrays that vectors sweep are padded to it.
-inline constexpr std::size_t max_lanes = 8;
-
 /// A table of more doubles than this is worth fetching from ahead, even if few of them are hot.
 inline constexpr std::size_t values_in_own_cache = 300'000;
 

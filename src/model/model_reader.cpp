@@ -11,7 +11,7 @@
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/text.hpp"
-#include "text/json_field.hpp"
+#include "model/json_field.hpp"
 
 namespace rosenblatt {
 namespace {

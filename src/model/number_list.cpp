@@ -8,9 +8,7 @@
 #include "base/buffer.hpp"
 #include "base/parallel.hpp"
 #include "base/pipeline.hpp"
-#include "read/tokens.hpp"
 #include "rosenblatt/error.hpp"
-#include "rosenblatt/schema.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -40,21 +38,10 @@ void read_one_by_one(std::string_view list, std::vector<double>& numbers) {
 struct alignas(cache_line) Stretch {
   std::string_view text;
   std::vector<double> numbers;
-  std::vector<char> padded;
-  Tokens tokens;
 
   void read() {
-    padded.resize(text.size() + 1 + (2 * simd::token_padding));
-    char* const start = &padded[simd::token_padding];
-    *std::ranges::copy(text, start).out = '\n';
-    tokens.cut({start, text.size() + 1}, {{',', ',', ','}}, {});
     numbers.clear();
-    // Another program may have spread the array over lines.
-    if (tokens.line_ends().size() > 1) return read_one_by_one(text, numbers);
-    numbers.assign(tokens.numbers(), tokens.numbers() + tokens.size());
-    for (const std::uint32_t* at = tokens.unread(); *at < tokens.size(); ++at) {
-      numbers[*at] = read_item(tokens.text(*at));
-    }
+    read_one_by_one(text, numbers);
   }
 };
 
@@ -72,7 +59,6 @@ std::vector<double> read_number_list(std::string_view list) {
   const auto cut = [&](unsigned worker) {
     if (start > list.size()) return false;
     const std::size_t end = std::min(list.find(',', start + stretch_bytes), list.size());
-    if (end - start > limits::line_bytes) throw DataError("a number is absurdly long");
     stretches[worker].text = list.substr(start, end - start);
     start = end + 1;
     return true;

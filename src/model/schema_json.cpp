@@ -1,7 +1,7 @@
 #include "model/schema_json.hpp"
 
 #include "rosenblatt/json_writer.hpp"
-#include "text/json_field.hpp"
+#include "model/json_field.hpp"
 
 namespace rosenblatt {
 namespace {

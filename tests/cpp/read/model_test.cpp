@@ -6,7 +6,7 @@
 #include "model/schema_json.hpp"
 #include "read/support.hpp"
 #include "rosenblatt/json_writer.hpp"
-#include "text/json_field.hpp"
+#include "model/json_field.hpp"
 
 namespace rosenblatt {
 namespace {

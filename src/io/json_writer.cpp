@@ -1,3 +1,4 @@
+// JsonWriter's punctuation, and long arrays of numbers printed on several threads.
 #include "rosenblatt/json_writer.hpp"
 
 #include <algorithm>
@@ -122,6 +123,13 @@ JsonWriter& JsonWriter::matrix(std::span<const double> values, std::size_t rows)
 JsonWriter& JsonWriter::raw(std::string_view json) {
   start_value();
   text_ += json;
+  return *this;
+}
+
+JsonWriter& JsonWriter::raw(const DeferredText& json) {
+  start_value();
+  output_->write(take_text());
+  json.copy_to(*output_);
   return *this;
 }
 

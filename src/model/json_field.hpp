@@ -1,3 +1,4 @@
+// Typed access to a parsed JSON document, with errors that name the member.
 #pragma once
 
 #include <cstdint>

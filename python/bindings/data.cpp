@@ -8,6 +8,7 @@
 
 #include "arrays.hpp"
 #include "rosenblatt/error.hpp"
+#include "signals.hpp"
 
 namespace rosenblatt::python {
 namespace {
@@ -36,7 +37,7 @@ Matrix dense_as(const AnyGrid& array, unsigned threads) {
     return {DenseView<T>{values, rows, columns, static_cast<std::size_t>(row_step)},
             std::make_shared<AnyGrid>(array)};
   }
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return to_row_major(values, rows, columns, row_step, column_step, threads);
 }
 
@@ -115,7 +116,7 @@ void bind_data(nb::module_& module) {
           "first"_a, "count"_a)
       .def(
           "check", [](const Matrix& self) { check_values(self.view()); },
-          nb::call_guard<nb::gil_scoped_release>());
+          nb::call_guard<WithoutGil>());
 
   bind_ranking<std::int64_t, double, int, std::uint8_t>(module);
 }

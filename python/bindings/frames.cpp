@@ -8,6 +8,7 @@
 #include "arrays.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/table.hpp"
+#include "signals.hpp"
 
 namespace rosenblatt::python {
 namespace {
@@ -26,7 +27,7 @@ Matrix encode(const Model& model, const std::vector<NamedCells>& columns) {
       frame.push_back({.name = name, .numbers = span_of(std::get<Vector<double>>(cells))});
     }
   }
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return encode_frame(model, frame);
 }
 
@@ -50,7 +51,7 @@ void bind_frames(nb::class_<Model>& model) {
       .def(
           "encode_indices",
           [](const Model& self, const Matrix& rows) { return encode_indices(self, rows.view()); },
-          "rows"_a, nb::call_guard<nb::gil_scoped_release>());
+          "rows"_a, nb::call_guard<WithoutGil>());
 }
 
 }  // namespace rosenblatt::python

@@ -8,6 +8,7 @@
 
 #include "pickling.hpp"
 #include "rosenblatt/model_file.hpp"
+#include "signals.hpp"
 #include "weights.hpp"
 
 namespace rosenblatt::python {
@@ -68,7 +69,7 @@ void bind_parts(nb::class_<Model>& model) {
 }  // namespace
 
 void bind_model(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const nb::call_guard<WithoutGil> without_gil;
   nb::class_<Model> model(module, "Model");
   model.def_static("linear", &linear_model, "options"_a, "classes"_a, "weights"_a, "bias"_a)
       .def("describe", &describe, "columns"_a, "label"_a, "label_type"_a)

@@ -71,7 +71,7 @@ void bind_plot(nb::module_& module) {
   module.def("model_features",
              [](const Model& model) { return feature_names(model.schema, model.features); });
   module.def("model_figure", [](const Model& model, const OwnedRows& rows, Axes features) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return model_figure(model, rows.named(), {.features = features});
   });
   module.def("verdict_figure", [](const OwnedRows& rows, Axes features) {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "rosenblatt/columns.hpp"
+#include "signals.hpp"
 #include "weights.hpp"
 
 namespace rosenblatt::python {
@@ -26,7 +27,7 @@ std::size_t rows_in(const Columns<T>& columns) {
 
 void apply_to(const LinearView& rule, const Matrix& rows, Outputs out, unsigned threads) {
   // To give up the GIL and take it back would cost more than a few rows do.
-  std::optional<nb::gil_scoped_release> released;
+  std::optional<WithoutGil> released;
   if (value_count(rows.view()) * rule.bias.size() > 4096) released.emplace();
   apply(rule, rows.view(), out, threads);
 }
@@ -38,7 +39,7 @@ void apply_to(const LinearView& rule, const Columns<T>& columns, Outputs out, un
     if (column.size() != rows_in(columns)) throw DataError("the columns differ in length");
     starts.push_back(column.data());
   }
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   apply(rule, ColumnsView<T>{starts, rows_in(columns)}, out, threads);
 }
 
@@ -57,7 +58,7 @@ void apply_to(const Model& model, const Matrix& rows, Outputs out, unsigned thre
     const std::size_t count = std::min(slice, rows_in(rows) - first);
     const auto start = Clock::now();
     {
-      const nb::gil_scoped_release released;
+      const WithoutGil released;
       apply(model, slice_rows(rows.view(), first, count), out.slice(first, count, hyperplanes),
             threads);
     }

@@ -1,15 +1,45 @@
+// Runs the library without the GIL, open to Ctrl-C and safe while the interpreter exits.
 #pragma once
 
 #include <chrono>
 #include <exception>
 #include <functional>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "bindings.hpp"
 #include "rosenblatt/observer.hpp"
 
 namespace rosenblatt::python {
+
+/// Returns `call()`, which may wait for the GIL. Before Python 3.14, an exiting interpreter ends a
+/// daemon thread at that point with `pthread_exit`, and unwinding C++ frames so aborts the process.
+/// The thread sleeps for ever instead, as it does from 3.14 on.
+template <class Call>
+auto sleeping_at_exit(Call call) {
+  try {
+    return call();
+  } catch (...) {
+    // The unwinding of `pthread_exit` is no C++ exception.
+    if (std::current_exception()) throw;
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
+/// Releases the GIL for a scope. Use it in place of nanobind's guard, which aborts at exit.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() {
+    sleeping_at_exit([this] { PyEval_RestoreThread(state_); });
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
 
 /// Lets Python act while the library works without the GIL. An exception from a signal handler,
 /// such as KeyboardInterrupt, or from a callback, cancels the work and is then raised.
@@ -20,7 +50,7 @@ class SignalObserver : public Observer {
   auto run(Work work) {
     std::optional<decltype(work())> result;
     try {
-      const nb::gil_scoped_release released;
+      const WithoutGil released;
       result.emplace(work());
     } catch (...) {
       if (!raised_) throw;
@@ -45,12 +75,13 @@ class SignalObserver : public Observer {
   /// Runs `call` with the GIL held.
   void call_python(const std::function<void()>& call) {
     if (raised_) return;
-    const nb::gil_scoped_acquire acquired;
+    const PyGILState_STATE earlier = sleeping_at_exit(PyGILState_Ensure);
     try {
-      call();
+      sleeping_at_exit(std::cref(call));
     } catch (...) {
       raised_ = std::current_exception();
     }
+    PyGILState_Release(earlier);
   }
 
  private:

@@ -116,7 +116,7 @@ void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
           "add",
           [](Statistics& self, const Matrix& rows, const Vector<ClassId>& labels) {
             const Examples examples = examples_of(rows, labels);
-            const nb::gil_scoped_release released;
+            const WithoutGil released;
             self.add(examples, 1);
           },
           "rows"_a, "labels"_a)

@@ -6,12 +6,12 @@
 
 #include "base/buffer.hpp"
 #include "io/files.hpp"
+#include "model/json_field.hpp"
 #include "model/model_outline.hpp"
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/text.hpp"
-#include "model/json_field.hpp"
 
 namespace rosenblatt {
 namespace {

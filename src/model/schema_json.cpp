@@ -1,7 +1,7 @@
 #include "model/schema_json.hpp"
 
-#include "rosenblatt/json_writer.hpp"
 #include "model/json_field.hpp"
+#include "rosenblatt/json_writer.hpp"
 
 namespace rosenblatt {
 namespace {

@@ -3,10 +3,10 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "model/json_field.hpp"
 #include "model/schema_json.hpp"
 #include "read/support.hpp"
 #include "rosenblatt/json_writer.hpp"
-#include "model/json_field.hpp"
 
 namespace rosenblatt {
 namespace {

@@ -15,7 +15,7 @@ LAYERS = {
     "data": "data labels options read_options",
     "linalg": "",
     "model": "schema model model_file predict columns",
-    "read": "",
+    "read": "frame",
     "features": "table scan",
     "hulls": "",
     "train": "statistics trainer",

@@ -26,7 +26,7 @@ std::span<const std::string_view> names(LabelType);
 
 /// How one column of a table becomes features.
 struct Column {
-  enum class Kind : std::uint8_t { number, category };
+  enum class Kind : std::uint8_t { number, category, date, text };
 
   std::string name;
   Kind kind = Kind::number;

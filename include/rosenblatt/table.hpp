@@ -30,6 +30,8 @@ struct Notes {
 
   // Of the first file.
   Format format = Format::table;
+  /// Such as `ARFF`. Empty for delimited text.
+  std::string description;
   /// A space stands for any run of spaces and tabs.
   char separator = ',';
   Decimal decimal = Decimal::point;

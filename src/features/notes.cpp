@@ -48,6 +48,9 @@ std::string summary(const Notes& notes) {
                                      : fmt::format("label: {} (column {}); ",
                                                    shown(notes.label_name), notes.label_column);
   }
+  if (!notes.description.empty()) {
+    return fmt::format("{}; {}{}", terminal_safe(notes.description), label, column_types(notes));
+  }
   return fmt::format("{}, {}{}; {}{}", separated_by(notes.separator),
                      notes.decimal == Decimal::comma ? "decimal commas, " : "",
                      notes.header ? "with a header" : "no header", label, column_types(notes));

@@ -6,7 +6,6 @@
 
 #include "features/reading.hpp"
 #include "read/csv/type_detection.hpp"
-#include "read/text_input.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
 
@@ -177,7 +176,7 @@ class Absorber {
   Place last_place_;
 };
 
-void begin(TableProfile& profile, const TextInput& input, const ReadOptions& options) {
+void begin(TableProfile& profile, const RowSource& input, const ReadOptions& options) {
   const TrainingPlan& layout = profile.layout = TrainingPlan(input.sample(), options);
   profile.first_file = input.name();
   profile.dialect = input.dialect();
@@ -227,7 +226,7 @@ void TableProfile::read(const Files& files, const ReadOptions& options, Observer
   verbatim = options.verbatim;
   missing = options.missing;
   SnifferHints hints;
-  for_each_input(files, options, hints, observer, [&](TextInput& input) {
+  for_each_input(files, options, hints, observer, [&](RowSource& input) {
     const ParsePlan plan = in_file(input.name(), [&] {
       if (first_file.empty()) begin(*this, input, options);
       return layout.for_file(input.sample());

@@ -28,7 +28,7 @@ class Applier {
   /// `take` gets each block, with categories and classes in place of its own codes.
   void read(const Files& files, Observer* observer, const std::function<void(const Chunk&)>& take) {
     std::string first_file;
-    for_each_input(files, options_, columns_.hints(), observer, [&](TextInput& input) {
+    for_each_input(files, options_, columns_.hints(), observer, [&](RowSource& input) {
       const ParsePlan plan = in_file(input.name(), [&] { return plan_for(input.sample()); });
       if (first_file.empty()) {
         first_file = input.name();
@@ -36,13 +36,15 @@ class Applier {
         if (use_ == LabelUse::if_present)
           use_ = plan.reads_labels ? LabelUse::require : LabelUse::ignore;
       }
-      input.parse(plan, [&](Chunk& chunk) {
-        applied_.notes.rows += chunk.rows.count;
-        applied_.notes.unlabelled_rows += chunk.skipped.size();
-        if (!chunk.rows.sparse && !chunk.rows.plain) recode_words(chunk);
-        recode_labels(chunk);
-        take(chunk);
-      });
+      input.parse(plan,
+                  [&](Chunk& chunk) {
+                    applied_.notes.rows += chunk.rows.count;
+                    applied_.notes.unlabelled_rows += chunk.skipped.size();
+                    if (!chunk.rows.sparse && !chunk.rows.plain) recode_words(chunk);
+                    recode_labels(chunk);
+                    take(chunk);
+                  },
+                  {});
     });
     if (use_ == LabelUse::require) require_rows(applied_.notes, first_file);
   }

@@ -7,13 +7,14 @@
 namespace rosenblatt {
 
 void for_each_input(const Files& files, const ReadOptions& options, const SnifferHints& hints,
-                    Observer* observer, const std::function<void(TextInput&)>& visit) {
+                    Observer* observer, const std::function<void(RowSource&)>& visit) {
   if (files.empty()) throw OptionError("no input file was given");
   if (std::ranges::count(files, "-") > 1) throw OptionError("standard input can be read only once");
   if (options.first_index > 1U) throw OptionError("--first-index must be 0 or 1");
   std::optional<Format> format;
   for (const std::string& path : files) {
-    TextInput input(path, options, hints, observer);
+    const std::unique_ptr<RowSource> source = open_source(path, options, hints, observer);
+    RowSource& input = *source;
     if (!format) format = input.sample().format;
     if (input.sample().format != format) {
       throw DataError("tables and LIBSVM files cannot be read as one; give files of one kind",
@@ -25,6 +26,7 @@ void for_each_input(const Files& files, const ReadOptions& options, const Sniffe
 
 void note_form(Notes& notes, const FileSample& sample, const ParsePlan& plan) {
   notes.format = sample.format;
+  notes.description = sample.description;
   notes.separator = sample.separator;
   notes.decimal = sample.style.point == ',' ? Decimal::comma : Decimal::point;
   notes.header = sample.header;

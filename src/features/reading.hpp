@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "read/text_input.hpp"
+#include "read/row_source.hpp"
 #include "rosenblatt/table.hpp"
 
 // What reading for training and reading for a model have in common.
@@ -14,7 +14,7 @@ namespace rosenblatt {
 
 /// Opens each file in turn.
 void for_each_input(const Files& files, const ReadOptions& options, const SnifferHints& hints,
-                    Observer* observer, const std::function<void(TextInput&)>& visit);
+                    Observer* observer, const std::function<void(RowSource&)>& visit);
 
 void note_form(Notes& notes, const FileSample& sample, const ParsePlan& plan);
 /// Lists a column, unless `cells` is 0.

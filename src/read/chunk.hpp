@@ -1,3 +1,5 @@
+// The plan by which a RowSource parses its columns, and the chunks of rows that it delivers.
+
 #pragma once
 
 #include <cstddef>
@@ -18,7 +20,10 @@ struct ColumnPlan {
   enum class Role : std::uint8_t {
     skip,
     number,
+    /// Coded by the chunk's `words`.
     word,
+    /// Kept as written, by `ParsedRows::add_text`.
+    text,
     /// Blank in all of the sample, so it may yet be either.
     undecided,
     label,
@@ -31,7 +36,8 @@ struct ColumnPlan {
   bool may_be_blank = true;
 
   [[nodiscard]] bool has_slot() const {
-    return role == Role::number || role == Role::word || role == Role::undecided;
+    return role == Role::number || role == Role::word || role == Role::text ||
+           role == Role::undecided;
   }
 };
 
@@ -67,6 +73,18 @@ struct Chunk {
   std::optional<DataError> fault;
   /// The first cell of the last data row, and the lines before it.
   std::optional<std::pair<std::string, std::size_t>> last_heading;
+
+  /// Keeps the memory.
+  void clear() {
+    rows.clear();
+    words.clear();
+    labels.clear();
+    row_lines.resize(0);
+    skipped.clear();
+    lines = 0;
+    fault.reset();
+    last_heading.reset();
+  }
 
   [[nodiscard]] Place place(std::size_t row, std::size_t column) const {
     return {start.file, start.line + row_lines[row], column};

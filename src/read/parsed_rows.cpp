@@ -1,3 +1,5 @@
+// Appends parsed rows to others, within the limits of what memory can index.
+
 #include "read/parsed_rows.hpp"
 
 #include "rosenblatt/data.hpp"
@@ -25,6 +27,8 @@ void ParsedRows::clear() {
   starts.resize(0);
   labels.resize(0);
   weights.resize(0);
+  text.resize(0);
+  text_ends.resize(0);
 }
 
 void ParsedRows::append_starts(std::span<const std::int32_t> more) {
@@ -42,6 +46,8 @@ void ParsedRows::append(const ParsedRows& more) {
   values.append(more.values.span());
   labels.append(more.labels.span());
   weights.append(more.weights.span());
+  for (const std::uint64_t end : more.text_ends.span()) text_ends.push_back(text.size() + end);
+  text.append(more.text.span());
   count += more.count;
   width = std::max(width, more.width);
   sparse = more.sparse;

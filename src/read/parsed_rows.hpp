@@ -1,3 +1,5 @@
+// Rows that are parsed but not yet encoded as features.
+
 #pragma once
 
 #include <bit>
@@ -5,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
+#include <string_view>
 
 #include "base/growing_array.hpp"
 
@@ -46,6 +50,25 @@ struct ParsedRows : RowShape {
   /// Codes of words. Empty if labels are not read.
   GrowingArray<std::int32_t> labels;
   GrowingArray<double> weights;
+  /// The cells of text columns, end to end, and where each ends. Every row has equally many.
+  GrowingArray<char> text;
+  GrowingArray<std::uint64_t> text_ends;
+
+  /// Keeps a text for the row that is being parsed, and returns its cell. A blank is empty.
+  /// `position` counts the texts that this row has had before.
+  double add_text(std::string_view cell, std::size_t position) {
+    plain = false;
+    text.append(cell);
+    text_ends.push_back(text.size());
+    return cell.empty() ? blank_cell : static_cast<double>(position);
+  }
+  /// What `add_text` was given.
+  [[nodiscard]] std::string_view text_of(std::size_t row, double cell) const {
+    if (std::isnan(cell)) return {};
+    const std::size_t at = (row * (text_ends.size() / count)) + static_cast<std::size_t>(cell);
+    const std::size_t start = at == 0 ? 0 : text_ends[at - 1];
+    return {text.data() + start, text_ends[at] - start};
+  }
 
   /// Keeps the memory.
   void clear();

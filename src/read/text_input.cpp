@@ -33,17 +33,6 @@ DataError line_too_long(Place place) {
                    std::move(place));
 }
 
-void clear(Chunk& chunk) {
-  chunk.rows.clear();
-  chunk.words.clear();
-  chunk.labels.clear();
-  chunk.row_lines.resize(0);
-  chunk.skipped.clear();
-  chunk.lines = 0;
-  chunk.fault.reset();
-  chunk.last_heading.reset();
-}
-
 /// A totals row is the last one, and the only one with its heading.
 class TotalsWatch {
  public:
@@ -168,7 +157,7 @@ bool TextInput::read_piece(Piece& piece) {
 }
 
 void TextInput::parse_piece(Piece& piece, const ParsePlan& plan) const {
-  clear(piece.chunk);
+  piece.chunk.clear();
   if (piece.text.empty()) {
     piece.chunk.fault = line_too_long({});
   } else if (sample_.format == Format::libsvm) {

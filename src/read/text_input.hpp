@@ -15,32 +15,18 @@
 
 namespace rosenblatt {
 
-/// Runs `step`, and adds the file's name to a DataError from it.
-template <class Step>
-auto in_file(const std::string& name, Step step) {
-  try {
-    return step();
-  } catch (const DataError& error) {
-    throw DataError(error.cause(), {name, error.place().line, error.place().column});
-  }
-}
-
 /// One file on its way from bytes to blocks. The options must outlive it.
-class TextInput {
+class TextInput final : public RowSource {
  public:
   /// Opens the file and takes its sample.
   TextInput(const std::string& path, const ReadOptions& options, const SnifferHints& hints,
             Observer* observer);
 
-  [[nodiscard]] const std::string& name() const { return file_.name(); }
-  [[nodiscard]] const FileSample& sample() const { return sample_; }
-  /// Of a file that is read without a model.
-  [[nodiscard]] const Dialect& dialect() const { return dialect_; }
-
-  /// Parses the data rows on several threads. `take` gets the blocks in order, one at a time.
-  /// `chore` is as in Stages.
+  [[nodiscard]] const std::string& name() const override { return file_.name(); }
+  [[nodiscard]] const FileSample& sample() const override { return sample_; }
+  [[nodiscard]] Dialect dialect() const override { return dialect_; }
   void parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-             const std::function<void()>& chore = {});
+             const std::function<void()>& chore) override;
 
  private:
   struct Piece;

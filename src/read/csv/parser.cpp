@@ -94,6 +94,8 @@ class Parser {
         label_ = c;
       } else if (field.role == Role::weight) {
         weight_ = c;
+      } else if (field.role == Role::text) {
+        texts_.push_back(c);
       } else if (field.role != Role::number) {
         if (field.has_slot()) worded_.push_back(c);
       } else if (!runs_.empty() && runs_.back().column + runs_.back().count == c &&
@@ -229,6 +231,11 @@ class Parser {
     for (const std::size_t column : worded_) {
       out[plan_.fields[column].slot] = word_or_number(row, column);
     }
+    for (std::size_t k = 0; k < texts_.size(); ++k) {
+      const std::string_view text = row.text(column_ = texts_[k]);
+      check_text(text);
+      out[plan_.fields[column_].slot] = rows_.add_text(is_blank(text, missing_) ? "" : text, k);
+    }
     if (weight_) rows_.weights[rows_.count] = weight_cell(row, *weight_);
     chunk_.row_lines[rows_.count++] = static_cast<std::uint32_t>(chunk_.lines);
   }
@@ -336,6 +343,7 @@ class Parser {
   std::optional<std::uint32_t> header_label_;
   std::optional<std::size_t> weight_;
   std::vector<std::size_t> worded_;
+  std::vector<std::size_t> texts_;
   RecentWords recent_;
   std::optional<bool> skips_numbers_;
   std::vector<std::uint32_t> words_;

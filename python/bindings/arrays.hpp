@@ -1,3 +1,4 @@
+// NumPy arrays as arguments and results.
 #pragma once
 
 #include <nanobind/ndarray.h>
@@ -5,11 +6,13 @@
 #include <cstddef>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "bindings.hpp"
 #include "rosenblatt/labels.hpp"
+#include "rosenblatt/plot.hpp"
 
 namespace rosenblatt::python {
 
@@ -48,5 +51,15 @@ template <class T>
 /// Joins rows to their labels and any weights, after checking that the lengths agree.
 [[nodiscard]] Examples examples_of(const Matrix& rows, const Vector<ClassId>& labels,
                                    const Vector<double>& weights = {});
+
+/// NamedRows with the storage that they point into.
+struct OwnedRows {
+  Matrix matrix;
+  std::vector<ClassId> labels;
+  std::vector<std::string> classes;
+  std::vector<std::string> features;
+
+  [[nodiscard]] NamedRows named() const { return {matrix.view(), labels, classes, features}; }
+};
 
 }  // namespace rosenblatt::python

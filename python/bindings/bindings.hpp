@@ -1,3 +1,4 @@
+// The parts of the module `rosenblatt._core`, one for each file here.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -10,7 +11,6 @@ namespace rosenblatt::python {
 
 namespace nb = nanobind;
 
-// Each adds one file's part to the module `rosenblatt._core`.
 void bind_data(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_model(nb::module_& module);

@@ -1,3 +1,4 @@
+// Lets the library's types be pickled.
 #pragma once
 
 #include <nanobind/stl/tuple.h>

@@ -1,3 +1,5 @@
+// Figures, as layers of shapes that `_drawing.py` puts on matplotlib axes.
+
 #include "rosenblatt/plot.hpp"
 
 #include <nanobind/stl/array.h>
@@ -6,7 +8,6 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.hpp"
-#include "named_rows.hpp"
 #include "rosenblatt/separability.hpp"
 #include "signals.hpp"
 

@@ -11,8 +11,8 @@
 namespace rosenblatt::python {
 
 void bind_report(nb::module_& module) {
-  nb::class_<Pass> pass(module, "Pass", "What one pass over the rows did.");
-  pass.def_ro("steps", &Pass::steps, "Rows visited.")
+  nb::class_<Pass> pass(module, "Pass", "What one epoch did.");
+  pass.def_ro("steps", &Pass::steps, "One for each row that was looked at.")
       .def_ro("updates", &Pass::updates)
       .def_ro("loss", &Pass::loss, "Mean shortfall from the margin, before each update.")
       .def_ro("validation_accuracy", &Pass::validation_accuracy)

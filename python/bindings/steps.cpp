@@ -30,7 +30,7 @@ constexpr const char* step_doc =
 Attributes
 ----------
 update, step : int
-    Updates made and rows visited so far.
+    Updates and steps so far.
 row : int
     The misclassified row, counted from 0.
 weights, bias

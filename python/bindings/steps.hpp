@@ -1,3 +1,4 @@
+// The record of a trace, from which its steps are made on demand.
 #pragma once
 
 #include <cstddef>

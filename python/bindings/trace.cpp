@@ -1,3 +1,5 @@
+// Traces: running one, and its tables, pictures and player.
+
 #include "rosenblatt/trace.hpp"
 
 #include <nanobind/stl/optional.h>
@@ -9,7 +11,6 @@
 #include <array>
 
 #include "arrays.hpp"
-#include "named_rows.hpp"
 #include "rosenblatt/trace_output.hpp"
 #include "signals.hpp"
 #include "steps.hpp"

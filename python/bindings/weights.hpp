@@ -1,3 +1,4 @@
+// Converts between `coef_` and `intercept_` and the library's linear rules.
 #pragma once
 
 #include <utility>
@@ -5,8 +6,6 @@
 #include "arrays.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/predict.hpp"
-
-// Between `coef_` and `intercept_` and the library's linear rules.
 
 namespace rosenblatt::python {
 

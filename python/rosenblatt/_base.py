@@ -155,7 +155,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def history_(self) -> list[_core.Pass]:
-        """What each pass of the latest call did."""
+        """What each epoch of the latest call did."""
         if "_history" not in self.__dict__:
             raise AttributeError(f"this {type(self).__name__} has not been trained, or was loaded")
         return self._history if isinstance(self._history, list) else self._history.history
@@ -290,8 +290,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _warn_unconverged(self, stacklevel: int) -> None:
         warnings.warn(
-            f"{type(self).__name__} reached max_iter after {self.n_iter_} passes without "
-            "converging. More passes help only if a hyperplane can split the classes; "
+            f"{type(self).__name__} reached max_iter after {self.n_iter_} epochs without "
+            "converging. More epochs help only if a hyperplane can split the classes; "
             "rosenblatt.separability(X, y) tells whether one can.",
             ConvergenceWarning,
             stacklevel=stacklevel,
@@ -303,7 +303,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         numbers = count(1)
 
         def show(done: _core.Pass) -> None:
-            line = f"pass {next(numbers)}: {done.updates} updates, mean loss {done.loss:.6g}"
+            line = f"epoch {next(numbers)}: {done.updates} updates, mean loss {done.loss:.6g}"
             if done.validation_accuracy is not None:
                 line += f", validation accuracy {done.validation_accuracy:.4f}"
             print(line)

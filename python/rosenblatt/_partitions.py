@@ -68,22 +68,22 @@ def renumber(loaded: Loaded, positions: NDArray[np.intp]) -> Partition:
 def are_skewed(counts: Floats) -> bool:
     """Whether the partitions' mixes of classes differ by more than chance would make them.
 
-    A pass over such a partition learns its mix above all, and the mean of such passes is poor.
+    An epoch on such a partition mostly learns to predict its commonest class, which mixes badly.
     """
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / counts.sum())
     beyond_chance = np.maximum(np.abs(counts - expected) - 3 * np.sqrt(expected), 0)
     return bool((beyond_chance.sum(axis=0) > 0.05 * counts.sum(axis=0)).any())
 
 
-def deal(part: Partition, hands: int, first_hand: int) -> list[Partition]:
-    """Deals each class's rows in turn to `hands` new partitions, keeping their order."""
-    hand_of = np.empty(len(part.ids), np.intp)
-    hand_of[np.argsort(part.ids, kind="stable")] = (np.arange(len(part.ids)) + first_hand) % hands
+def split(part: Partition, count: int, first: int) -> list[Partition]:
+    """Splits each class's rows round-robin into `count` pieces, from piece `first` on."""
+    piece_of = np.empty(len(part.ids), np.intp)
+    piece_of[np.argsort(part.ids, kind="stable")] = (np.arange(len(part.ids)) + first) % count
     return [
         Partition(
             part.rows[rows], part.ids[rows], None if part.weights is None else part.weights[rows]
         )
-        for rows in (np.flatnonzero(hand_of == hand) for hand in range(hands))
+        for rows in (np.flatnonzero(piece_of == piece) for piece in range(count))
     ]
 
 

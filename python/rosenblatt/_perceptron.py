@@ -25,22 +25,22 @@ class Perceptron(OnlineClassifier):
     Parameters
     ----------
     penalty : {"l2", "l1", "elasticnet"} or None
-        Shrinks the weights, but not the intercept, at every visit to a row.
+        Shrinks the weights, but not the intercept, at every step, which is one look at one row.
     alpha : float
         Strength of the penalty.
     l1_ratio : float
         Share of L1 in the elastic net.
     fit_intercept : bool
     max_iter : int or None
-        Most passes over the rows. None is 1000, except with `tol="auto"`, which needs no limit.
+        Most epochs. None is 1000, except with `tol="auto"`, which needs no limit.
     tol : "auto", float or None
-        A pass without an update always ends the run. Besides that, "auto" is patient on small data
-        and stops at a plateau on large data; a number stops when the mean loss no longer falls by
-        this much, as in scikit-learn; None makes all `max_iter` passes.
+        An epoch without an update always ends the run. Besides that, "auto" is patient on small
+        data and stops at a plateau on large data; a number stops when the mean loss no longer falls
+        by this much, as in scikit-learn; None runs all `max_iter` epochs.
     shuffle : bool
-        Visit the rows in a new order on each pass.
+        Take the rows in a new order in each epoch.
     verbose : int
-        Print a line for each pass.
+        Print a line for each epoch.
     eta0 : float
         Learning rate.
     n_jobs : int or None
@@ -53,7 +53,7 @@ class Perceptron(OnlineClassifier):
     validation_fraction : float
         Share of the rows that `early_stopping` sets aside.
     n_iter_no_change : int
-        Passes in a row without progress that end a run.
+        Epochs in a row without progress that end a run.
     class_weight : dict, "balanced" or None
         Multiplies the updates on each class's rows.
     warm_start : bool
@@ -69,9 +69,9 @@ class Perceptron(OnlineClassifier):
     scale : bool
         Bring the features to a common scale while training. `coef_` is still in X's own units.
     average : bool
-        Use the mean of the weights over all visits, not the last ones.
+        Use the mean of the weights over all steps, not the last ones.
     max_updates, max_steps : int or None
-        Stop after this many updates, or visits to rows.
+        Stop after this many updates, or steps.
 
     Attributes
     ----------
@@ -79,17 +79,17 @@ class Perceptron(OnlineClassifier):
     intercept_ : ndarray of shape (1,) or (n_classes,)
     classes_ : ndarray of shape (n_classes,)
     converged_ : bool
-        Whether a whole pass made no update.
+        Whether a whole epoch made no update.
     stop_reason_ : str
         "converged", "plateau", "cycle", "validation", "max_epochs", "max_updates" or "max_steps".
     n_iter_ : int
-        Passes made.
+        Epochs run.
     n_updates_ : int
         Updates made, over all classes.
     t_ : float
-        Visits to rows, plus 1.
+        Steps made, plus 1.
     history_ : list
-        For each pass: its `steps`, `updates`, `loss` and `validation_accuracy`.
+        For each epoch: its `steps`, `updates`, `loss` and `validation_accuracy`.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.

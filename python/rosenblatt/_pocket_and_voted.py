@@ -52,7 +52,7 @@ class PocketPerceptron(LinearClassifier):
 class VotedPerceptron(Classifier):
     """Freund and Schapire's vote over all the weights that the plain perceptron passes through.
 
-    Each votes with the number of visits that it lasted, and `decision_function` is the mean vote,
+    Each votes with the number of steps that it lasted, and `decision_function` is the mean vote,
     from -1 to 1. Prediction takes time in proportion to the updates; `AveragedPerceptron` is about
     as accurate without that cost.
 

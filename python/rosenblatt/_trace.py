@@ -208,7 +208,7 @@ def trace(  # type: ignore[misc]  # The overloads leave the options to this sign
     init_w, init_b
         Where the primal form starts; at zero by default.
     max_updates, max_steps : int, optional
-        Caps on updates and on visits. With neither, a run stops after 10,000 updates.
+        Caps on updates and on steps. With neither, a run stops after 10,000 updates.
     seed : int
         Of the orders ``shuffle`` and ``random``, and of ``permute``.
     permute : bool

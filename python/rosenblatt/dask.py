@@ -1,7 +1,7 @@
 """Training and prediction on Dask arrays and data frames.
 
 Training is iterative parameter mixing (McDonald, Hall and Mann, 2010): in each round every
-partition makes one pass from the shared weights, and the results are mixed. Rows stay on the
+partition runs one epoch from the shared weights, and the results are mixed. Rows stay on the
 workers. The work is done by whichever scheduler Dask is set to use.
 """
 
@@ -38,12 +38,12 @@ Online = TypeVar("Online", bound=OnlineClassifier)
 _LEAST_ROWS = 10_000
 _AMPLE_VALUES = 4_000_000
 _AMPLE_VISITS = 1_000_000
-_MOST_HANDS = 32
+_MOST_PIECES = 32
 _TREE_WIDTH = 16
 
 
 def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
-    """Trains on all partitions, with one round of mixing for each pass of serial training.
+    """Trains on all partitions, with one round of mixing for each epoch of serial training.
 
     The model depends on the seed and the partitions, but not on the workers.
 
@@ -146,7 +146,7 @@ def _load(X: Any, y: Any, sample_weight: Any) -> tuple[list[Delayed], list[Summa
 
 
 def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -> list[Delayed]:
-    """Partitions that are each worth a task, and fair samples of the classes."""
+    """Joins small partitions, and evens out their mixes of classes."""
     groups: list[list[Delayed]] = []
     counts: list[Floats] = []
     least_rows = min(
@@ -160,7 +160,9 @@ def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -
         groups[-1].append(delayed(_partitions.renumber)(part, positions))
         counts[-1][positions] += summary.counts
     joined = [delayed(_partitions.join)(group) if group[1:] else group[0] for group in groups]
-    return list(persist(*(_deal(joined) if _partitions.are_skewed(np.array(counts)) else joined)))
+    return list(
+        persist(*(_stratify(joined) if _partitions.are_skewed(np.array(counts)) else joined))
+    )
 
 
 def _spread(parts: list[Delayed]) -> list[Delayed]:
@@ -217,22 +219,22 @@ def _mix_until_stopped(
     return report
 
 
-def _deal(parts: list[Delayed]) -> list[Delayed]:
-    """Gives every partition a like sample of the rows.
+def _stratify(parts: list[Delayed]) -> list[Delayed]:
+    """Exchanges rows until every partition has the same mix of classes.
 
-    Many partitions deal in stages, first to their neighbours and then in ever longer strides, so
+    Many partitions do so in stages, first with their neighbours and then in ever longer strides, so
     that the number of tasks does not grow with the square of their count.
     """
     count, stride = len(parts), 1
-    for stages_left in range(math.ceil(math.log(count, _MOST_HANDS)), 0, -1):
-        hands = math.ceil((count / stride) ** (1 / stages_left))
-        deal = delayed(_partitions.deal, nout=hands)
-        dealt = [deal(part, hands, number) for number, part in enumerate(parts)]
+    for stages_left in range(math.ceil(math.log(count, _MOST_PIECES)), 0, -1):
+        width = math.ceil((count / stride) ** (1 / stages_left))
+        split = delayed(_partitions.split, nout=width)
+        pieces = [split(part, width, number) for number, part in enumerate(parts)]
         parts = [
-            delayed(_partitions.join)([dealt[(to + h * stride) % count][h] for h in range(hands)])
+            delayed(_partitions.join)([pieces[(to + k * stride) % count][k] for k in range(width)])
             for to in range(count)
         ]
-        stride *= hands
+        stride *= width
     return parts
 
 

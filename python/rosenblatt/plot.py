@@ -66,7 +66,7 @@ def model(
 
 
 def learning_curve(estimator: Any, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw the updates in each pass of a fitted estimator, and any validation errors."""
+    """Draw the updates in each epoch of a fitted estimator, and any validation errors."""
     estimator._model()  # Raises NotFittedError, where reading the history would not.
     return draw(_core.learning_curve(getattr(estimator, "history_", [])), ax)
 

@@ -16,7 +16,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import AveragedPerceptron, KernelPerceptron, Perceptron, _core, _partitions
-from rosenblatt.dask import _deal, _spread, fit, predict
+from rosenblatt.dask import _spread, _stratify, fit, predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -99,7 +99,7 @@ def test_partitions_that_are_each_separable_do_not_count_as_converged():
         assert not fit(Perceptron(max_iter=9), *partitioned(X, y, 2)).converged_
 
 
-def test_one_round_is_the_mean_of_the_partitions_passes_weighted_by_updates(noisy):
+def test_one_round_is_the_mean_of_the_partitions_epochs_weighted_by_updates(noisy):
     X, y = noisy()
     weights = 1 + np.arange(200) % 3
     options = {"shuffle": False, "max_iter": 1, "tol": None}
@@ -141,18 +141,18 @@ def test_predicts_with_any_estimator_on_empty_partitions(noisy):
 
 
 @pytest.mark.parametrize("count", [5, 37])
-def test_dealing_keeps_every_row_with_its_label_and_weight(count):
+def test_stratifying_keeps_every_row_with_its_label_and_weight(count):
     numbers = np.arange(count * 60).reshape(count, 60)
     parts = [
         dask.delayed(_partitions.Partition)(n[:, None], np.int32(n * 2 // numbers.size), n + 0.5)
         for n in numbers
     ]
-    dealt = dask.compute(*_deal(parts))
-    rows, ids, weights = _partitions.join(dealt)
+    exchanged = dask.compute(*_stratify(parts))
+    rows, ids, weights = _partitions.join(exchanged)
     assert sorted(rows[:, 0]) == numbers.ravel().tolist()
     assert_array_equal(ids, rows[:, 0] * 2 // numbers.size)
     assert_array_equal(weights, rows[:, 0] + 0.5)
-    assert all(0.35 < part.ids.mean() < 0.65 for part in dealt)
+    assert all(0.35 < part.ids.mean() < 0.65 for part in exchanged)
 
 
 def test_faults_leave_the_estimator_as_it_was(noisy):
@@ -210,7 +210,7 @@ def test_losing_a_worker_does_not_change_the_model(client, monkeypatch):
 
     class KillsAfterRoundTwo:
         def write(self, line):
-            if line.startswith("pass 2:"):
+            if line.startswith("epoch 2:"):
                 holdings = client.has_what()
                 killed.append(max(holdings, key=lambda address: len(holdings[address])))
                 os.kill(workers[killed[0]], signal.SIGKILL)

@@ -88,7 +88,7 @@ def test_verbose_prints_each_pass(capsys):
     Perceptron(shuffle=False, verbose=1).fit(*BOOK)
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 6
-    assert lines[-1] == "pass 6: 0 updates, mean loss 0"
+    assert lines[-1] == "epoch 6: 0 updates, mean loss 0"
 
 
 @pytest.mark.parametrize("source", [int, np.random.RandomState, np.random.default_rng])

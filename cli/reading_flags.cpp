@@ -7,10 +7,16 @@ namespace rosenblatt::cli {
 namespace {
 
 void add_flags(Command& command, ReadOptions& options, bool applies_model) {
-  const std::map<std::string_view, std::string> placeholders{
-      {"label", "COLUMN"},      {"weight", "COLUMN"},          {"positive", "CLASS"},
-      {"ignore", "COLUMN,..."}, {"categorical", "COLUMN,..."}, {"numeric", "COLUMN,..."},
-      {"encoding", "NAME"},     {"missing", "WORD,..."}};
+  const std::map<std::string_view, std::string> placeholders{{"label", "COLUMN"},
+                                                             {"weight", "COLUMN"},
+                                                             {"positive", "CLASS"},
+                                                             {"ignore", "COLUMN,..."},
+                                                             {"categorical", "COLUMN,..."},
+                                                             {"numeric", "COLUMN,..."},
+                                                             {"encoding", "NAME"},
+                                                             {"labels", "FILE"},
+                                                             {"sheet", "NAME"},
+                                                             {"missing", "WORD,..."}};
   const auto add = [&](std::string_view name, auto& member, const char* help) {
     Argument& argument = command.option(name, member, help);
     if (placeholders.contains(name)) argument.shown_as(placeholders.at(name));

@@ -19,6 +19,7 @@ std::span<const std::string_view> names(Decimal);
 /// or by number, counted from 1. The two functions below describe each member.
 struct ReadOptions {
   std::optional<std::string> label;
+  std::optional<std::string> labels;
   std::optional<std::string> weight;
   std::optional<std::string> positive;
   std::vector<std::string> ignore;
@@ -27,6 +28,7 @@ struct ReadOptions {
 
   std::optional<std::string> encoding;
   std::optional<Format> input_format;
+  std::optional<std::string> sheet;
   std::optional<std::string> separator;
   std::optional<bool> header;
   std::optional<Decimal> decimal;
@@ -42,10 +44,11 @@ struct ReadOptions {
 };
 
 /// Calls `visit(name, member, help)` for each option that says what the columns are for.
-/// Where a model is applied, its schema settles these, and only `label` and `weight` are heeded.
+/// Where a model is applied, its schema settles these, and only the first three are heeded.
 template <class MaybeConstReadOptions, class Visit>
 void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
   visit("label", o.label, "Column of the labels, by name or number; the last one by default");
+  visit("labels", o.labels, "File of the labels, one for each row, if the data has none");
   visit("weight", o.weight, "Column that says how much each row counts");
   visit("positive", o.positive, "Make this class the positive one, against all others");
   visit("ignore", o.ignore, "Columns to leave out, by name, by number or as a range such as 3-7");
@@ -58,6 +61,7 @@ template <class MaybeConstReadOptions, class Visit>
 void for_each_format_option(MaybeConstReadOptions& o, Visit visit) {
   visit("encoding", o.encoding, "Encoding of the text, such as gbk or cp1252; UTF-8 by default");
   visit("input_format", o.input_format, "Whether the input is a table or a LIBSVM file");
+  visit("sheet", o.sheet, "Sheet of a workbook, by name; the first one by default");
   visit("separator", o.separator, "What separates cells: one character, 'tab' or 'space'");
   visit("header", o.header, "Whether the first row names the columns");
   visit("decimal", o.decimal, "The decimal mark; the other mark may then group thousands");

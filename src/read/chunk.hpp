@@ -66,6 +66,8 @@ struct Chunk {
   GrowingArray<std::uint32_t> row_lines;
   /// Positions, among the piece's data rows, of those without a label.
   std::vector<std::uint32_t> skipped;
+  /// The first word, such as `NA`, that stood for a missing label and might be a class.
+  std::string skipped_word;
   std::size_t lines = 0;
   /// Where the piece starts.
   Place start;
@@ -81,6 +83,7 @@ struct Chunk {
     labels.clear();
     row_lines.resize(0);
     skipped.clear();
+    skipped_word.clear();
     lines = 0;
     fault.reset();
     last_heading.reset();

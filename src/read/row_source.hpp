@@ -49,13 +49,24 @@ struct SnifferHints {
   Dialect dialect;
   /// Whether the columns are known by their places alone.
   bool by_position = false;
+  /// Whether these cells hold a known category or class, and no column's name.
+  std::function<bool(std::span<const std::string>)> holds_values;
+  /// How many cells of a data row are numbers or blanks, at least.
+  std::size_t numeric_columns = 0;
+  /// Whether a row is one text and nothing else.
+  bool lone_text = false;
 };
 
 /// The form of a file, as its first rows and the options tell it.
 struct FileSample {
   Format format = Format::table;
   char separator = ',';
+  bool single_quotes = false;
   NumberStyle style;
+  /// Whether `"NA"` in quotes is a class, and no blank.
+  bool quoted_na_is_word = true;
+  /// In a file of one column, an empty line between others is a blank cell.
+  bool empty_line_is_row = false;
   /// Lines above the table.
   std::size_t skipped_lines = 0;
   /// Where the data rows begin, in bytes, and the lines before that.
@@ -71,6 +82,8 @@ struct FileSample {
   std::vector<std::optional<Column::Kind>> declared;
   /// For the report, such as `ARFF`. Empty for delimited text.
   std::string description;
+  /// Set if the labels come from this other file. In a table, they are then the last column.
+  std::string label_file;
 
   // Of a LIBSVM file.
   bool has_index_zero = false;

@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "applying.hpp"
-#include "model/linear_form.hpp"
 #include "model_words.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/predict.hpp"
 #include "rosenblatt/text.hpp"
 #include "rosenblatt/text_table.hpp"
 

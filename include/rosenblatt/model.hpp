@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -90,6 +91,16 @@ struct WidestMargin {
   bool operator==(const WidestMargin&) const = default;
 };
 
+/// Turns scores into probabilities. With z_k = slope * score_k + offsets[k], they are softmax(z),
+/// or 1 / (1 + exp(-z)) for the positive one of two classes.
+struct Calibration {
+  double slope = 1;
+  /// One for each hyperplane.
+  std::vector<double> offsets;
+
+  bool operator==(const Calibration&) const = default;
+};
+
 struct Model {
   Options options;
   std::vector<std::string> classes;
@@ -98,6 +109,10 @@ struct Model {
   Schema schema;
   /// One for each hyperplane of a `max-margin` model, and otherwise empty.
   std::vector<WidestMargin> margins;
+  /// A model has probabilities if this is set, and then predicts the most probable class.
+  std::optional<Calibration> calibration;
+  /// Of two classes, the positive one is predicted from this probability up. See `set_threshold`.
+  std::optional<double> threshold;
 };
 
 }  // namespace rosenblatt

@@ -1,3 +1,4 @@
+// Scores rows in chunks, and makes probabilities, classes and labels while a chunk is in cache.
 #include "model/batch_scoring.hpp"
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
+#include "linalg/softmax.hpp"
 #include "linalg/top_two.hpp"
 #include "rosenblatt/error.hpp"
 
@@ -20,8 +22,20 @@ void check_sizes(const ScoreLayout& layout, const Outputs& out) {
   const LabelOutput& labels = out.labels;
   const std::size_t classes = std::max<std::size_t>(layout.hyperplanes, 2);
   if (!fits(out.scores, layout.hyperplanes) || !fits(out.classes, 1) ||
-      !fits(labels.of_rows, labels.size) || labels.of_classes.size() != classes * labels.size) {
+      !fits(out.probabilities, classes) || !fits(labels.of_rows, labels.size) ||
+      labels.of_classes.size() != classes * labels.size) {
     throw OptionError("the outputs do not have the size that the rows and the model call for");
+  }
+}
+
+void check_decision(const ScoreLayout& layout, const Decision& decision, const Outputs& out) {
+  const Calibration* calibration = decision.calibration;
+  if (calibration == nullptr && (decision.threshold || !out.probabilities.empty())) {
+    throw OptionError("only a model with a calibration has probabilities");
+  }
+  if ((calibration != nullptr && calibration->offsets.size() != layout.hyperplanes) ||
+      (decision.threshold && layout.hyperplanes != 1)) {
+    throw DataError("the model's calibration or threshold does not fit its classes");
   }
 }
 
@@ -55,10 +69,53 @@ void write_labels(std::span<const ClassId> classes, const LabelOutput& labels) {
 struct Workspace {
   Buffer<double> scores;
   Buffer<double> scratch;
+  Buffer<double> probabilities;
   Buffer<ClassId> classes;
 };
 
-void fill(const ScoreLayout& layout, std::size_t rows, Workspace& space, const Outputs& out) {
+/// `to_probabilities`, for scores that lie `stride` apart.
+void write_probabilities(const Calibration& calibration, const double* scores, std::size_t stride,
+                         std::span<double> out) {
+  const std::size_t hyperplanes = calibration.offsets.size();
+  const std::size_t classes = std::max<std::size_t>(hyperplanes, 2);
+  for (std::size_t i = 0; i < out.size() / classes; ++i) {
+    // Of two classes, the first has log-odds 0 against itself.
+    out[i * classes] = 0;
+    double* const z = &out[(i * classes) + classes - hyperplanes];
+    for (std::size_t k = 0; k < hyperplanes; ++k) {
+      z[k] = (calibration.slope * scores[(i * stride) + k]) + calibration.offsets[k];
+    }
+  }
+  if (!all_finite(out)) throw NotFinite{};
+  simd::softmax_rows(out, classes);
+}
+
+void decide(const ScoreLayout& layout, const Decision& decision, Workspace& space,
+            std::span<double> probabilities, std::span<ClassId> classes) {
+  if (decision.threshold) {
+    if (probabilities.empty()) {
+      space.probabilities.resize(2 * classes.size());
+      probabilities = space.probabilities;
+      write_probabilities(*decision.calibration, space.scores.data(), layout.stride, probabilities);
+    }
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+      classes[i] = probabilities[(2 * i) + 1] >= *decision.threshold ? 1 : 0;
+    }
+    return;
+  }
+  if (decision.calibration != nullptr) {
+    // The most probable class has the highest log-odds, so no exponential is needed.
+    const auto& [slope, offsets] = *decision.calibration;
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+      double* const row = &space.scores[i * layout.stride];
+      for (std::size_t k = 0; k < offsets.size(); ++k) row[k] = (slope * row[k]) + offsets[k];
+    }
+  }
+  choose_classes(layout, space.scores.data(), classes);
+}
+
+void fill(const ScoreLayout& layout, const Decision& decision, std::size_t rows, Workspace& space,
+          const Outputs& out) {
   if (!out.scores.empty()) {
     if (layout.stride == layout.hyperplanes) {
       std::ranges::copy(space.scores, out.scores.begin());
@@ -69,11 +126,16 @@ void fill(const ScoreLayout& layout, std::size_t rows, Workspace& space, const O
       }
     }
     if (!all_finite(out.scores)) throw NotFinite{};
-    if (out.classes.empty() && out.labels.of_rows.empty()) return;
   }
+  if (!out.probabilities.empty()) {
+    write_probabilities(*decision.calibration, space.scores.data(), layout.stride,
+                        out.probabilities);
+  }
+  const bool values_checked = !out.scores.empty() || !out.probabilities.empty();
+  if (values_checked && out.classes.empty() && out.labels.of_rows.empty()) return;
   if (out.classes.empty()) space.classes.resize(rows);
   const std::span<ClassId> classes = out.classes.empty() ? space.classes : out.classes;
-  choose_classes(layout, space.scores.data(), classes);
+  decide(layout, decision, space, out.probabilities, classes);
   if (!out.labels.of_rows.empty()) write_labels(classes, out.labels);
 }
 
@@ -85,11 +147,28 @@ Outputs Outputs::slice(std::size_t first, std::size_t count, std::size_t hyperpl
   };
   return {part(scores, hyperplanes),
           part(classes, 1),
-          {labels.size, labels.of_classes, part(labels.of_rows, labels.size)}};
+          {labels.size, labels.of_classes, part(labels.of_rows, labels.size)},
+          part(probabilities, std::max<std::size_t>(hyperplanes, 2))};
 }
 
-void deliver(const ScoreLayout& layout, const ScoreChunk& score, Outputs out, unsigned workers) {
+void to_probabilities(const Calibration& calibration, std::span<const double> scores,
+                      std::span<double> out) {
+  const std::size_t hyperplanes = calibration.offsets.size();
+  if (hyperplanes == 0 || scores.size() % hyperplanes != 0 ||
+      out.size() != scores.size() * (hyperplanes == 1 ? 2 : 1)) {
+    throw OptionError("the scores and the room for probabilities do not fit the calibration");
+  }
+  try {
+    write_probabilities(calibration, scores.data(), hyperplanes, out);
+  } catch (const NotFinite&) {
+    throw DataError("a score that is not finite has no probability");
+  }
+}
+
+void score_in_chunks(const ScoreLayout& layout, const ScoreChunk& score, Outputs out,
+                     unsigned workers, const Decision& decision) {
   check_sizes(layout, out);
+  check_decision(layout, decision, out);
   std::vector<Workspace> workspaces(workers);
   parallel_for(divide_up(layout.rows, layout.chunk_rows), workers,
                [&](std::size_t task, unsigned worker) {
@@ -98,7 +177,7 @@ void deliver(const ScoreLayout& layout, const ScoreChunk& score, Outputs out, un
                  Workspace& space = workspaces[worker];
                  space.scores.resize(count * layout.stride);
                  score(first, count, space.scores.data(), space.scratch);
-                 fill(layout, count, space, out.slice(first, count, layout.hyperplanes));
+                 fill(layout, decision, count, space, out.slice(first, count, layout.hyperplanes));
                });
 }
 

@@ -1,3 +1,4 @@
+// Linear scores of data that is kept column by column, as in a data frame.
 #include "rosenblatt/columns.hpp"
 
 #include <algorithm>
@@ -42,8 +43,8 @@ void apply(const LinearView& rule, const ColumnsView<T>& data, Outputs out, unsi
   // lines keeps the hyperplanes' sums out of each other's cache sets.
   const std::size_t chunk_rows = round_up(std::max<std::size_t>(16'384 / hyperplanes, 512), 16) + 8;
   try {
-    deliver({data.rows, hyperplanes, hyperplanes, chunk_rows}, score, out,
-            threads_for(data.rows * (1 + rule.weights.size()), threads));
+    score_in_chunks({data.rows, hyperplanes, hyperplanes, chunk_rows}, score, out,
+                    threads_for(data.rows * (1 + rule.weights.size()), threads));
   } catch (const NotFinite&) {
     explain_as_rows(data);
   }

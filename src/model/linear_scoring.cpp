@@ -1,3 +1,4 @@
+// Scores of a linear rule: score_k = w_k . x + b_k.
 #include <algorithm>
 #include <memory>
 

@@ -11,6 +11,7 @@
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
+#include "rosenblatt/predict.hpp"
 #include "rosenblatt/text.hpp"
 
 namespace rosenblatt {
@@ -202,6 +203,18 @@ Options read_options(const JsonField& root, std::size_t classes) {
   return options;
 }
 
+void read_calibration(const JsonField& root, Model& model) {
+  if (root.has("calibration")) {
+    const JsonField field = root["calibration"];
+    Calibration& calibration = model.calibration.emplace();
+    field["slope"].read(calibration.slope);
+    for (const JsonField& offset : field["offsets"].items(hyperplane_count(model.classes.size()))) {
+      calibration.offsets.push_back(offset.as<double>());
+    }
+  }
+  if (root.has("threshold")) set_threshold(model, root["threshold"].as<double>());
+}
+
 Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_weights) {
   Model model;
   root["classes"].read(model.classes);
@@ -212,6 +225,8 @@ Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_
   root["features"].require(model.features <= most_entries, "is out of range");
   model.options = read_options(root, model.classes.size());
   model.schema = read_schema(root["schema"], model.features);
+
+  read_calibration(root, model);
 
   const JsonField rule = root["rule"];
   const Algorithm algorithm = model.options.algorithm;
@@ -252,7 +267,7 @@ Model model_from_text(std::string_view text, const std::string& source, std::siz
       }
     }
   } catch (const Error& error) {
-    refusal = "the model is damaged: " + error.cause() + "; copy or train it again";
+    refusal = "the model is damaged: " + spell_options(error.cause()) + "; copy or train it again";
   }
   throw DataError(refusal, {source});
 }

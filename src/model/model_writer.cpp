@@ -151,6 +151,12 @@ std::string write_document(const Model& model, Output* output) {
   json.member("classes", model.classes).member("features", model.features);
   write_options(json, model.options);
   write_schema(json.key("schema"), model.schema);
+  if (model.calibration) {
+    require_finite(model.calibration->offsets);
+    json.key("calibration").begin_object().member("slope", model.calibration->slope);
+    json.member("offsets", model.calibration->offsets).end_object();
+  }
+  if (model.threshold) json.member("threshold", *model.threshold);
   json.key("rule").begin_object();
   std::visit([&](const auto& rule) { write_rule(json, rule); }, model.rule);
   if (!model.margins.empty()) {

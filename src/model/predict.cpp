@@ -1,10 +1,14 @@
+// Picks the scorer for a model's kind of rule, and offers the results in their usual shapes.
 #include "rosenblatt/predict.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
+#include "data/rows.hpp"
 #include "model/batch_scoring.hpp"
 #include "model/scorer.hpp"
 #include "rosenblatt/error.hpp"
@@ -12,7 +16,8 @@
 namespace rosenblatt {
 namespace {
 
-void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threads) {
+void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threads,
+         const Decision& decision) {
   const std::size_t rows = row_count(data);
   const auto score = [&](std::size_t first, std::size_t count, double* scores,
                          Buffer<double>& scratch) {
@@ -21,24 +26,38 @@ void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threa
     scorer.score(chunk, scores, scratch);
   };
   try {
-    deliver({rows, scorer.hyperplanes, scorer.stride, scorer.chunk_rows}, std::ref(score), out,
-            threads_for((value_count(data) + rows) * scorer.work_per_value, threads));
+    score_in_chunks({rows, scorer.hyperplanes, scorer.stride, scorer.chunk_rows}, std::ref(score),
+                    out, threads_for((value_count(data) + rows) * scorer.work_per_value, threads),
+                    decision);
   } catch (const NotFinite&) {
     explain_not_finite(data);
   }
 }
 
+void apply_linear(const LinearView& rule, const DataView& data, Outputs out, unsigned threads,
+                  const Decision& decision) {
+  check_width(data, feature_count(rule));
+  check_row_starts(data);
+  if (row_count(data) > 0) run(linear_scorer(rule, data), data, out, threads, decision);
+}
+
+void require_calibration(const Model& model) {
+  if (model.calibration) return;
+  throw OptionError(fmt::format("this {} model has scores but no probabilities; train one with {}",
+                                name_of(model.options.algorithm),
+                                option_with("algorithm", "auto")));
+}
+
 }  // namespace
 
 void apply(const LinearView& rule, const DataView& data, Outputs out, unsigned threads) {
-  check_width(data, feature_count(rule));
-  check_row_starts(data);
-  if (row_count(data) > 0) run(linear_scorer(rule, data), data, out, threads);
+  apply_linear(rule, data, out, threads, {});
 }
 
-void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads) {
+void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads,
+           const Decision& decision) {
   if (const auto* linear = std::get_if<LinearRule>(&rule)) {
-    apply(LinearView{linear->weights, linear->bias}, data, out, threads);
+    apply_linear({linear->weights, linear->bias}, data, out, threads, decision);
     return;
   }
   // A kernel or a vote can turn an infinity into a finite score, so it would go unnoticed.
@@ -47,12 +66,14 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
   const auto* kernel = std::get_if<KernelRule>(&rule);
   run(kernel != nullptr ? kernel_scorer(*kernel, data)
                         : voted_scorer(std::get<VotedRule>(rule), data),
-      data, out, threads);
+      data, out, threads, decision);
 }
 
 void apply(const Model& model, const DataView& data, Outputs out, unsigned threads) {
   check_width(data, model.features);
-  apply(model.rule, data, out, threads);
+  if (!out.probabilities.empty()) require_calibration(model);
+  apply(model.rule, data, out, threads,
+        {model.calibration ? &*model.calibration : nullptr, model.threshold});
 }
 
 std::vector<ClassId> predict(const Model& model, const DataView& data, unsigned threads) {
@@ -65,6 +86,52 @@ std::vector<double> scores(const Model& model, const DataView& data, unsigned th
   std::vector<double> values(row_count(data) * hyperplane_count(model.classes.size()));
   apply(model, data, {.scores = values}, threads);
   return values;
+}
+
+std::vector<double> probabilities(const Model& model, const DataView& data, unsigned threads) {
+  require_calibration(model);
+  std::vector<double> values(row_count(data) * model.classes.size());
+  apply(model, data, {.probabilities = values}, threads);
+  return values;
+}
+
+void set_threshold(Model& model, double probability) {
+  check_threshold(probability, model.classes.size());
+  require_calibration(model);
+  model.threshold = probability;
+}
+
+void check_threshold(double probability, std::size_t classes) {
+  if (!(probability > 0 && probability < 1)) {
+    throw OptionError(fmt::format("{} must be a probability between 0 and 1, such as 0.3, not {}",
+                                  option_name("threshold"), probability));
+  }
+  if (classes != 2) {
+    throw OptionError(fmt::format(
+        "{} chooses between two classes, and there are {}; train one against the rest with {}",
+        option_name("threshold"), classes, option_with("positive", "CLASS")));
+  }
+}
+
+std::optional<LinearRule> linear_form(const Model& model) {
+  if (const auto* linear = std::get_if<LinearRule>(&model.rule)) return *linear;
+  const auto* dual = std::get_if<KernelRule>(&model.rule);
+  if (dual == nullptr || dual->kernel != Kernel::linear) return std::nullopt;
+  LinearRule rule{std::vector<double>(dual->bias.size() * model.features), dual->bias};
+  const std::size_t rows = dual->support_rows.size();
+  for (std::size_t k = 0; k < rule.bias.size(); ++k) {
+    double* const weights = rule.weights.data() + (k * model.features);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const double coefficient = dual->coefficients[(k * rows) + row];
+      for_each_value(dual->support.view(), row,
+                     [&](std::size_t j, double x) { weights[j] += coefficient * x; });
+    }
+    for (std::size_t j = 0; j < dual->scaling.factor.size(); ++j) {
+      weights[j] *= dual->scaling.factor[j];
+      rule.bias[k] -= weights[j] * dual->scaling.shift[j];
+    }
+  }
+  return rule;
 }
 
 std::vector<double> distances(const Model& model, const DataView& data) {

@@ -1,9 +1,11 @@
+// The scorer of each kind of rule.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 
 #include "base/buffer.hpp"
+#include "model/batch_scoring.hpp"
 #include "rosenblatt/predict.hpp"
 
 namespace rosenblatt {
@@ -28,6 +30,7 @@ struct Scorer {
 [[nodiscard]] Scorer voted_scorer(const VotedRule& rule, const DataView& data);
 
 /// `apply` for a rule of any kind, whose width the caller has checked.
-void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads);
+void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads,
+           const Decision& decision = {});
 
 }  // namespace rosenblatt

@@ -7,13 +7,6 @@
 
 namespace rosenblatt {
 
-/// Values that the caller owns, one array for each column, as data frames keep them.
-template <class T>
-struct ColumnsView {
-  std::span<const T* const> columns;
-  std::size_t rows = 0;
-};
-
 /// `apply` with the results that the same values give as rows, but without a copy of them all.
 /// Defined for float and double.
 template <class T>

@@ -33,6 +33,13 @@ using DataView = std::variant<DenseView<double>, DenseView<float>, CsrView<doubl
                               CsrView<double, std::int64_t>, CsrView<float, std::int32_t>,
                               CsrView<float, std::int64_t>>;
 
+/// Values that the caller owns, one array for each column, as data frames keep them.
+template <class T>
+struct ColumnsView {
+  std::span<const T* const> columns;
+  std::size_t rows = 0;
+};
+
 /// A position in a view. One view holds at most `max_rows` rows; streams have no such limit.
 using RowIndex = std::uint32_t;
 inline constexpr std::size_t max_rows = 4'000'000'000;
@@ -50,6 +57,15 @@ void copy_row(const DataView& data, std::size_t row, std::span<double> out);
 /// Throws DataError at the first NaN, infinity or malformed sparse row. Training and prediction
 /// make this check themselves, while they read.
 void check_values(const DataView& data);
+
+/// Feature j becomes `(x - shift[j]) * factor[j]`. Empty vectors leave the features as they are.
+struct Scaling {
+  std::vector<double> shift;
+  std::vector<double> factor;
+
+  [[nodiscard]] bool empty() const { return factor.empty(); }
+  bool operator==(const Scaling&) const = default;
+};
 
 /// A view together with what keeps its storage alive. Copies share the storage.
 class Matrix {

@@ -45,6 +45,13 @@ struct Examples {
   [[nodiscard]] std::size_t size() const {
     return subset.empty() ? row_count(data) : subset.size();
   }
+  /// The row of `data` that is example `i` of `size()`.
+  [[nodiscard]] RowIndex row(std::size_t i) const {
+    return subset.empty() ? static_cast<RowIndex>(i) : subset[i];
+  }
+  [[nodiscard]] double sample_weight(std::size_t row) const {
+    return sample_weights.empty() ? 1 : sample_weights[row];
+  }
 };
 
 /// Rising row numbers on the two sides of a split.

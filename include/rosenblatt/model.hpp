@@ -25,15 +25,6 @@ namespace rosenblatt {
   return hyperplanes == 1 ? 1 : static_cast<ClassId>(k);
 }
 
-/// Feature j becomes `(x - shift[j]) * factor[j]`. Empty vectors leave the features as they are.
-struct Scaling {
-  std::vector<double> shift;
-  std::vector<double> factor;
-
-  [[nodiscard]] bool empty() const { return factor.empty(); }
-  bool operator==(const Scaling&) const = default;
-};
-
 /// Score k is `w_k . x + b_k`, in the input's own units.
 struct LinearRule {
   /// One row of weights for each hyperplane, end to end.
@@ -73,6 +64,8 @@ struct VotedRule {
   };
 
   bool intercept = true;
+  /// An update adds this times its `change` to the bias.
+  double intercept_rate = 1;
   /// Applied to x; the support rows are already scaled.
   Scaling scaling;
   /// Float64, dense or with 32-bit indices.

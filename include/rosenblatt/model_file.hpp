@@ -9,7 +9,7 @@
 
 namespace rosenblatt {
 
-inline constexpr unsigned model_format_version = 1;
+inline constexpr unsigned model_format_version = 2;
 
 namespace limits {
 /// Hyperplanes times features of a linear model in a file, zeros included.

@@ -26,6 +26,12 @@ enum class StopReason : std::uint8_t {
   interrupted
 };
 
+/// Whether the algorithm keeps nothing of its rows, so that it can learn in batches, start from
+/// given weights, be mixed, and go on from a model.
+[[nodiscard]] constexpr bool is_online(Algorithm algorithm) {
+  return algorithm == Algorithm::plain || algorithm == Algorithm::averaged;
+}
+
 /// The names that users see, in the order of the enumerators. The argument only picks the type.
 std::span<const std::string_view> names(Algorithm);
 std::span<const std::string_view> names(Order);
@@ -57,6 +63,7 @@ struct Options {
   std::uint64_t seed = 0;
   double eta = 1;
   bool intercept = true;
+  double intercept_rate = 1;
   std::optional<double> margin;
   bool average = true;
   bool scale = true;
@@ -102,6 +109,7 @@ void for_each_option(MaybeConstOptions& o, Visit visit) {
   visit("seed", o.seed, "Seed of the shuffle and of any split");
   visit("eta", o.eta, "Learning rate");
   visit("intercept", o.intercept, "Learn the bias b");
+  visit("intercept_rate", o.intercept_rate, "The bias learns at eta times this");
   visit("margin", o.margin,
         "Update where y*score is at most this; unset, it is eta times the rows' mean |x|^2 + 1");
   visit("average", o.average, "Use the mean of the weights over all visits, not the last ones");

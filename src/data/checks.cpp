@@ -11,7 +11,6 @@
 #include "base/buffer.hpp"
 #include "base/parallel.hpp"
 #include "data/rows.hpp"
-#include "linalg/vectors.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
@@ -78,16 +77,16 @@ void check_csr(const CsrView<T, Index>& data, unsigned threads) {
 
 template <class T>
 bool has_finite_values(const DenseView<T>& data) {
-  if (data.stride == data.columns) return simd::all_finite({data.values, data.rows * data.columns});
+  if (data.stride == data.columns) return all_finite({data.values, data.rows * data.columns});
   for (std::size_t row = 0; row < data.rows; ++row) {
-    if (!simd::all_finite({data.values + (row * data.stride), data.columns})) return false;
+    if (!all_finite({data.values + (row * data.stride), data.columns})) return false;
   }
   return true;
 }
 
 template <class T, class Index>
 bool has_finite_values(const CsrView<T, Index>& data) {
-  return simd::all_finite({data.values + data.starts[0], data.values + data.starts[data.rows]});
+  return all_finite({data.values + data.starts[0], data.values + data.starts[data.rows]});
 }
 
 void check_sample_weights(std::span<const double> weights, std::size_t rows) {
@@ -186,8 +185,6 @@ void check_examples(const Examples& examples, std::size_t classes, unsigned thre
   }
   check_structure(examples.data, threads);
 }
-
-bool all_finite(std::span<const double> values) { return simd::all_finite(values); }
 
 void explain_not_finite(const DataView& data) {
   check_values(data);

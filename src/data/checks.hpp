@@ -22,7 +22,11 @@ void check_width(const DataView& data, std::size_t features);
 /// Checks all but the feature values, which are checked as they are read.
 void check_examples(const Examples& examples, std::size_t classes, unsigned threads);
 
+namespace simd {
 [[nodiscard]] bool all_finite(std::span<const double> values);
+[[nodiscard]] bool all_finite(std::span<const float> values);
+}  // namespace simd
+using simd::all_finite;
 
 /// Thrown by the inner loops on meeting a result that is not finite; they do not know why it is.
 struct NotFinite {};

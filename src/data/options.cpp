@@ -28,6 +28,7 @@ void check_ranges(const Options& o) {
   constexpr std::string_view positive = "a finite number above 0";
   constexpr std::string_view not_negative = "a finite number, 0 or more";
   require_value(o.eta > 0, "eta", positive, o.eta);
+  require_value(o.intercept_rate >= 0, "intercept_rate", not_negative, o.intercept_rate);
   require_value(o.gamma.value_or(1) > 0, "gamma", positive, o.gamma.value_or(1));
   require_value(o.margin.value_or(0) >= 0, "margin", not_negative, o.margin.value_or(0));
   require_value(o.tol.value_or(0) >= 0, "tol", not_negative, o.tol.value_or(0));
@@ -60,8 +61,7 @@ void check_combinations(const Options& o) {
         fmt::format("{} fixes the number of epochs; use {} alone to cap a stopping rule",
                     option_name("epochs"), option_name("max_epochs")));
   }
-  const bool primal = o.algorithm == Algorithm::plain || o.algorithm == Algorithm::averaged;
-  require(primal || o.penalty == Penalty::none,
+  require(is_online(o.algorithm) || o.penalty == Penalty::none,
           "only the plain and averaged perceptrons take a penalty");
   if (o.algorithm == Algorithm::pocket || o.algorithm == Algorithm::voted) {
     require(!o.average, "the pocket and voted perceptrons take the place of averaging");

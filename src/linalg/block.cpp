@@ -29,8 +29,8 @@ void gather(std::span<const T> from, const Block& block, T* HWY_RESTRICT to) {
   }
 }
 
-void stage_block(const Examples& examples, const Transform& transform, const Staging& staging,
-                 Block& block) {
+void fill_block(const Examples& examples, const Transform& transform, const LoadHints& hints,
+                Block& block) {
   block.features = column_count(examples.data);
   block.labels.resize(block.size + Block::window);
   if (!examples.labels.empty()) gather(examples.labels, block, block.labels.data());
@@ -39,8 +39,7 @@ void stage_block(const Examples& examples, const Transform& transform, const Sta
   if (!block.sample_weights.empty()) {
     gather(examples.sample_weights, block, block.sample_weights.data());
   }
-  std::visit([&](const auto& view) { stage_values(view, transform, staging, block); },
-             examples.data);
+  std::visit([&](const auto& view) { load_values(view, transform, hints, block); }, examples.data);
 }
 
 }  // namespace
@@ -50,7 +49,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rosenblatt::simd {
 
-HWY_EXPORT(stage_block);
+HWY_EXPORT(fill_block);
 
 Transform::Transform(const Scaling& scaling) {
   // As on features of 0 and 1, whose rows can then be used where they lie.
@@ -67,9 +66,9 @@ Transform::Transform(const Scaling& scaling) {
   }
 }
 
-void stage(const Examples& examples, const Transform& transform, const Staging& staging,
-           Block& block) {
-  if (block.size > 0) HWY_DYNAMIC_DISPATCH(stage_block)(examples, transform, staging, block);
+void load_block(const Examples& examples, const Transform& transform, const LoadHints& hints,
+                Block& block) {
+  if (block.size > 0) HWY_DYNAMIC_DISPATCH(fill_block)(examples, transform, hints, block);
 }
 
 }  // namespace rosenblatt::simd

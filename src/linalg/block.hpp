@@ -9,7 +9,6 @@
 #include "base/buffer.hpp"
 #include "linalg/panel.hpp"
 #include "rosenblatt/labels.hpp"
-#include "rosenblatt/model.hpp"
 
 namespace rosenblatt::simd {
 
@@ -81,7 +80,7 @@ struct Transform {
 enum class Fetcher : std::uint8_t {
   /// They are there already.
   nobody,
-  staging,
+  loader,
   /// The consumer, which on one thread is the only way to overlap fetching with learning.
   consumer
 };
@@ -99,15 +98,15 @@ struct Lookups {
   bool far = false;
 };
 
-struct Staging {
-  Fetcher fetcher = Fetcher::staging;
+struct LoadHints {
+  Fetcher fetcher = Fetcher::loader;
   /// A bound on the length of every row, if an earlier pass has found one.
   std::optional<double> radius{};
   Lookups lookups{};
 };
 
 /// Fills `block` from its `form`, `size` and `rows`.
-void stage(const Examples& examples, const Transform& transform, const Staging& staging,
-           Block& block);
+void load_block(const Examples& examples, const Transform& transform, const LoadHints& hints,
+                Block& block);
 
 }  // namespace rosenblatt::simd

@@ -4,7 +4,7 @@
 #include <span>
 #include <variant>
 
-#include "rosenblatt/columns.hpp"
+#include "rosenblatt/data.hpp"
 
 namespace rosenblatt::simd {
 

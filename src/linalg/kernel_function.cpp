@@ -59,39 +59,6 @@ void kernel_values(const KernelFunction& kernel, double own_square, const double
   }
 }
 
-template <std::size_t Vectors>
-HWY_INLINE void vote_on(std::span<const VotedRule::Vote> votes, const double* products,
-                        std::size_t stride, bool intercept, double* totals) {
-  Vector score[Vectors];
-  Vector total[Vectors];
-  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) score[v] = total[v] = hn::Zero(f64);
-  double bias = 0;
-  for (const VotedRule::Vote& vote : votes) {
-    if (intercept) bias += vote.change;
-    const Vector say = hn::Set(f64, static_cast<double>(vote.visits));
-    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-      score[v] += hn::Set(f64, vote.change) * load(products + (vote.row * stride) + (v * lanes));
-      total[v] += hn::IfThenElse(score[v] >= hn::Set(f64, -bias), say, hn::Neg(say));
-    }
-  }
-  // Multiplying by 0 turns a score that has overflowed into NaN.
-  ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
-    hn::StoreU(total[v] + (score[v] * hn::Zero(f64)), f64, totals + (v * lanes));
-  }
-}
-
-void sum_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,
-               std::span<double> totals) {
-  constexpr std::size_t vectors = 3;
-  std::size_t i = 0;
-  for (; i + (vectors * lanes) <= totals.size(); i += vectors * lanes) {
-    vote_on<vectors>(votes, products + i, totals.size(), intercept, &totals[i]);
-  }
-  for (; i < totals.size(); i += lanes) {
-    vote_on<1>(votes, products + i, totals.size(), intercept, &totals[i]);
-  }
-}
-
 }  // namespace
 }  // namespace rosenblatt::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -100,16 +67,10 @@ HWY_AFTER_NAMESPACE();
 namespace rosenblatt::simd {
 
 HWY_EXPORT(kernel_values);
-HWY_EXPORT(sum_votes);
 
 void apply_kernel(const KernelFunction& kernel, double own_square, const double* other_squares,
                   std::span<double> products) {
   HWY_DYNAMIC_DISPATCH(kernel_values)(kernel, own_square, other_squares, products);
-}
-
-void count_votes(std::span<const VotedRule::Vote> votes, const double* products, bool intercept,
-                 std::span<double> totals) {
-  HWY_DYNAMIC_DISPATCH(sum_votes)(votes, products, intercept, totals);
 }
 
 }  // namespace rosenblatt::simd

@@ -1,9 +1,9 @@
 // Stages dense data, in the `rows` or the `columns` form.
-#if defined(ROSENBLATT_STAGE_DENSE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef ROSENBLATT_STAGE_DENSE_INL
-#undef ROSENBLATT_STAGE_DENSE_INL
+#if defined(ROSENBLATT_LOAD_DENSE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ROSENBLATT_LOAD_DENSE_INL
+#undef ROSENBLATT_LOAD_DENSE_INL
 #else
-#define ROSENBLATT_STAGE_DENSE_INL
+#define ROSENBLATT_LOAD_DENSE_INL
 #endif
 
 #include <algorithm>
@@ -87,33 +87,33 @@ HWY_INLINE void convert_row(const T* x, std::size_t count, bool may_overread,
 }
 
 template <class T>
-void stage_rows(const DenseView<T>& data, const Transform& transform, const Staging& staging,
-                Block& block) {
+void load_rows(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
+               Block& block) {
   const std::size_t padded = round_up(data.columns, max_lanes);
   const bool in_place = std::is_same_v<T, double> && transform.empty();
-  const bool measure = !staging.radius;
-  const bool untouched = in_place && !measure && staging.fetcher == Fetcher::consumer;
+  const bool measure = !hints.radius;
+  const bool untouched = in_place && !measure && hints.fetcher == Fetcher::consumer;
   block.fetch_ahead = untouched ? rows_ahead(data.columns * sizeof(T)) : 0;
   block.row_values.resize(block.size);
   block.values.resize(block.size * padded);
-  const bool fetches = !untouched && staging.fetcher != Fetcher::nobody;
+  const bool fetches = !untouched && hints.fetcher != Fetcher::nobody;
   const std::size_t width = round_up(data.columns, lanes);
   const RowFetcher<T> fetch(data, width, block, fetches);
-  const double** staged = block.row_values.data();
+  const double** loaded = block.row_values.data();
   Vector longest = hn::Zero(f64);
   for (std::size_t i = 0, size = block.size; i < size; ++i) {
     const T* x = fetch(i);
     if (in_place && fetch.holds(x, padded)) {
-      if constexpr (std::is_same_v<T, double>) staged[i] = x;
+      if constexpr (std::is_same_v<T, double>) loaded[i] = x;
       if (fetches && !measure) touch(x, width);
     } else {
       double* copy = block.values.data() + (i * padded);
       convert_row(x, data.columns, fetch.holds(x, padded), transform, copy);
-      staged[i] = copy;
+      loaded[i] = copy;
     }
-    if (measure) longest = hn::Max(longest, lane_squares(staged[i], data.columns));
+    if (measure) longest = hn::Max(longest, lane_squares(loaded[i], data.columns));
   }
-  block.radius = measure ? length_bound(sum_of_lanes(longest)) : *staging.radius;
+  block.radius = measure ? length_bound(sum_of_lanes(longest)) : *hints.radius;
 }
 
 /// Turns a square of vectors on its side, by unzipping pairs of them once for each bit of a lane.
@@ -131,8 +131,8 @@ HWY_INLINE void transpose([[maybe_unused]] Vector (&square)[lanes]) {
 }
 
 template <class T>
-void stage_columns(const DenseView<T>& data, const Transform& transform, const Staging& staging,
-                   Block& block) {
+void load_columns(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
+                  Block& block) {
   const std::size_t size = block.size;
   const std::size_t columns = data.columns;
   // An odd number of cache lines, so that the columns do not compete for the same cache sets.
@@ -143,7 +143,7 @@ void stage_columns(const DenseView<T>& data, const Transform& transform, const S
   const bool packed = block.contiguous && data.stride == columns;
   const bool by_vectors = 2 * columns > lanes;
   const std::size_t width = by_vectors ? std::max(columns, lanes) : columns;
-  const RowFetcher<T> fetch(data, width, block, staging.fetcher != Fetcher::nobody && !packed);
+  const RowFetcher<T> fetch(data, width, block, hints.fetcher != Fetcher::nobody && !packed);
   for (std::size_t i = 0; i < size; i += lanes) {
     const T* x[lanes];
     const T* last = data.values;
@@ -186,10 +186,10 @@ void stage_columns(const DenseView<T>& data, const Transform& transform, const S
 }
 
 template <class T>
-void stage_values(const DenseView<T>& data, const Transform& transform, const Staging& staging,
-                  Block& block) {
-  if (block.form == Form::rows) return stage_rows(data, transform, staging, block);
-  stage_columns(data, transform, staging, block);
+void load_values(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
+                 Block& block) {
+  if (block.form == Form::rows) return load_rows(data, transform, hints, block);
+  load_columns(data, transform, hints, block);
 }
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

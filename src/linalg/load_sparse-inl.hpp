@@ -1,9 +1,9 @@
 // Stages sparse data.
-#if defined(ROSENBLATT_STAGE_SPARSE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef ROSENBLATT_STAGE_SPARSE_INL
-#undef ROSENBLATT_STAGE_SPARSE_INL
+#if defined(ROSENBLATT_LOAD_SPARSE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ROSENBLATT_LOAD_SPARSE_INL
+#undef ROSENBLATT_LOAD_SPARSE_INL
 #else
-#define ROSENBLATT_STAGE_SPARSE_INL
+#define ROSENBLATT_LOAD_SPARSE_INL
 #endif
 
 #include <algorithm>
@@ -48,8 +48,8 @@ std::size_t write_scaled(const CsrView<T, Index>& data, RowIndex row, const Tran
 }
 
 template <class T, class Index>
-void stage_values(const CsrView<T, Index>& data, const Transform& transform, const Staging& staging,
-                  Block& block) {
+void load_values(const CsrView<T, Index>& data, const Transform& transform, const LoadHints& hints,
+                 Block& block) {
   constexpr bool same_types = std::is_same_v<CsrView<T, Index>, CsrView<double, std::int32_t>>;
   const bool in_place = same_types && transform.empty();
   const RowIndex* rows = block.rows.data();
@@ -71,15 +71,15 @@ void stage_values(const CsrView<T, Index>& data, const Transform& transform, con
   }
   const std::size_t ahead = rows_ahead(cache_line + (total / size * (sizeof(T) + sizeof(Index))));
   // Rows in one run are a stream that the processor fetches by itself.
-  const bool scattered = !block.contiguous && staging.fetcher != Fetcher::nobody;
-  const bool left_to_consumer = in_place && staging.fetcher != Fetcher::staging;
-  block.fetch_weights = staging.lookups.far && staging.fetcher == Fetcher::consumer;
+  const bool scattered = !block.contiguous && hints.fetcher != Fetcher::nobody;
+  const bool left_to_consumer = in_place && hints.fetcher != Fetcher::loader;
+  block.fetch_weights = hints.lookups.far && hints.fetcher == Fetcher::consumer;
   block.fetch_ahead = (left_to_consumer && scattered) || block.fetch_weights ? ahead : 0;
   if (left_to_consumer) return;
   if (in_place && !scattered) {
     touch(data.indices + start(0), total);
     touch(data.values + start(0), total);
-    return fetch_lookups(staging.lookups, data.indices + start(0), total);
+    return fetch_lookups(hints.lookups, data.indices + start(0), total);
   }
 
   block.indices.resize(in_place ? 0 : total);
@@ -107,7 +107,7 @@ void stage_values(const CsrView<T, Index>& data, const Transform& transform, con
       row_values[i] = values;
     }
     if (!block.fetch_weights)
-      fetch_lookups(staging.lookups, row_indices[i].data(), row_indices[i].size());
+      fetch_lookups(hints.lookups, row_indices[i].data(), row_indices[i].size());
   }
 }
 

@@ -16,7 +16,7 @@ Matrix scaled_rows(const DataView& data, std::span<const RowIndex> rows,
   block->form = is_sparse(data) ? simd::Form::sparse : simd::Form::rows;
   block->size = rows.size();
   block->rows.assign(rows.begin(), rows.end());
-  simd::stage({data}, transform, {.radius = 0}, *block);
+  simd::load_block({data}, transform, {.radius = 0}, *block);
   if (!is_sparse(data)) {
     return {DenseView<double>{block->values.data(), rows.size(), columns,
                               round_up(columns, simd::max_lanes)},

@@ -135,17 +135,6 @@ void rotate_all(double* HWY_RESTRICT a, double* HWY_RESTRICT b, double cosine, d
   }
 }
 
-/// Only a finite value times 0, plus 0, is +0: the one number with no bit set.
-template <class Bits, class T>
-HWY_INLINE bool are_finite(std::span<const T> values) {
-  Bits seen = 0;
-  for (const T value : values) seen |= std::bit_cast<Bits>((value * T{0}) + T{0});
-  return seen == 0;
-}
-
-bool finite_doubles(std::span<const double> values) { return are_finite<std::uint64_t>(values); }
-bool finite_floats(std::span<const float> values) { return are_finite<std::uint32_t>(values); }
-
 }  // namespace
 }  // namespace rosenblatt::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -158,8 +147,6 @@ HWY_EXPORT(all_products);
 HWY_EXPORT(one_multiple);
 HWY_EXPORT(all_multiples);
 HWY_EXPORT(rotate_all);
-HWY_EXPORT(finite_doubles);
-HWY_EXPORT(finite_floats);
 
 double inner_product(const double* a, const double* b, std::size_t count) {
   return HWY_DYNAMIC_DISPATCH(one_product)(a, b, count);
@@ -181,14 +168,6 @@ void add_multiples(double* to, const double* factors, std::span<const double* co
 
 void rotate_pairs(double* a, double* b, double cosine, double sine, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(rotate_all)(a, b, cosine, sine, count);
-}
-
-bool all_finite(std::span<const double> values) {
-  return HWY_DYNAMIC_DISPATCH(finite_doubles)(values);
-}
-
-bool all_finite(std::span<const float> values) {
-  return HWY_DYNAMIC_DISPATCH(finite_floats)(values);
 }
 
 }  // namespace rosenblatt::simd

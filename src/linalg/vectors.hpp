@@ -3,8 +3,6 @@
 #include <cstddef>
 #include <span>
 
-// Arithmetic on whole arrays. Results have the same bits on every instruction set.
-
 namespace rosenblatt::simd {
 
 [[nodiscard]] double inner_product(const double* a, const double* b, std::size_t count);
@@ -18,8 +16,5 @@ void add_multiples(double* to, const double* factors, std::span<const double* co
                    std::size_t count);
 /// `(a, b) = (cosine * a + sine * b, cosine * b - sine * a)`.
 void rotate_pairs(double* a, double* b, double cosine, double sine, std::size_t count);
-
-[[nodiscard]] bool all_finite(std::span<const double> values);
-[[nodiscard]] bool all_finite(std::span<const float> values);
 
 }  // namespace rosenblatt::simd

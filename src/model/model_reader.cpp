@@ -56,6 +56,7 @@ class RuleReader {
 
   [[nodiscard]] VotedRule voted(const JsonField& rule) const {
     VotedRule result{.intercept = rule["intercept"].as<bool>(), .scaling = scaling(rule)};
+    if (rule.has("intercept_rate")) rule["intercept_rate"].read(result.intercept_rate);
     result.support = support(rule["support"].items());
     for (const JsonField& hyperplane : rule["votes"].items(hyperplanes_)) {
       const auto rows = whole<RowIndex>(hyperplane["rows"], row_count(result.support.view()));

@@ -125,6 +125,7 @@ void write_rule(JsonWriter& json, const KernelRule& rule) {
 void write_rule(JsonWriter& json, const VotedRule& rule) {
   using Vote = VotedRule::Vote;
   json.member("kind", "voted").member("intercept", rule.intercept);
+  json.member("intercept_rate", rule.intercept_rate);
   write_scaling(json, rule.scaling);
   json.key("votes").begin_array();
   for (const std::vector<Vote>& votes : rule.votes) {

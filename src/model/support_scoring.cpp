@@ -7,6 +7,7 @@
 #include "linalg/kernel_basis.hpp"
 #include "linalg/scaled_rows.hpp"
 #include "linalg/vectors.hpp"
+#include "model/count_votes.hpp"
 #include "model/scorer.hpp"
 
 namespace rosenblatt {
@@ -90,8 +91,7 @@ Scorer voted_scorer(const VotedRule& rule, const DataView& data) {
     scratch.resize((1 + row_count(support)) * width);
     basis.evaluate(support, squares.data(), scratch.data() + width);
     for (std::size_t k = 0; k < rule.votes.size(); ++k) {
-      simd::count_votes(rule.votes[k], scratch.data() + width, rule.intercept,
-                        {scratch.data(), width});
+      simd::count_votes(rule, k, scratch.data() + width, {scratch.data(), width});
       for (std::size_t i = 0; i < row_count(rows); ++i) {
         out[(i * rule.votes.size()) + k] = scratch[i] / std::max(all_visits[k], 1.0);
       }

@@ -49,25 +49,25 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
   Trainer local(*this);
   Primal& primal = local.state_->primal("be mixed");
   primal.weights.assign(start);
-  local.state_->position.batches_in_pass = partition_number;
+  local.state_->position.batches_in_epoch = partition_number;
   local.learn(partition);
-  const std::vector<PassCounts>& pass_counts = local.state_->pass_counts;
+  const std::vector<EpochCounts>& epoch_counts = local.state_->epoch_counts;
   const LinearRule last = primal.last();
   const LinearRule mean = primal.mean();
 
-  const auto visits = static_cast<double>(partition.size());
-  Share share{{visits}};
-  for (const PassCounts& counts : pass_counts) {
+  const auto steps = static_cast<double>(partition.size());
+  Share share{{steps}};
+  for (const EpochCounts& counts : epoch_counts) {
     share.sums.insert(share.sums.end(), {static_cast<double>(counts.updates), counts.loss});
   }
   for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
     // The trace of the visits lets a penalty act in a round without updates.
     const double weight =
-        static_cast<double>(pass_counts[setup.joint() ? 0 : k].updates) + (visits * 1e-9);
+        static_cast<double>(epoch_counts[setup.joint() ? 0 : k].updates) + (steps * 1e-9);
     share.sums.push_back(weight);
     for (std::size_t j = 0; j <= setup.features; ++j) {
       share.sums.push_back(weight * (parameter(last, k, j) - parameter(start, k, j)));
-      if (options().average) share.sums.push_back(visits * parameter(mean, k, j));
+      if (options().average) share.sums.push_back(steps * parameter(mean, k, j));
     }
   }
   return share;
@@ -81,16 +81,16 @@ bool Trainer::mix(const Share& total, Observer* observer) {
   if (total.sums.size() != share_size(setup)) throw DataError("the share is of another model");
 
   auto next = total.sums.begin();
-  const double visits = *next++;
-  state.position.steps_in_pass = static_cast<std::uint64_t>(visits);
-  state.report.steps += state.position.steps_in_pass;
+  const double steps = *next++;
+  state.position.steps_in_epoch = static_cast<std::uint64_t>(steps);
+  state.report.steps += state.position.steps_in_epoch;
   state.report.margin = setup.margin();
-  for (PassCounts& counts : state.pass_counts) {
+  for (EpochCounts& counts : state.epoch_counts) {
     counts.updates = static_cast<std::uint64_t>(*next++);
     counts.loss = *next++;
     state.report.updates += counts.updates;
   }
-  const double earlier = primal.weights.lines.front().visits;
+  const double earlier = primal.weights.hyperplanes.front().steps;
   LinearRule last = primal.last();
   LinearRule sum = primal.mean();
   for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
@@ -101,8 +101,8 @@ bool Trainer::mix(const Share& total, Observer* observer) {
     }
   }
   primal.weights.assign(last);
-  primal.weights.assign_history(sum, earlier + visits);
-  return state.close_pass(observer);
+  primal.weights.assign_history(sum, earlier + steps);
+  return state.close_epoch(observer);
 }
 
 }  // namespace rosenblatt

@@ -14,8 +14,8 @@ bool OverlapCheck::suits(const Setup& setup) {
 void OverlapCheck::add(const Setup& setup, const Examples& examples) {
   constexpr std::size_t most_rows = 1000;
   for (std::size_t i = 0; i < examples.size() && labels.size() < most_rows; ++i) {
-    const std::size_t row = examples.subset.empty() ? i : examples.subset[i];
-    const double weight = examples.sample_weights.empty() ? 1 : examples.sample_weights[row];
+    const std::size_t row = examples.row(i);
+    const double weight = examples.sample_weight(row);
     if (setup.step_size().joint(examples.labels[row], weight) == 0) continue;
     labels.push_back(examples.labels[row]);
     values.resize(labels.size() * setup.features);

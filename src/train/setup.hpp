@@ -25,9 +25,12 @@ struct Setup {
   }
   [[nodiscard]] std::size_t problems() const { return joint() ? 1 : hyperplanes(); }
   [[nodiscard]] bool scales() const;
+  [[nodiscard]] double intercept_rate() const {
+    return options.intercept ? options.intercept_rate : 0;
+  }
   /// The default is what one update adds to a typical row's own score.
   [[nodiscard]] double margin() const {
-    return options.margin.value_or(options.eta * (mean_square_norm + 1));
+    return options.margin.value_or(options.eta * (mean_square_norm + options.intercept_rate));
   }
   [[nodiscard]] StepSize step_size() const {
     // The pocket weighs its errors by class, and has to learn by the same weights.

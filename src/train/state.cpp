@@ -41,7 +41,7 @@ std::optional<std::uint64_t> cap_on_updates(const Setup& setup, const Examples& 
 }  // namespace
 
 Trainer::State::State(Setup from)
-    : setup(std::move(from)), learner(make_learner(setup)), pass_counts(setup.problems()) {}
+    : setup(std::move(from)), learner(make_learner(setup)), epoch_counts(setup.problems()) {}
 
 Trainer::State::State(const State& other)
     : setup(other.setup),
@@ -49,13 +49,13 @@ Trainer::State::State(const State& other)
       position(other.position),
       report(other.report),
       stopping(other.stopping),
-      pass_counts(other.pass_counts),
+      epoch_counts(other.epoch_counts),
       most_updates(other.most_updates),
       start(other.start) {}
 
 Primal& Trainer::State::primal(std::string_view what) const {
   const Algorithm algorithm = setup.options.algorithm;
-  if (algorithm != Algorithm::plain && algorithm != Algorithm::averaged) {
+  if (!is_online(algorithm)) {
     throw OptionError(fmt::format("the {} perceptron cannot {}; only plain and averaged can",
                                   name_of(algorithm), what));
   }
@@ -93,13 +93,13 @@ void Trainer::State::begin(const Examples& examples) {
 void Trainer::State::begin_run() {
   report = {};
   stopping = {};
-  position = {.passes = position.passes};
-  std::ranges::fill(pass_counts, PassCounts{});
+  position = {.epochs = position.epochs};
+  std::ranges::fill(epoch_counts, EpochCounts{});
 }
 
-Pass Trainer::State::pass_so_far() const {
-  Pass pass{.steps = position.steps_in_pass};
-  for (const PassCounts& counts : pass_counts) {
+Pass Trainer::State::epoch_so_far() const {
+  Pass pass{.steps = position.steps_in_epoch};
+  for (const EpochCounts& counts : epoch_counts) {
     pass.updates += counts.updates;
     pass.loss += counts.loss;
   }
@@ -107,32 +107,33 @@ Pass Trainer::State::pass_so_far() const {
   return pass;
 }
 
-Trainer::State::Swept Trainer::State::sweep(Sweep sweep, Observer* observer, bool until_update) {
-  sweep.show_weights = observer != nullptr && observer->wants_updates();
+Trainer::State::StepCounts Trainer::State::run(StepRange range, Observer* observer,
+                                               bool until_update) {
+  range.show_weights = observer != nullptr && observer->wants_updates();
   if (const auto cap = setup.options.max_steps) {
-    sweep.most_visits = std::min(sweep.most_visits, *cap - std::min(*cap, report.steps));
+    range.most_steps = std::min(range.most_steps, *cap - std::min(*cap, report.steps));
   }
   std::uint64_t updates = report.updates;
   const auto on_update = [&](std::span<const Update> halves) {
-    for (Update update : sweep.show_weights ? halves : halves.first(0)) {
+    for (Update update : range.show_weights ? halves : halves.first(0)) {
       update.step += report.steps;
       observer->on_update(update);
     }
     ++updates;
-    const std::size_t work = sweep.show_weights ? 10'000 + setup.features : setup.features;
-    return !sweep.poller.cancelled_after(work) && !until_update && updates != most_updates;
+    const std::size_t work = range.show_weights ? 10'000 + setup.features : setup.features;
+    return !range.poller.cancelled_after(work) && !until_update && updates != most_updates;
   };
   const bool cap_in_reach =
       most_updates &&
-      report.updates + (sweep.row_order.visits() * pass_counts.size()) >= *most_updates;
-  if (sweep.show_weights || until_update || cap_in_reach) sweep.on_update = std::ref(on_update);
+      report.updates + (range.row_order.steps() * epoch_counts.size()) >= *most_updates;
+  if (range.show_weights || until_update || cap_in_reach) range.on_update = std::ref(on_update);
 
-  const std::uint64_t earlier = pass_so_far().updates;
-  const Swept swept{learner->sweep(setup, sweep), pass_so_far().updates - earlier};
-  report.steps += swept.visits;
-  report.updates += swept.updates;
-  position.steps_in_pass += swept.visits;
-  return swept;
+  const std::uint64_t earlier = epoch_so_far().updates;
+  const StepCounts made{learner->run(setup, range), epoch_so_far().updates - earlier};
+  report.steps += made.steps;
+  report.updates += made.updates;
+  position.steps_in_epoch += made.steps;
+  return made;
 }
 
 bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer) {
@@ -147,20 +148,20 @@ bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer)
   } else {
     return false;
   }
-  if (position.steps_in_pass > 0) {
-    record(pass_so_far(), observer);
-    start_next_pass();
+  if (position.steps_in_epoch > 0) {
+    record(epoch_so_far(), observer);
+    start_next_epoch();
   }
   return true;
 }
 
 bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
                            CancelPoller& poller, Observer* observer) {
-  ++position.batches_in_pass;
+  ++position.batches_in_epoch;
   if (stopping.overlap == Stopping::Overlap::asked) stopping.probe.add(setup, examples);
-  const Swept swept = sweep({examples, row_order, pass_counts, poller}, observer, false);
+  const StepCounts made = run({examples, row_order, epoch_counts, poller}, observer, false);
   // A cap on steps that falls on the last visit leaves a whole pass, which may prove convergence.
-  if (swept.visits == row_order.visits() && report.steps == setup.options.max_steps) return true;
+  if (made.steps == row_order.steps() && report.steps == setup.options.max_steps) return true;
   return !ended_early(poller, observer);
 }
 
@@ -168,13 +169,13 @@ bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
 bool Trainer::State::visit_restarting(const Examples& examples, CancelPoller& poller,
                                       Observer* observer) {
   const RowOrder row_order(examples, Order::restart, 0, 0, 0);
-  while (position.steps_in_pass < row_order.visits()) {
-    const std::uint64_t left = row_order.visits() - position.steps_in_pass;
-    const Swept swept =
-        sweep({examples, row_order, pass_counts, poller, position.scan, left}, observer, true);
-    position.scan = swept.updates > 0 ? 0 : position.scan + swept.visits;
-    if (position.scan == row_order.visits()) break;
-    if (swept.updates > 0) finds_cycle();
+  while (position.steps_in_epoch < row_order.steps()) {
+    const std::uint64_t left = row_order.steps() - position.steps_in_epoch;
+    const StepCounts made =
+        run({examples, row_order, epoch_counts, poller, position.scan, left}, observer, true);
+    position.scan = made.updates > 0 ? 0 : position.scan + made.steps;
+    if (position.scan == row_order.steps()) break;
+    if (made.updates > 0) finds_cycle();
     if (ended_early(poller, observer)) return false;
   }
   return true;
@@ -185,7 +186,7 @@ void Trainer::State::visit_in_turn(const Examples& examples, std::span<const Row
   CancelPoller poller(observer);
   for (std::size_t turn = 0; turn < rows.size(); ++turn) {
     const RowOrder row_order(rows.subspan(turn, 1));
-    if (sweep({examples, row_order, pass_counts, poller}, observer, false).updates == 0 &&
+    if (run({examples, row_order, epoch_counts, poller}, observer, false).updates == 0 &&
         report.steps > turn) {
       throw RowNotMisclassified(turn, rows[turn]);
     }
@@ -193,8 +194,8 @@ void Trainer::State::visit_in_turn(const Examples& examples, std::span<const Row
   }
   report.stop_reason =
       learner->has_mistakes(setup, examples) ? StopReason::max_steps : StopReason::converged;
-  record(pass_so_far(), observer);
-  start_next_pass();
+  record(epoch_so_far(), observer);
+  start_next_epoch();
 }
 
 bool Trainer::State::finds_cycle() {
@@ -209,22 +210,22 @@ void Trainer::State::record(const Pass& pass, Observer* observer) {
   if (observer != nullptr) observer->on_pass(pass);
 }
 
-void Trainer::State::start_next_pass() {
-  position = {.passes = position.passes + 1, .scan = position.scan};
-  for (PassCounts& counts : pass_counts) counts = {.active = counts.active};
+void Trainer::State::start_next_epoch() {
+  position = {.epochs = position.epochs + 1, .scan = position.scan};
+  for (EpochCounts& counts : epoch_counts) counts = {.active = counts.active};
 }
 
-bool Trainer::State::close_pass(Observer* observer, std::optional<bool> clean,
-                                std::optional<double> validation_accuracy) {
-  Pass pass = pass_so_far();
+bool Trainer::State::close_epoch(Observer* observer, std::optional<bool> clean,
+                                 std::optional<double> validation_accuracy) {
+  Pass pass = epoch_so_far();
   pass.validation_accuracy = validation_accuracy;
   record(pass, observer);
   std::optional<StopReason> reason =
-      stopping.after_pass(setup, {report, pass, clean.value_or(pass.updates == 0)}, pass_counts);
+      stopping.after_epoch(setup, {report, pass, clean.value_or(pass.updates == 0)}, epoch_counts);
   if (reason != StopReason::converged && setup.options.order == Order::cyclic && finds_cycle()) {
     reason = StopReason::cycle;
   }
-  start_next_pass();
+  start_next_epoch();
   if (reason) report.stop_reason = *reason;
   return !reason && !ended_early(CancelPoller(nullptr), observer);
 }

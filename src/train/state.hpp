@@ -34,8 +34,8 @@ struct Trainer::State {
   void visit_in_turn(const Examples& examples, std::span<const RowIndex> rows, Observer* observer);
 
   /// `clean` overrides the pass's own evidence, in orders that may miss a row.
-  bool close_pass(Observer* observer, std::optional<bool> clean = std::nullopt,
-                  std::optional<double> validation_accuracy = std::nullopt);
+  bool close_epoch(Observer* observer, std::optional<bool> clean = std::nullopt,
+                   std::optional<double> validation_accuracy = std::nullopt);
 
   Setup setup;
   std::unique_ptr<Learner> learner;
@@ -43,31 +43,31 @@ struct Trainer::State {
   /// Plain values, which a copy and a checkpoint take as they are.
   struct Position {
     /// Over all runs. They pick the shuffle, so that a resumed run goes on where it was.
-    std::uint64_t passes = 0;
-    std::uint64_t batches_in_pass = 0;
-    std::uint64_t steps_in_pass = 0;
+    std::uint64_t epochs = 0;
+    std::uint64_t batches_in_epoch = 0;
+    std::uint64_t steps_in_epoch = 0;
     /// The row at which the order `restart` goes on.
     std::uint64_t scan = 0;
   } position;
   Report report;
   Stopping stopping;
-  std::vector<PassCounts> pass_counts;
+  std::vector<EpochCounts> epoch_counts;
   /// The cap on updates that the user gave, or else the algorithm's own.
   std::optional<std::uint64_t> most_updates;
   /// Given weights, kept until there is a scaling to put them in.
   std::optional<LinearRule> start;
 
  private:
-  struct Swept {
-    std::uint64_t visits = 0;
+  struct StepCounts {
+    std::uint64_t steps = 0;
     std::uint64_t updates = 0;
   };
 
-  Swept sweep(Sweep sweep, Observer* observer, bool until_update);
+  StepCounts run(StepRange range, Observer* observer, bool until_update);
   bool ended_early(const CancelPoller& poller, Observer* observer);
-  [[nodiscard]] Pass pass_so_far() const;
+  [[nodiscard]] Pass epoch_so_far() const;
   void record(const Pass& pass, Observer* observer);
-  void start_next_pass();
+  void start_next_epoch();
   bool finds_cycle();
 };
 

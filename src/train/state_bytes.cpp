@@ -70,7 +70,7 @@ struct Archive {
   }
 
   // These have padding or storage of their own.
-  void transfer(PassCounts& counts) { (*this)(counts.updates, counts.loss, counts.active); }
+  void transfer(EpochCounts& counts) { (*this)(counts.updates, counts.loss, counts.active); }
   void transfer(LinearRule& rule) { (*this)(rule.weights, rule.bias); }
   void transfer(Pass& p) { (*this)(p.steps, p.updates, p.loss, p.validation_accuracy); }
 
@@ -86,14 +86,14 @@ struct Archive {
     (*this)(setup.calibrated, setup.scaling.shift, setup.scaling.factor, setup.mean_square_norm,
             setup.total_variance, setup.balanced_weights);
     Weights& w = state.primal("be saved in training").weights;
-    (*this)(w.banks, w.lines, w.stored, w.average_offset, w.paid, w.clipped_until);
+    (*this)(w.layout, w.hyperplanes, w.stored, w.average_offset, w.l1_applied, w.clipped_until);
     Report& r = state.report;
     (*this)(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.history);
     Stopping& s = state.stopping;
     (*this)(s.mistakes, s.validation_error, s.losses, s.cycles.saved, s.cycles.updates_when_saved,
             s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.probe.values,
             s.probe.labels);
-    (*this)(state.position, state.pass_counts, state.most_updates, state.start);
+    (*this)(state.position, state.epoch_counts, state.most_updates, state.start);
   }
 
   std::conditional_t<Loading, std::string_view, std::string> bytes;

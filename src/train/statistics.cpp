@@ -58,13 +58,13 @@ void add_checked(Statistics& statistics, const Examples& examples, unsigned thre
       0,
       sums * features.size(),
       {reinterpret_cast<const double*>(features.data()), sums, features.size()}};
-  const auto count = [&](const simd::Block& block, std::size_t /*lane*/) {
+  const auto count = [&](const simd::Block& block, std::size_t /*group*/) {
     simd::add_moments(block, features);
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];
   };
   CancelPoller unwatched(nullptr);
   statistics.rows += BlockScheduler().run(
-      loader, {.work_per_visit = loader.work_per_visit(), .threads = threads, .consume = count},
+      loader, {.work_per_step = loader.work_per_step(), .threads = threads, .consume = count},
       unwatched);
   // A bad value shows in its feature's sum, but a small batch of wide rows is sooner read again.
   if (value_count(examples.data) < features.size()) {

@@ -58,8 +58,8 @@ bool Stopping::watches_for_cycles(const Options& options) {
          !options.tol && options.validation == 0;
 }
 
-std::optional<StopReason> Stopping::after_pass(const Setup& setup, const Evidence& evidence,
-                                               std::span<PassCounts> pass_counts) {
+std::optional<StopReason> Stopping::after_epoch(const Setup& setup, const Evidence& evidence,
+                                                std::span<EpochCounts> epoch_counts) {
   const Options& options = setup.options;
   // A penalty moves the weights even in a clean pass, so the passes that were asked for go on.
   const bool still_shrinking = options.penalty != Penalty::none && (options.epochs || options.tol);
@@ -68,29 +68,29 @@ std::optional<StopReason> Stopping::after_pass(const Setup& setup, const Evidenc
 
   std::optional<StopReason> reason;
   std::optional<std::uint64_t> limit = options.epochs ? options.epochs : options.max_epochs;
-  if (!options.epochs) reason = levelled_off(setup, evidence, pass_counts);
+  if (!options.epochs) reason = levelled_off(setup, evidence, epoch_counts);
   if (!limit && (options.tol || options.validation > 0)) limit = default_max_epochs;
   if (!reason && limit && evidence.report.epochs >= *limit) reason = StopReason::max_epochs;
   return reason && evidence.clean && !gave_up ? StopReason::converged : reason;
 }
 
 std::optional<StopReason> Stopping::levelled_off(const Setup& setup, const Evidence& evidence,
-                                                 std::span<PassCounts> pass_counts) {
+                                                 std::span<EpochCounts> epoch_counts) {
   const Options& options = setup.options;
   if (evidence.pass.validation_accuracy) {
     const std::uint64_t stalls = validation_error.note(
         -*evidence.pass.validation_accuracy, options.tol.value_or(default_validation_tol));
     if (stalls >= options.patience) return StopReason::validation;
   } else if (options.tol) {
-    losses.resize(pass_counts.size());
-    for (std::size_t k = 0; k < pass_counts.size(); ++k) {
-      if (!pass_counts[k].active) continue;
-      const double loss = pass_counts[k].loss / static_cast<double>(evidence.pass.steps);
+    losses.resize(epoch_counts.size());
+    for (std::size_t k = 0; k < epoch_counts.size(); ++k) {
+      if (!epoch_counts[k].active) continue;
+      const double loss = epoch_counts[k].loss / static_cast<double>(evidence.pass.steps);
       if (losses[k].note(loss, *options.tol) < options.patience) continue;
-      pass_counts[k].active = false;
-      gave_up = gave_up || pass_counts[k].updates > 0;
+      epoch_counts[k].active = false;
+      gave_up = gave_up || epoch_counts[k].updates > 0;
     }
-    if (std::ranges::none_of(pass_counts, &PassCounts::active)) return StopReason::plateau;
+    if (std::ranges::none_of(epoch_counts, &EpochCounts::active)) return StopReason::plateau;
   } else if (!options.max_updates && !options.max_steps) {
     if (overlap == Overlap::asked) {
       overlap = std::exchange(probe, {}).finds_overlap(setup) ? Overlap::found : Overlap::not_found;

@@ -44,8 +44,8 @@ struct Stopping {
   };
 
   /// Also retires the one-vs-rest problems whose loss has levelled off.
-  std::optional<StopReason> after_pass(const Setup& setup, const Evidence& evidence,
-                                       std::span<PassCounts> pass_counts);
+  std::optional<StopReason> after_epoch(const Setup& setup, const Evidence& evidence,
+                                        std::span<EpochCounts> epoch_counts);
 
   /// Whether a repeated state ends a run under these options.
   static bool watches_for_cycles(const Options& options);
@@ -63,7 +63,7 @@ struct Stopping {
  private:
   bool may_give_up(const Setup& setup, const Report& report);
   std::optional<StopReason> levelled_off(const Setup& setup, const Evidence& evidence,
-                                         std::span<PassCounts> pass_counts);
+                                         std::span<EpochCounts> epoch_counts);
 };
 
 }  // namespace rosenblatt

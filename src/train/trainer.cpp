@@ -18,13 +18,10 @@ class Validation {
   /// Narrows `examples` to the rest.
   Validation(Examples& examples, const Options& options) {
     std::vector<ClassId> labels(examples.size());
-    const auto row_at = [subset = examples.subset](std::size_t i) {
-      return subset.empty() ? static_cast<RowIndex>(i) : subset[i];
-    };
-    for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = examples.labels[row_at(i)];
+    for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = examples.labels[examples.row(i)];
     split_ = stratified_split(labels, options.validation, options.seed);
-    for (RowIndex& row : split_.training) row = row_at(row);
-    for (RowIndex& row : split_.held_out) row = row_at(row);
+    for (RowIndex& row : split_.training) row = examples.row(row);
+    for (RowIndex& row : split_.held_out) row = examples.row(row);
     rows_ = take_rows(examples.data, split_.held_out);
     examples.subset = split_.training;
   }
@@ -37,7 +34,7 @@ class Validation {
     double total = 0;
     for (std::size_t i = 0; i < predicted.size(); ++i) {
       const RowIndex row = split_.held_out[i];
-      const double weight = examples.sample_weights.empty() ? 1 : examples.sample_weights[row];
+      const double weight = examples.sample_weight(row);
       right += predicted[i] == examples.labels[row] ? weight : 0;
       total += weight;
     }
@@ -60,7 +57,7 @@ auto explaining_overflow(const DataView& data, Work work) {
 }
 
 /// Returns whether the run goes on.
-bool make_pass(Trainer::State& state, const Examples& examples,
+bool run_epoch(Trainer::State& state, const Examples& examples,
                const std::optional<Validation>& validation, CancelPoller& poller,
                Observer* observer) {
   const Setup& setup = state.setup;
@@ -73,21 +70,21 @@ bool make_pass(Trainer::State& state, const Examples& examples,
     clean = state.position.scan == examples.size();
     state.position.scan %= examples.size();
   } else {
-    const RowOrder row_order(examples, options.order, options.seed, state.position.passes, 0);
+    const RowOrder row_order(examples, options.order, options.seed, state.position.epochs, 0);
     if (!state.visit(examples, row_order, poller, observer)) return false;
-    const auto idle = [](const PassCounts& counts) { return counts.updates == 0; };
+    const auto idle = [](const EpochCounts& counts) { return counts.updates == 0; };
     if (options.order == Order::random) {
-      clean = std::ranges::all_of(state.pass_counts, idle) &&
+      clean = std::ranges::all_of(state.epoch_counts, idle) &&
               !state.learner->has_mistakes(setup, examples);
     } else if (options.penalty == Penalty::none) {
-      for (PassCounts& counts : state.pass_counts) counts.active = !idle(counts);
+      for (EpochCounts& counts : state.epoch_counts) counts.active = !idle(counts);
     }
   }
   std::optional<double> accuracy;
   if (validation) {
     accuracy = validation->accuracy(state.learner->rule(setup), examples, options.threads);
   }
-  return state.close_pass(observer, clean, accuracy);
+  return state.close_epoch(observer, clean, accuracy);
 }
 
 }  // namespace
@@ -148,7 +145,7 @@ void Trainer::widen(std::size_t features) {
 
 const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
   State& state = *state_;
-  if (state.position.passes > 0) std::ignore = state.primal("go on after a run");
+  if (state.position.epochs > 0) std::ignore = state.primal("go on after a run");
   explaining_overflow(all_examples.data, [&] {
     const ThreadPool pool;
     Examples examples = all_examples;
@@ -160,7 +157,7 @@ const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
     state.begin_run();
     state.begin(examples);
     CancelPoller poller(observer);
-    while (make_pass(state, examples, validation, poller, observer)) {
+    while (run_epoch(state, examples, validation, poller, observer)) {
     }
     state.learner->end(state.setup);
   });
@@ -170,7 +167,7 @@ const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
 const Report& Trainer::follow(const Examples& examples, std::span<const RowIndex> sequence,
                               Observer* observer) {
   State& state = *state_;
-  if (state.position.passes > 0) std::ignore = state.primal("go on after a run");
+  if (state.position.epochs > 0) std::ignore = state.primal("go on after a run");
   check_examples({examples.data, examples.labels, {}, sequence}, state.setup.classes, 1);
   check_values(examples.data);
   explaining_overflow(examples.data, [&] {
@@ -191,20 +188,20 @@ bool Trainer::learn(const Examples& batch, Observer* observer) {
   if (batch.size() == 0) return true;
   return explaining_overflow(batch.data, [&] {
     state.begin(batch);
-    const RowOrder row_order(batch, options().order, options().seed, state.position.passes,
-                             state.position.batches_in_pass);
+    const RowOrder row_order(batch, options().order, options().seed, state.position.epochs,
+                             state.position.batches_in_epoch);
     CancelPoller poller(observer);
     return state.visit(batch, row_order, poller, observer);
   });
 }
 
 bool Trainer::end_pass(Observer* observer) {
-  if (state_->position.steps_in_pass == 0) throw DataError("there are no rows to train on");
-  return state_->close_pass(observer);
+  if (state_->position.steps_in_epoch == 0) throw DataError("there are no rows to train on");
+  return state_->close_epoch(observer);
 }
 
 Rule Trainer::rule() const {
-  if (state_->position.passes == 0) std::ignore = state_->primal("give a model before `fit`");
+  if (state_->position.epochs == 0) std::ignore = state_->primal("give a model before `fit`");
   Rule rule = state_->learner->rule(state_->setup);
   const auto* linear = std::get_if<LinearRule>(&rule);
   const auto* kernel = std::get_if<KernelRule>(&rule);

@@ -45,8 +45,7 @@ void Recipe::check() const {
   }
   if (from != nullptr && start)
     throw OptionError("give a model to go on from or initial weights, not both");
-  if ((from != nullptr || start) && options.algorithm != Algorithm::plain &&
-      options.algorithm != Algorithm::averaged) {
+  if ((from != nullptr || start) && !is_online(options.algorithm)) {
     throw OptionError("only the plain and averaged perceptrons can start from given weights");
   }
 }

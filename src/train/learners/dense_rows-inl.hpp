@@ -30,7 +30,7 @@ class DenseRows {
         radius_(block.radius),
         rounding_(static_cast<double>(features_ + 8) * 4 * std::numeric_limits<double>::epsilon()),
         stored_(weights.stored.data()),
-        line_stride_(weights.banks.size) {}
+        hyperplane_stride_(weights.layout.size) {}
 
   HWY_INLINE void fetch(std::size_t i) const { prefetch(rows_[i], body_ + lanes); }
 
@@ -48,19 +48,19 @@ class DenseRows {
   /// `out[r * stride + g]` becomes row `first + r` times hyperplane `lines[g]`. Up to a vector's
   /// worth of values after those is overwritten.
   HWY_INLINE void dot_tile(std::size_t first, std::size_t count,
-                           std::span<const std::uint32_t> lines, double* out,
+                           std::span<const std::uint32_t> hyperplanes, double* out,
                            std::size_t stride) const {
     const double* x[tile_rows];
     for (std::size_t r = 0; r < tile_rows; ++r) x[r] = rows_[first + std::min(r, count - 1)];
-    for (std::size_t g = 0; g < lines.size(); g += max_group) {
-      dot_group<max_group>(x, lines.subspan(g), out + g, stride);
+    for (std::size_t g = 0; g < hyperplanes.size(); g += max_group) {
+      dot_group<max_group>(x, hyperplanes.subspan(g), out + g, stride);
     }
   }
 
   /// Adds a multiple of row i to hyperplane k of `array`, rounding as the plain loop does.
   HWY_INLINE void add(std::size_t i, double amount, std::size_t k, double* array) const {
     const double* x = rows_[i];
-    double* w = array + (k * line_stride_);
+    double* w = array + (k * hyperplane_stride_);
     const Vector factor = hn::Set(f64, amount);
     for (std::size_t j = 0; j < body_; j += lanes) {
       hn::Store(load(w + j) + (factor * load(x + j)), f64, w + j);
@@ -71,31 +71,31 @@ class DenseRows {
   /// Calls `visit(position)` for each weight of hyperplane k that row i touches.
   template <class Visit>
   HWY_INLINE void for_each_weight(std::size_t /*i*/, std::size_t k, Visit visit) const {
-    const std::size_t first = k * line_stride_;
-    const std::size_t last = first + line_stride_;
+    const std::size_t first = k * hyperplane_stride_;
+    const std::size_t last = first + hyperplane_stride_;
 #pragma GCC ivdep
     for (std::size_t position = first; position < last; ++position) visit(position);
   }
 
   /// Keeps `line.length` an upper bound after a change of `amount` times some row.
-  HWY_INLINE void grow(std::size_t k, Hyperplane& line, double amount) const {
-    line.length += std::abs(amount) * radius_;
-    if (++line.updates_since_measured >= 256 || std::isnan(line.length)) [[unlikely]] {
-      line.length = length_bound(fast_dot(weights_of(k), weights_of(k)));
-      line.updates_since_measured = 0;
+  HWY_INLINE void grow(std::size_t k, Hyperplane& plane, double amount) const {
+    plane.length += std::abs(amount) * radius_;
+    if (++plane.updates_since_measured >= 256 || std::isnan(plane.length)) [[unlikely]] {
+      plane.length = length_bound(fast_dot(weights_of(k), weights_of(k)));
+      plane.updates_since_measured = 0;
     }
   }
 
   /// Sums of the same products in two orders differ by less than `features * epsilon * |w| |x|`.
   /// The slack covers the scale, the bias and the margin. Near overflow nothing is trusted.
-  [[nodiscard]] HWY_INLINE double tolerance(const Hyperplane& line, double margin) const {
-    const double size = (line.length * radius_) + std::abs(line.bias) + margin;
+  [[nodiscard]] HWY_INLINE double tolerance(const Hyperplane& plane, double margin) const {
+    const double size = (plane.length * radius_) + std::abs(plane.bias) + margin;
     return size < 1e300 ? size * rounding_ : std::numeric_limits<double>::infinity();
   }
 
  private:
   [[nodiscard]] const double* weights_of(std::size_t k) const {
-    return stored_ + (k * line_stride_);
+    return stored_ + (k * hyperplane_stride_);
   }
 
   [[nodiscard]] HWY_INLINE Vector last_of(const double* x) const {
@@ -122,15 +122,15 @@ class DenseRows {
   }
 
   template <std::size_t Group>
-  HWY_INLINE void dot_group(const double* const* x, std::span<const std::uint32_t> lines,
+  HWY_INLINE void dot_group(const double* const* x, std::span<const std::uint32_t> hyperplanes,
                             double* out, std::size_t stride) const {
     if constexpr (Group > 1) {
-      if (lines.size() < Group) return dot_group<Group - 1>(x, lines, out, stride);
+      if (hyperplanes.size() < Group) return dot_group<Group - 1>(x, hyperplanes, out, stride);
     }
     const double* w[Group];
     Vector sums[tile_rows][Group];
     ROSENBLATT_UNROLL for (std::size_t g = 0; g < Group; ++g) {
-      w[g] = weights_of(lines[g]);
+      w[g] = weights_of(hyperplanes[g]);
       ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) {
         sums[r][g] = last_of(x[r]) * load(w[g] + body_);
       }
@@ -158,7 +158,7 @@ class DenseRows {
   double radius_;
   double rounding_;
   const double* stored_;
-  std::size_t line_stride_;
+  std::size_t hyperplane_stride_;
 };
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

@@ -29,7 +29,7 @@ struct Move {
 /// One hyperplane. Averages are kept as in the primal form, by lags.
 struct Expansion {
   std::vector<double> coefficients;
-  std::vector<double> lags;
+  std::vector<double> average_offsets;
   double bias = 0;
   double bias_offset = 0;
   /// Each training row's score, without the bias.
@@ -38,11 +38,11 @@ struct Expansion {
 
 /// Appends the moves that a visit with these scores makes, and counts them.
 void decide(const Setup& setup, const Examples& examples, RowIndex row,
-            std::span<const double> scores, std::span<PassCounts> pass_counts,
+            std::span<const double> scores, std::span<EpochCounts> epoch_counts,
             std::vector<Move>& moves) {
   const ClassId label = examples.labels[row];
-  const double weight = examples.sample_weights.empty() ? 1 : examples.sample_weights[row];
-  const auto falls_short = [&](double agreement, double amount, PassCounts& counts) {
+  const double weight = examples.sample_weight(row);
+  const auto falls_short = [&](double agreement, double amount, EpochCounts& counts) {
     if (!std::isfinite(agreement)) throw NotFinite{};
     if (agreement > setup.margin() || !counts.active) return false;
     counts.loss += setup.margin() - agreement;
@@ -53,7 +53,7 @@ void decide(const Setup& setup, const Examples& examples, RowIndex row,
     const auto truth = static_cast<std::size_t>(label);
     const TopTwo rivals(scores, truth);
     const double amount = setup.step_size().joint(label, weight);
-    if (falls_short(scores[truth] - rivals.first_score + rivals.poison, amount, pass_counts[0])) {
+    if (falls_short(scores[truth] - rivals.first_score + rivals.poison, amount, epoch_counts[0])) {
       moves.insert(moves.end(), {{row, truth, amount}, {row, rivals.first, -amount}});
     }
     return;
@@ -61,7 +61,7 @@ void decide(const Setup& setup, const Examples& examples, RowIndex row,
   for (std::size_t k = 0; k < scores.size(); ++k) {
     const ClassId positive = positive_class(k, scores.size());
     const double amount = setup.step_size().one_vs_rest(label, positive, weight);
-    if (!falls_short(sign_of(label == positive) * scores[k], amount, pass_counts[k])) continue;
+    if (!falls_short(sign_of(label == positive) * scores[k], amount, epoch_counts[k])) continue;
     moves.push_back({row, k, amount});
   }
 }
@@ -79,49 +79,48 @@ class Dual final : public Learner {
     const std::size_t rows = row_count(examples.data);
     for (Expansion& expansion : expansions_) {
       expansion.coefficients.assign(rows, 0.0);
-      expansion.lags.assign(rows, 0.0);
+      expansion.average_offsets.assign(rows, 0.0);
       expansion.sums.assign(gram_->width(), 0.0);
     }
     double total = 0;
     for (RowIndex i = 0; i < examples.size(); ++i) {
-      total += gram_->diagonal(examples.subset.empty() ? i : examples.subset[i]);
+      total += gram_->diagonal(examples.row(i));
     }
     setup.mean_square_norm = std::max(0.0, total / static_cast<double>(examples.size()));
   }
 
-  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
+  std::uint64_t run(const Setup& setup, const StepRange& range) override {
     // A block's own work is serial, so it is kept to a small share of the catching up.
     constexpr std::size_t longest_block = 768;
     const std::size_t block_slots = std::clamp<std::size_t>(
         round_up(gram_->width() / 24, simd::Panel::strip_width), 96, longest_block);
-    const std::uint64_t start = visits_;
+    const std::uint64_t start = steps_;
     Buffer<RowIndex> rows(block_slots);
-    for (std::size_t first = sweep.first_slot; first < sweep.row_order.slots();
+    for (std::size_t first = range.first_slot; first < range.row_order.slots();
          first += block_slots) {
       const std::size_t size = std::min<std::uint64_t>(
-          sweep.row_order.fill(first, std::min(block_slots, sweep.row_order.slots() - first),
+          range.row_order.fill(first, std::min(block_slots, range.row_order.slots() - first),
                                rows.data()),
-          sweep.most_visits - (visits_ - start));
-      const bool go_on = visit_block(setup, sweep, {rows.data(), size}, start);
+          range.most_steps - (steps_ - start));
+      const bool go_on = visit_block(setup, range, {rows.data(), size}, start);
       const std::size_t work = (size * 8) + (pending_.size() * gram_->work_per_row());
       catch_up(setup.options.threads);
-      if (!go_on || visits_ - start == sweep.most_visits || sweep.poller.cancelled_after(work))
-        break;
-      if (gram_->will_mostly_be_needed(visits_)) gram_->fill(setup.options.threads, sweep.poller);
+      if (!go_on || steps_ - start == range.most_steps || range.poller.cancelled_after(work)) break;
+      if (gram_->will_mostly_be_needed(steps_)) gram_->fill(setup.options.threads, range.poller);
     }
-    return visits_ - start;
+    return steps_ - start;
   }
 
   [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override {
-    std::vector<PassCounts> pass_counts(setup.problems());
+    std::vector<EpochCounts> epoch_counts(setup.problems());
     std::vector<double> scores(expansions_.size());
     std::vector<Move> moves;
     for (RowIndex i = 0; i < examples.size() && moves.empty(); ++i) {
-      const RowIndex row = examples.subset.empty() ? i : examples.subset[i];
+      const RowIndex row = examples.row(i);
       for (std::size_t k = 0; k < scores.size(); ++k) {
         scores[k] = expansions_[k].sums[row] + expansions_[k].bias;
       }
-      decide(setup, examples, row, scores, pass_counts, moves);
+      decide(setup, examples, row, scores, epoch_counts, moves);
     }
     return !moves.empty();
   }
@@ -143,10 +142,9 @@ class Dual final : public Learner {
 
   [[nodiscard]] Rule rule(const Setup& setup) const override {
     if (!gram_) return kept_;
-    const auto visits = static_cast<double>(visits_);
+    const auto steps = static_cast<double>(steps_);
     const auto result = [&](double last, double average_offset) {
-      return setup.options.average && visits > 0 ? ((visits * last) - average_offset) / visits
-                                                 : last;
+      return setup.options.average && steps > 0 ? ((steps * last) - average_offset) / steps : last;
     };
     const simd::KernelFunction& kernel = gram_->kernel();
     KernelRule rule{kernel.kind, kernel.gamma, kernel.degree, kernel.coef0, setup.scaling};
@@ -156,7 +154,8 @@ class Dual final : public Learner {
     }
     for (const Expansion& expansion : expansions_) {
       for (const RowIndex row : rule.support_rows) {
-        rule.coefficients.push_back(result(expansion.coefficients[row], expansion.lags[row]));
+        rule.coefficients.push_back(
+            result(expansion.coefficients[row], expansion.average_offsets[row]));
       }
       rule.bias.push_back(result(expansion.bias, expansion.bias_offset));
     }
@@ -167,7 +166,7 @@ class Dual final : public Learner {
 
  private:
   /// Returns whether the sweep may go on.
-  bool visit_block(const Setup& setup, const Sweep& sweep, std::span<const RowIndex> rows,
+  bool visit_block(const Setup& setup, const StepRange& range, std::span<const RowIndex> rows,
                    std::uint64_t start) {
     const std::size_t width = round_up(rows.size(), simd::max_lanes);
     Buffer<double> sums(expansions_.size() * width, 0.0);
@@ -183,10 +182,10 @@ class Dual final : public Learner {
         scores[k] = sums[(k * width) + i] + expansions_[k].bias;
       }
       moves.clear();
-      decide(setup, sweep.examples, rows[i], scores, sweep.pass_counts, moves);
-      ++visits_;
+      decide(setup, range.examples, rows[i], scores, range.epoch_counts, moves);
+      ++steps_;
       if (moves.empty()) continue;
-      if (!make(moves, setup, sweep, visits_ - start)) return false;
+      if (!make(moves, setup, range, steps_ - start)) return false;
       const std::size_t rest = (i + 1) / simd::max_lanes * simd::max_lanes;
       const double* values = gram_->excerpt(rows[i], rest);
       for (const Move& move : moves) {
@@ -198,27 +197,26 @@ class Dual final : public Learner {
   }
 
   /// Makes one visit's moves, one update at a time. Returns whether the sweep may go on.
-  bool make(std::span<const Move> moves, const Setup& setup, const Sweep& sweep,
+  bool make(std::span<const Move> moves, const Setup& setup, const StepRange& range,
             std::uint64_t step) {
     const std::size_t halves = setup.joint() ? 2 : 1;
-    const auto earlier = static_cast<double>(visits_ - 1);
+    const auto earlier = static_cast<double>(steps_ - 1);
     std::array<Update, 2> updates;
     for (std::size_t at = 0; at < moves.size(); ++at) {
       const auto [row, k, amount] = moves[at];
       Expansion& expansion = expansions_[k];
       expansion.coefficients[row] += amount;
-      expansion.lags[row] += earlier * amount;
-      if (setup.options.intercept) {
-        expansion.bias += amount;
-        expansion.bias_offset += earlier * amount;
-      }
+      expansion.average_offsets[row] += earlier * amount;
+      const double bias_change = amount * setup.intercept_rate();
+      expansion.bias += bias_change;
+      expansion.bias_offset += earlier * bias_change;
       pending_.push_back({row, amount, expansion.sums.data()});
       updates[at % halves] = {step, row, k, amount, expansion.coefficients, expansion.bias};
-      if (!sweep.on_update || (at + 1) % halves != 0) continue;
+      if (!range.on_update || (at + 1) % halves != 0) continue;
       catch_up(setup.options.threads);
-      if (sweep.on_update({updates.data(), halves})) continue;
+      if (range.on_update({updates.data(), halves})) continue;
       for (const Move& unmade : moves.subspan(at + 1))
-        --sweep.pass_counts[unmade.hyperplane].updates;
+        --range.epoch_counts[unmade.hyperplane].updates;
       return false;
     }
     return true;
@@ -231,7 +229,7 @@ class Dual final : public Learner {
   }
 
   std::vector<Expansion> expansions_;
-  std::uint64_t visits_ = 0;
+  std::uint64_t steps_ = 0;
   std::shared_ptr<Gram> gram_;
   std::vector<Gram::Term> pending_;
   KernelRule kept_;

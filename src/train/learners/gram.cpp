@@ -176,11 +176,11 @@ std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
   return sources.size();
 }
 
-bool Gram::will_mostly_be_needed(std::uint64_t visits) const {
+bool Gram::will_mostly_be_needed(std::uint64_t steps) const {
   const std::size_t rows = cached_row_.size();
   // Later passes about double the rows of the first, and rows in small batches cost twice as much.
   return piecewise_ && capacity_ == rows && cached_ < rows / 4 &&
-         cached_ >= std::max<std::size_t>(64, rows / 32) && 4 * cached_ >= visits;
+         cached_ >= std::max<std::size_t>(64, rows / 32) && 4 * cached_ >= steps;
 }
 
 void Gram::fill(unsigned threads, CancelPoller& poller) {

@@ -40,7 +40,7 @@ class Gram {
   void add(std::span<const Term> terms, unsigned threads);
 
   /// Whether the rows needed in the first `visits` foretell that `fill` would be quicker.
-  [[nodiscard]] bool will_mostly_be_needed(std::uint64_t visits) const;
+  [[nodiscard]] bool will_mostly_be_needed(std::uint64_t steps) const;
   /// Computes the whole matrix, for the price of half, since it is symmetric.
   void fill(unsigned threads, CancelPoller& poller);
 

@@ -9,20 +9,20 @@
 #include <vector>
 
 #include "rosenblatt/observer.hpp"
-#include "train/learners/pass_counts.hpp"
+#include "train/learners/epoch_counts.hpp"
 #include "train/schedule/block_scheduler.hpp"
 #include "train/setup.hpp"
 
 namespace rosenblatt {
 
 /// A stretch of visits along a route.
-struct Sweep {
+struct StepRange {
   const Examples& examples;
   const RowOrder& row_order;
-  std::span<PassCounts> pass_counts;
+  std::span<EpochCounts> epoch_counts;
   CancelPoller& poller;
   std::size_t first_slot = 0;
-  std::uint64_t most_visits = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t most_steps = std::numeric_limits<std::uint64_t>::max();
   /// If set, gets each update (two halves of a joint one) with `step` counted from the start of
   /// the sweep, and returns whether to go on.
   std::function<bool(std::span<const Update>)> on_update{};
@@ -44,7 +44,7 @@ class Learner {
   /// Comes after the last, when the rows are about to go away.
   virtual void end(const Setup& /*setup*/) {}
   /// Returns the number of visits made.
-  virtual std::uint64_t sweep(const Setup& setup, const Sweep& sweep) = 0;
+  virtual std::uint64_t run(const Setup& setup, const StepRange& range) = 0;
   /// Whether a visit to any row would update.
   [[nodiscard]] virtual bool has_mistakes(const Setup& setup, const Examples& examples) const = 0;
   /// All that future decisions depend on, or nothing if that is past `largest_state`.

@@ -16,7 +16,7 @@
 namespace rosenblatt {
 namespace {
 
-struct Contest {
+struct Search {
   /// The weights as far as they have been replayed.
   LinearRule replayed;
   PocketSelector selector;
@@ -32,33 +32,32 @@ class Pocket final : public Primal {
 
   void begin(Setup& setup, const Examples& examples) override {
     const StepSize weigh{1, setup.step_size().class_weights};
-    contests_.clear();
+    searches_.clear();
     for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
       std::vector<double> signed_costs(row_count(examples.data));
       for (std::size_t i = 0; i < examples.size(); ++i) {
-        const std::size_t row = examples.subset.empty() ? i : examples.subset[i];
+        const std::size_t row = examples.row(i);
         const ClassId label = examples.labels[row];
-        signed_costs[row] +=
-            sign_of(label == positive_class(k, setup.hyperplanes())) *
-            weigh.joint(label, examples.sample_weights.empty() ? 1 : examples.sample_weights[row]);
+        signed_costs[row] += sign_of(label == positive_class(k, setup.hyperplanes())) *
+                             weigh.joint(label, examples.sample_weight(row));
       }
-      contests_.push_back({{std::vector<double>(setup.features), {0.0}},
+      searches_.push_back({{std::vector<double>(setup.features), {0.0}},
                            {setup.features, std::move(signed_costs), setup.hyperplanes()}});
     }
   }
 
-  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
-    Journal journal(contests_.size());
-    const std::uint64_t visits = sweep_into(&journal, setup, sweep);
-    for (std::size_t k = 0; k < contests_.size(); ++k) {
-      judge(contests_[k], journal[k], setup, sweep);
+  std::uint64_t run(const Setup& setup, const StepRange& range) override {
+    UpdateLog log(searches_.size());
+    const std::uint64_t steps = run_logged(&log, setup, range);
+    for (std::size_t k = 0; k < searches_.size(); ++k) {
+      consider(searches_[k], log[k], setup, range);
     }
-    return visits;
+    return steps;
   }
 
   [[nodiscard]] Rule rule(const Setup& /*setup*/) const override {
     LinearRule rule;
-    for (const Contest& contest : contests_) append(contest.selector.best(), rule);
+    for (const Search& search : searches_) append(search.selector.best(), rule);
     return rule;
   }
 
@@ -69,7 +68,7 @@ class Pocket final : public Primal {
   }
 
   /// The weights after each of the changes, in the input's units.
-  static LinearRule replay(Contest& contest, std::span<const Change> changes, const Setup& setup,
+  static LinearRule replay(Search& search, std::span<const Change> changes, const Setup& setup,
                            const DataView& data) {
     std::vector<RowIndex> rows;
     for (const Change& change : changes) rows.push_back(change.row);
@@ -79,37 +78,37 @@ class Pocket final : public Primal {
     for (std::size_t at = 0; at < changes.size(); ++at) {
       const double amount = changes[at].amount;
       for_each_value(scaled.view(), at, [&](std::size_t j, double value) {
-        contest.replayed.weights[j] += amount * value;
+        search.replayed.weights[j] += amount * value;
       });
-      if (setup.options.intercept) contest.replayed.bias[0] += amount;
-      append(contest.replayed, candidates);
+      search.replayed.bias[0] += amount * setup.intercept_rate();
+      append(search.replayed, candidates);
     }
-    if (!all_finite(contest.replayed.weights)) throw NotFinite{};
+    if (!all_finite(search.replayed.weights)) throw NotFinite{};
     return setup.to_input_units(std::move(candidates));
   }
 
-  static void judge(Contest& contest, std::span<const Change> changes, const Setup& setup,
-                    const Sweep& sweep) {
-    const DataView& data = sweep.examples.data;
+  static void consider(Search& search, std::span<const Change> changes, const Setup& setup,
+                       const StepRange& range) {
+    const DataView& data = range.examples.data;
     const std::size_t batch = std::clamp<std::size_t>((1U << 20U) / setup.features, 1, 48);
     const std::size_t work = batch * (((value_count(data) + row_count(data)) / 4) + setup.features);
     const unsigned threads =
         threads_for(work * divide_up(changes.size(), batch), setup.options.threads);
     // Enough batches in a round to repay starting the threads.
     const std::size_t round = threads * std::clamp<std::size_t>(60'000'000 / work, 1, 32);
-    while (!changes.empty() && !sweep.poller.cancelled()) {
+    while (!changes.empty() && !range.poller.cancelled()) {
       std::vector<LinearRule> batches;
       while (!changes.empty() && batches.size() < round) {
         const std::size_t count = std::min(batch, changes.size());
-        batches.push_back(replay(contest, changes.first(count), setup, data));
+        batches.push_back(replay(search, changes.first(count), setup, data));
         changes = changes.subspan(count);
       }
-      sweep.poller.cancelled_after(work * batches.size());
-      contest.selector.judge(std::move(batches), data, threads);
+      range.poller.cancelled_after(work * batches.size());
+      search.selector.consider(std::move(batches), data, threads);
     }
   }
 
-  std::vector<Contest> contests_;
+  std::vector<Search> searches_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t copied_values_in_all = 16'000'000;
 
 /// The candidates that are still in the race, in their first order.
-struct Field {
+struct Candidates {
   /// Drops those whose errors on these rows reach `limit`, as soon as they do.
   void run(const DataView& data, std::span<const double> signed_costs, double limit) {
     constexpr std::size_t chunk = 64;
@@ -87,25 +87,25 @@ PocketSelector::PocketSelector(std::size_t features, std::vector<double> signed_
       best_{std::vector<double>(features), {0.0}},
       most_copied_values_(copied_values_in_all / selectors) {
   // Weights of zero call every row positive.
-  for (const double stake : signed_costs_) fewest_errors_ += std::max(0.0, -stake);
+  for (const double cost : signed_costs_) fewest_errors_ += std::max(0.0, -cost);
 }
 
-void PocketSelector::judge(std::vector<LinearRule> batches, const DataView& data,
-                           unsigned threads) {
-  for (const LinearRule& batch : batches) judged_ += batch.bias.size();
-  if (judged_ >= next_arrangement_ && value_count(data) <= most_copied_values_) {
+void PocketSelector::consider(std::vector<LinearRule> batches, const DataView& data,
+                              unsigned threads) {
+  for (const LinearRule& batch : batches) considered_ += batch.bias.size();
+  if (considered_ >= next_arrangement_ && value_count(data) <= most_copied_values_) {
     arrange_trial(batches, data);
-    next_arrangement_ = 16 * judged_;
+    next_arrangement_ = 16 * considered_;
   }
-  std::vector<Field> fields(batches.size());
-  parallel_for(fields.size(), threads, [&](std::size_t b, unsigned /*worker*/) {
-    Field& field = fields[b];
-    field.rule = std::move(batches[b]);
+  std::vector<Candidates> remaining(batches.size());
+  parallel_for(remaining.size(), threads, [&](std::size_t b, unsigned /*worker*/) {
+    Candidates& candidates = remaining[b];
+    candidates.rule = std::move(batches[b]);
     // The trial adds the costs in another order, so it leaves room for their rounding.
-    if (trial_) field.run(trial_->view(), trial_costs_, fewest_errors_ * (1 + 1e-6));
-    field.run(data, signed_costs_, fewest_errors_);
+    if (trial_) candidates.run(trial_->view(), trial_costs_, fewest_errors_ * (1 + 1e-6));
+    candidates.run(data, signed_costs_, fewest_errors_);
   });
-  for (const auto& [rule, errors] : fields) {
+  for (const auto& [rule, errors] : remaining) {
     const auto fewest = std::ranges::min_element(errors);
     if (fewest == errors.end() || *fewest >= fewest_errors_) continue;
     const auto winner = static_cast<std::size_t>(fewest - errors.begin());

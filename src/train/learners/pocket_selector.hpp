@@ -17,7 +17,7 @@ class PocketSelector {
   PocketSelector(std::size_t features, std::vector<double> signed_costs, std::size_t selectors);
 
   /// Each batch is a row of weights and a bias for each of several candidates.
-  void judge(std::vector<LinearRule> batches, const DataView& data, unsigned threads);
+  void consider(std::vector<LinearRule> batches, const DataView& data, unsigned threads);
   [[nodiscard]] const LinearRule& best() const { return best_; }
 
  private:
@@ -30,7 +30,7 @@ class PocketSelector {
   /// A copy of the rows with the likeliest errors first, on which most candidates lose early.
   std::optional<Matrix> trial_;
   std::vector<double> trial_costs_;
-  std::size_t judged_ = 0;
+  std::size_t considered_ = 0;
   std::size_t next_arrangement_ = 200;
 };
 

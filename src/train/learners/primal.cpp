@@ -19,7 +19,7 @@ simd::Form form_for(const Setup& setup, const Examples& examples, bool penalised
 double measure_radius(const BlockLoader& loader) {
   const RowOrder every_row(loader.examples, Order::cyclic, 0, 0, 0);
   double radius = 0;
-  const auto note = [&radius](const simd::Block& block, std::size_t /*lane*/) {
+  const auto note = [&radius](const simd::Block& block, std::size_t /*group*/) {
     radius = std::max(radius, block.radius);
   };
   CancelPoller unwatched(nullptr);
@@ -40,33 +40,33 @@ void Primal::adapt(const Setup& setup) {
   Regularizer wanted(setup.options, setup.features);
   if (wanted.decay != regularizer_.decay || wanted.l1_step != regularizer_.l1_step ||
       wanted.window != regularizer_.window) {
-    weights.settle(regularizer_);
-    weights.forgive_debt();
+    weights.flush(regularizer_);
+    weights.reset_l1();
     regularizer_ = std::move(wanted);
   }
-  weights.lay_out(weights.banks.width, setup.features);
+  weights.lay_out(weights.layout.width, setup.features);
 }
 
-std::uint64_t Primal::sweep(const Setup& setup, const Sweep& sweep) {
-  return sweep_into(nullptr, setup, sweep);
+std::uint64_t Primal::run(const Setup& setup, const StepRange& range) {
+  return run_logged(nullptr, setup, range);
 }
 
-std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Sweep& sweep) {
-  const bool stepwise = sweep.on_update || sweep.most_visits < sweep.row_order.visits();
-  const simd::Form form = form_for(setup, sweep.examples, regularizer_.active());
+std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepRange& range) {
+  const bool stepwise = range.on_update || range.most_steps < range.row_order.steps();
+  const simd::Form form = form_for(setup, range.examples, regularizer_.active());
   const bool sparse = form == simd::Form::sparse;
   weights.prepare(regularizer_, sparse);
-  weights.lay_out(bank_width(setup, sweep), setup.features);
-  for (Hyperplane& line : weights.lines) line.length = std::nan("");
+  weights.lay_out(interleaving(setup, range), setup.features);
+  for (Hyperplane& plane : weights.hyperplanes) plane.length = std::nan("");
 
-  BlockLoader loader{sweep.examples,
-                     sweep.row_order,
+  BlockLoader loader{range.examples,
+                     range.row_order,
                      setup.transform,
                      form,
                      radius_,
-                     setup.features * weights.lines.size(),
-                     {weights.stored.data(), weights.banks.width, setup.features}};
-  share_out(setup, sweep, loader, stepwise);
+                     setup.features * weights.hyperplanes.size(),
+                     {weights.stored.data(), weights.layout.width, setup.features}};
+  assign_groups(setup, range, loader, stepwise);
   // These orders come back to the same rows without ever making a whole pass.
   if (form == simd::Form::rows && !radius_ &&
       (setup.options.order == Order::restart || setup.options.order == Order::random)) {
@@ -74,137 +74,138 @@ std::uint64_t Primal::sweep_into(Journal* journal, const Setup& setup, const Swe
   }
   const simd::UpdateParams params{.weights = weights,
                                   .regularizer = regularizer_,
-                                  .pass_counts = sweep.pass_counts,
+                                  .epoch_counts = range.epoch_counts,
                                   .step = setup.step_size(),
                                   .margin = setup.margin(),
-                                  .intercept = setup.options.intercept,
+                                  .intercept_rate = setup.intercept_rate(),
                                   .joint = setup.joint(),
                                   .exact_loss = setup.options.tol.has_value(),
-                                  .journal = journal};
+                                  .log = log};
   double longest = 0;
   const auto consume = [&](const simd::Block& block, std::size_t number) {
     if (!radius_ && number == 0) longest = std::max(longest, block.radius);
-    simd::learn(params, lanes_[number], block, 0, block.size);
+    simd::learn(params, groups_[number], block, 0, block.size);
   };
   const BlockScheduler::Job job{
-      .lanes = lanes_.size(),
-      .work_per_visit = loader.work_per_visit() * divide_up(lanes_.hyperplanes(), 2),
+      .groups = groups_.size(),
+      .work_per_step = loader.work_per_step() * divide_up(groups_.hyperplanes(), 2),
       .threads = setup.options.threads,
       .fetches = learning_fetches(loader),
-      .lanes_stay = sparse && lanes_.size() > 1,
+      .thread_per_group = sparse && groups_.size() > 1,
       .consume = std::ref(consume)};
-  const std::uint64_t visits =
-      stepwise ? sweep_stepwise(loader, params, sweep) : scheduler_.run(loader, job, sweep.poller);
+  const std::uint64_t steps =
+      stepwise ? run_stepwise(loader, params, range) : scheduler_.run(loader, job, range.poller);
   if (!radius_ && !stepwise) radius_ = longest;
 
-  for (std::size_t k = 0; k < weights.lines.size() && !setup.joint(); ++k) {
+  for (std::size_t k = 0; k < weights.hyperplanes.size() && !setup.joint(); ++k) {
     // A hyperplane at rest still counts towards its average, unless a penalty would have moved it.
-    if (sweep.pass_counts[k].active || regularizer_.active()) continue;
-    weights.lines[k].visits += static_cast<double>(visits);
-    weights.lines[k].clock += static_cast<double>(visits);
+    if (range.epoch_counts[k].active || regularizer_.active()) continue;
+    weights.hyperplanes[k].steps += static_cast<double>(steps);
+    weights.hyperplanes[k].scale_sum += static_cast<double>(steps);
   }
-  return visits;
+  return steps;
 }
 
-std::size_t Primal::bank_width(const Setup& setup, const Sweep& sweep) const {
-  const DataView& data = sweep.examples.data;
-  if (!is_sparse(data) || sweep.on_update) return 1;
+std::size_t Primal::interleaving(const Setup& setup, const StepRange& range) const {
+  const DataView& data = range.examples.data;
+  if (!is_sparse(data) || range.on_update) return 1;
   // Laying out takes a sweep of all weights, which a few rows do not repay.
-  if (weights.banks.width > 1 || 16 * value_count(data) < setup.features)
-    return weights.banks.width;
-  const std::size_t lines = weights.lines.size();
-  if (setup.joint()) return lines;
-  const unsigned threads = threads_for(lines * value_count(data), setup.options.threads);
+  if (weights.layout.width > 1 || 16 * value_count(data) < setup.features)
+    return weights.layout.width;
+  const std::size_t hyperplanes = weights.hyperplanes.size();
+  if (setup.joint()) return hyperplanes;
+  const unsigned threads = threads_for(hyperplanes * value_count(data), setup.options.threads);
   // A row costs about as much for one hyperplane as for four.
-  return std::max(divide_up(lines, threads), std::min<std::size_t>(lines, 4));
+  return std::max(divide_up(hyperplanes, threads), std::min<std::size_t>(hyperplanes, 4));
 }
 
-void Primal::share_out(const Setup& setup, const Sweep& sweep, const BlockLoader& loader,
-                       bool stepwise) {
+void Primal::assign_groups(const Setup& setup, const StepRange& range, const BlockLoader& loader,
+                           bool stepwise) {
   if (setup.joint()) {
-    lanes_.join(weights.lines.size());
+    groups_.join(weights.hyperplanes.size());
   } else if (loader.form == simd::Form::rows && !stepwise) {
     const std::size_t work =
-        sweep.row_order.visits() * loader.work_per_visit() * weights.lines.size();
-    lanes_.group(sweep.pass_counts, threads_for(work, setup.options.threads));
+        range.row_order.steps() * loader.work_per_step() * weights.hyperplanes.size();
+    groups_.group(range.epoch_counts, threads_for(work, setup.options.threads));
   } else {
-    lanes_.follow_banks(sweep.pass_counts, weights.banks.width);
+    groups_.follow_layout(range.epoch_counts, weights.layout.width);
   }
 }
 
 /// One thread, small blocks, and all lanes in step, so that the sweep can end at any visit.
-std::uint64_t Primal::sweep_stepwise(const BlockLoader& loader, simd::UpdateParams params,
-                                     const Sweep& sweep) {
-  Journal* journal = params.journal;
-  news_.resize(weights.lines.size());
-  params.pause = static_cast<bool>(sweep.on_update);
-  if (params.pause) params.journal = &news_;
+std::uint64_t Primal::run_stepwise(const BlockLoader& loader, simd::UpdateParams params,
+                                   const StepRange& range) {
+  UpdateLog* log = params.log;
+  latest_changes_.resize(weights.hyperplanes.size());
+  params.pause = static_cast<bool>(range.on_update);
+  if (params.pause) params.log = &latest_changes_;
   simd::Block& block = scheduler_.own_block();
   const std::size_t most_slots = loader.slots_per_block();
-  const auto fetcher = learning_fetches(loader) ? simd::Fetcher::consumer : simd::Fetcher::staging;
+  const auto fetcher = learning_fetches(loader) ? simd::Fetcher::consumer : simd::Fetcher::loader;
   std::size_t slots = 8;
-  std::uint64_t visits = 0;
-  for (std::size_t first = sweep.first_slot; first < loader.row_order.slots(); first += slots) {
+  std::uint64_t steps = 0;
+  for (std::size_t first = range.first_slot; first < loader.row_order.slots(); first += slots) {
     slots = std::min(2 * slots, most_slots);
-    loader.stage(first, slots, fetcher, block);
-    const std::size_t size = std::min<std::uint64_t>(block.size, sweep.most_visits - visits);
+    loader.load_block(first, slots, fetcher, block);
+    const std::size_t size = std::min<std::uint64_t>(block.size, range.most_steps - steps);
     for (std::size_t i = 0; i < size;) {
-      std::size_t end = params.pause && lanes_.size() > 1 ? i + 1 : size;
-      for (std::size_t number = 0; number < lanes_.size(); ++number) {
-        end = simd::learn(params, lanes_[number], block, i, end);
-        if (!announce(lanes_[number], visits + end, journal, sweep)) return visits + end;
+      std::size_t end = params.pause && groups_.size() > 1 ? i + 1 : size;
+      for (std::size_t number = 0; number < groups_.size(); ++number) {
+        end = simd::learn(params, groups_[number], block, i, end);
+        if (!report_updates(groups_[number], steps + end, log, range)) return steps + end;
       }
       i = end;
     }
-    visits += size;
-    if (visits == sweep.most_visits ||
-        sweep.poller.cancelled_after(size * loader.work_per_visit() * lanes_.hyperplanes())) {
+    steps += size;
+    if (steps == range.most_steps ||
+        range.poller.cancelled_after(size * loader.work_per_step() * groups_.hyperplanes())) {
       break;
     }
   }
-  return visits;
+  return steps;
 }
 
 /// Hands on what the last visit changed, if anything. Returns whether the sweep may go on.
-bool Primal::announce(ClassGroups::Lines lines, std::uint64_t step, Journal* journal,
-                      const Sweep& sweep) {
+bool Primal::report_updates(ClassGroups::Members hyperplanes, std::uint64_t step, UpdateLog* log,
+                            const StepRange& range) {
   std::array<Update, 2> updates;
   std::size_t count = 0;
-  LinearRule unfolded;
-  for (const std::uint32_t k : lines) {
-    if (news_[k].empty()) continue;
-    const Change change = news_[k].back();
-    news_[k].clear();
-    if (journal != nullptr) (*journal)[k].push_back(change);
-    const double* shown = &weights.stored[weights.banks.at(k, 0)];
-    if (sweep.show_weights && regularizer_.active()) {
-      if (count == 0) unfolded = last();
-      shown = &unfolded.weights[k * weights.features];
+  LinearRule true_weights;
+  for (const std::uint32_t k : hyperplanes) {
+    if (latest_changes_[k].empty()) continue;
+    const Change change = latest_changes_[k].back();
+    latest_changes_[k].clear();
+    if (log != nullptr) (*log)[k].push_back(change);
+    const double* shown = &weights.stored[weights.layout.at(k, 0)];
+    if (range.show_weights && regularizer_.active()) {
+      if (count == 0) true_weights = last();
+      shown = &true_weights.weights[k * weights.features];
     }
     updates.at(count++) = {
-        step, change.row, k, change.amount, {shown, weights.features}, weights.lines[k].bias};
+        step, change.row, k, change.amount, {shown, weights.features}, weights.hyperplanes[k].bias};
   }
-  return count == 0 || sweep.on_update({updates.data(), count});
+  return count == 0 || range.on_update({updates.data(), count});
 }
 
 bool Primal::has_mistakes(const Setup& setup, const Examples& examples) const {
   const RowOrder row_order(examples, Order::cyclic, 0, 0, 0);
-  std::vector<PassCounts> pass_counts(setup.problems());
+  std::vector<EpochCounts> epoch_counts(setup.problems());
   CancelPoller unwatched(nullptr);
   bool found = false;
-  Primal(*this).sweep(setup, {.examples = examples,
-                              .row_order = row_order,
-                              .pass_counts = pass_counts,
-                              .poller = unwatched,
-                              .on_update = [&found](std::span<const Update> /*updates*/) {
-                                found = true;
-                                return false;
-                              }});
+  Primal(*this).run(setup, {.examples = examples,
+                            .row_order = row_order,
+                            .epoch_counts = epoch_counts,
+                            .poller = unwatched,
+                            .on_update = [&found](std::span<const Update> /*updates*/) {
+                              found = true;
+                              return false;
+                            }});
   return found;
 }
 
 std::vector<double> Primal::state() const {
-  if (regularizer_.active() || weights.features * weights.lines.size() > largest_state) return {};
+  if (regularizer_.active() || weights.features * weights.hyperplanes.size() > largest_state)
+    return {};
   LinearRule now = weights.last();
   now.weights.insert(now.weights.end(), now.bias.begin(), now.bias.end());
   return std::move(now.weights);
@@ -213,10 +214,10 @@ std::vector<double> Primal::state() const {
 /// Missed clips are made on a copy, so that looking at the weights never changes their future.
 LinearRule Primal::read(LinearRule (Weights::*which)() const) const {
   if (weights.clipped_until.empty()) return (weights.*which)();
-  Weights settled = weights;
+  Weights flushed = weights;
   Regularizer regularizer = regularizer_;
-  settled.settle(regularizer);
-  return (settled.*which)();
+  flushed.flush(regularizer);
+  return (flushed.*which)();
 }
 
 LinearRule Primal::last() const { return read(&Weights::last); }

@@ -16,7 +16,7 @@ class Primal : public Learner {
 
   [[nodiscard]] std::unique_ptr<Learner> clone() const override;
   void begin(Setup& /*setup*/, const Examples& /*examples*/) override { radius_.reset(); }
-  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override;
+  std::uint64_t run(const Setup& setup, const StepRange& range) override;
   [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override;
   [[nodiscard]] std::vector<double> state() const override;
   [[nodiscard]] Rule rule(const Setup& setup) const override;
@@ -31,27 +31,29 @@ class Primal : public Learner {
 
  protected:
   /// Appends every change to `journal`, if there is one.
-  std::uint64_t sweep_into(Journal* journal, const Setup& setup, const Sweep& sweep);
+  std::uint64_t run_logged(UpdateLog* log, const Setup& setup, const StepRange& range);
 
  private:
-  [[nodiscard]] std::size_t bank_width(const Setup& setup, const Sweep& sweep) const;
-  void share_out(const Setup& setup, const Sweep& sweep, const BlockLoader& loader, bool stepwise);
+  [[nodiscard]] std::size_t interleaving(const Setup& setup, const StepRange& range) const;
+  void assign_groups(const Setup& setup, const StepRange& range, const BlockLoader& loader,
+                     bool stepwise);
   /// Whether the learning loops for these rows and lanes fetch ahead by themselves.
   [[nodiscard]] bool learning_fetches(const BlockLoader& loader) const {
-    return loader.form == simd::Form::sparse || lanes_.hyperplanes() == 1;
+    return loader.form == simd::Form::sparse || groups_.hyperplanes() == 1;
   }
-  std::uint64_t sweep_stepwise(const BlockLoader& loader, simd::UpdateParams params,
-                               const Sweep& sweep);
-  bool announce(ClassGroups::Lines lines, std::uint64_t step, Journal* journal, const Sweep& sweep);
+  std::uint64_t run_stepwise(const BlockLoader& loader, simd::UpdateParams params,
+                             const StepRange& range);
+  bool report_updates(ClassGroups::Members hyperplanes, std::uint64_t step, UpdateLog* log,
+                      const StepRange& range);
   [[nodiscard]] LinearRule read(LinearRule (Weights::*which)() const) const;
 
   Regularizer regularizer_;
   BlockScheduler scheduler_;
   /// The longest of the present rows, once a whole pass has measured them.
   std::optional<double> radius_;
-  ClassGroups lanes_;
+  ClassGroups groups_;
   /// The changes of a stepwise sweep's last visit.
-  Journal news_;
+  UpdateLog latest_changes_;
 };
 
 }  // namespace rosenblatt

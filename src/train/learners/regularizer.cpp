@@ -18,12 +18,12 @@ void Regularizer::tabulate() {
   if (l1_step == 0 || !totals_.empty()) return;
   totals_.push_back({0, 0});
   double scale = 1;
-  double clock = 0;
+  double scale_sum = 0;
   for (std::uint32_t age = 0; age < window; ++age) {
     const Total last = totals_.back();
     totals_.push_back(
-        {last.stored + (l1_step / scale), last.average_offset + (clock * l1_step / scale)});
-    clock += scale;
+        {last.stored + (l1_step / scale), last.average_offset + (scale_sum * l1_step / scale)});
+    scale_sum += scale;
     scale *= decay;
   }
 }
@@ -35,10 +35,10 @@ Regularizer::Sums Regularizer::until_zero(double magnitude, std::uint32_t from,
       [&](const Total& total) { return total.stored - totals_[from].stored < magnitude; });
   const auto last = static_cast<std::uint32_t>(reached - totals_.begin()) - 1;
   const Sums whole = between(from, last);
-  const Sums final_visit = between(last, last + 1);
-  const double part = (magnitude - whole.stored) / final_visit.stored;
-  return {magnitude, whole.paid + (part * final_visit.paid),
-          whole.average_offset + (part * final_visit.average_offset)};
+  const Sums final_step = between(last, last + 1);
+  const double part = (magnitude - whole.stored) / final_step.stored;
+  return {magnitude, whole.l1_applied + (part * final_step.l1_applied),
+          whole.average_offset + (part * final_step.average_offset)};
 }
 
 }  // namespace rosenblatt

@@ -25,9 +25,9 @@ class Regularizer {
   [[nodiscard]] bool active() const { return decay < 1 || l1_step > 0; }
 
   /// The change that L1 makes to one stored weight. `paid` is the signed total so far.
-  static double clip(double weight, double paid, double debt, double inverse_scale) {
-    const double down = std::max(0.0, weight - ((debt + paid) * inverse_scale));
-    const double up = std::min(0.0, weight + ((debt - paid) * inverse_scale));
+  static double clip(double weight, double l1_applied, double l1_total, double inverse_scale) {
+    const double down = std::max(0.0, weight - ((l1_total + l1_applied) * inverse_scale));
+    const double up = std::min(0.0, weight + ((l1_total - l1_applied) * inverse_scale));
     const double clipped = weight > 0 ? down : up;
     return weight == 0 ? 0 : clipped - weight;
   }
@@ -36,7 +36,7 @@ class Regularizer {
   /// weighted as the average needs.
   struct Sums {
     double stored = 0;
-    double paid = 0;
+    double l1_applied = 0;
     double average_offset = 0;
   };
 

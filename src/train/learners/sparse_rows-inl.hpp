@@ -26,9 +26,9 @@ class SparseRows {
       : indices_(block.row_indices.data()),
         values_(block.row_values.data()),
         stored_(weights.stored.data()),
-        banks_(weights.banks) {
+        layout_(weights.layout) {
     // Known at compile time, this spares the commonest case a multiplication for each entry.
-    if constexpr (!Interleaved) banks_.width = 1;
+    if constexpr (!Interleaved) layout_.width = 1;
   }
 
   HWY_INLINE void fetch(std::size_t i) const {
@@ -38,14 +38,14 @@ class SparseRows {
 
   /// Asks for what row i needs of `array`, in the bank that holds hyperplane k.
   HWY_INLINE void fetch_weights(std::size_t i, std::size_t k, const double* array) const {
-    prefetch_each(array + banks_.at(k - (k % banks_.width), 0), banks_.width, indices_[i]);
+    prefetch_each(array + layout_.at(k - (k % layout_.width), 0), layout_.width, indices_[i]);
   }
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
-    const double* w = stored_ + banks_.at(k, 0);
+    const double* w = stored_ + layout_.at(k, 0);
     const double* value = values_[i];
     double sum = 0;
-    for (const std::int32_t j : indices_[i]) sum += w[j * banks_.width] * *value++;
+    for (const std::int32_t j : indices_[i]) sum += w[j * layout_.width] * *value++;
     return sum;
   }
 
@@ -53,39 +53,41 @@ class SparseRows {
 
   /// The hyperplanes must share a bank, unless each has its own.
   HWY_INLINE void dot_tile(std::size_t i, std::size_t /*count*/,
-                           std::span<const std::uint32_t> lines, double* out,
+                           std::span<const std::uint32_t> hyperplanes, double* out,
                            std::size_t /*stride*/) const {
-    if (banks_.width == 1) {
-      for (std::size_t g = 0; g < lines.size(); ++g) out[g] = dot(i, lines[g]);
+    if (layout_.width == 1) {
+      for (std::size_t g = 0; g < hyperplanes.size(); ++g) out[g] = dot(i, hyperplanes[g]);
       return;
     }
-    const bool gapless = lines.back() + 1 - lines.front() == lines.size();
-    for (std::size_t g = 0; g < lines.size();) {
-      const std::size_t first = lines[g];
+    const bool gapless = hyperplanes.back() + 1 - hyperplanes.front() == hyperplanes.size();
+    for (std::size_t g = 0; g < hyperplanes.size();) {
+      const std::size_t first = hyperplanes[g];
       double sums[most_vectors * lanes];
-      const std::size_t count = std::min(lines.back() + 1 - first, most_vectors * lanes);
+      const std::size_t count = std::min(hyperplanes.back() + 1 - first, most_vectors * lanes);
       dot_neighbours<most_vectors, lanes>(i, first, count, gapless ? out + g : sums);
       if (gapless) g += most_vectors * lanes;
-      for (; g < lines.size() && lines[g] < first + (most_vectors * lanes); ++g) {
-        out[g] = sums[lines[g] - first];
+      for (; g < hyperplanes.size() && hyperplanes[g] < first + (most_vectors * lanes); ++g) {
+        out[g] = sums[hyperplanes[g] - first];
       }
     }
   }
 
   HWY_INLINE void add(std::size_t i, double amount, std::size_t k, double* array) const {
-    double* HWY_RESTRICT w = array + banks_.at(k, 0);
+    double* HWY_RESTRICT w = array + layout_.at(k, 0);
     const double* value = values_[i];
-    for (const std::int32_t j : indices_[i]) w[j * banks_.width] += amount * *value++;
+    for (const std::int32_t j : indices_[i]) w[j * layout_.width] += amount * *value++;
   }
 
   template <class Visit>
   HWY_INLINE void for_each_weight(std::size_t i, std::size_t k, Visit visit) const {
-    const std::size_t first = banks_.at(k, 0);
-    for (const std::int32_t j : indices_[i]) visit(first + (j * banks_.width));
+    const std::size_t first = layout_.at(k, 0);
+    for (const std::int32_t j : indices_[i]) visit(first + (j * layout_.width));
   }
 
-  void grow(std::size_t /*k*/, Hyperplane& /*line*/, double /*amount*/) const {}
-  [[nodiscard]] static double tolerance(const Hyperplane& /*line*/, double /*margin*/) { return 0; }
+  void grow(std::size_t /*k*/, Hyperplane& /*plane*/, double /*amount*/) const {}
+  [[nodiscard]] static double tolerance(const Hyperplane& /*plane*/, double /*margin*/) {
+    return 0;
+  }
 
  private:
   static constexpr std::size_t most_vectors = 4;
@@ -107,9 +109,9 @@ class SparseRows {
     hn::Vec<decltype(tag)> sums[Vectors];
     ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) sums[v] = hn::Zero(tag);
     const double* value = values_[i];
-    const double* line = stored_ + banks_.at(first, 0);
+    const double* plane = stored_ + layout_.at(first, 0);
     for (const std::int32_t j : indices_[i]) {
-      const double* w = line + (j * banks_.width);
+      const double* w = plane + (j * layout_.width);
       const auto x = hn::Set(tag, *value++);
       ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {
         sums[v] += hn::LoadU(tag, w + offset(v)) * x;
@@ -123,7 +125,7 @@ class SparseRows {
   const std::span<const std::int32_t>* indices_;
   const double* const* values_;
   const double* stored_;
-  Banks banks_;
+  WeightLayout layout_;
 };
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

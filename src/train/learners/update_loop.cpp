@@ -39,13 +39,13 @@ HWY_INLINE bool is_clear(double agreement, double margin, double tolerance) {
 template <class Visits>
 HWY_INLINE double against_the_rest(const UpdateParams& params, const Visits& visitor,
                                    const Block& block, std::size_t i, std::size_t k,
-                                   const Hyperplane& line, double score, double tolerance,
-                                   PassCounts& counts) {
-  const ClassId positive = positive_class(k, params.weights.lines.size());
+                                   const Hyperplane& plane, double score, double tolerance,
+                                   EpochCounts& counts) {
+  const ClassId positive = positive_class(k, params.weights.hyperplanes.size());
   const double y = sign_of(block.labels[i] == positive);
   double shortfall = params.margin - (y * score);
   if (!(shortfall > tolerance && shortfall < HUGE_VAL) || params.exact_loss) [[unlikely]] {
-    shortfall = params.margin - (y * visitor.plain_score(i, k, line, score));
+    shortfall = params.margin - (y * visitor.plain_score(i, k, plane, score));
     if (shortfall < 0) return 0;
   }
   const double amount = params.step.one_vs_rest(block.labels[i], positive, block.sample_weight(i));
@@ -55,35 +55,35 @@ HWY_INLINE double against_the_rest(const UpdateParams& params, const Visits& vis
 }
 
 template <class Rows, bool Penalised>
-HWY_NOINLINE std::size_t learn_one(const UpdateParams& shared_lesson, std::size_t k,
+HWY_NOINLINE std::size_t learn_one(const UpdateParams& shared_params, std::size_t k,
                                    const Block& block, std::size_t from, std::size_t to) {
   // Local copies can stay in registers across the stores to the weights.
-  const UpdateParams params = shared_lesson;
-  Hyperplane line = params.weights.lines[k];
-  PassCounts counts = params.pass_counts[k];
+  const UpdateParams params = shared_params;
+  Hyperplane plane = params.weights.hyperplanes[k];
+  EpochCounts counts = params.epoch_counts[k];
   const Visitor<Rows, Penalised> visitor(params, block, from);
-  const ClassId positive = positive_class(k, params.weights.lines.size());
+  const ClassId positive = positive_class(k, params.weights.hyperplanes.size());
   const ClassId* labels = block.labels.data();
-  visitor.rows.grow(k, line, 0);
-  double tolerance = visitor.rows.tolerance(line, params.margin);
+  visitor.rows.grow(k, plane, 0);
+  double tolerance = visitor.rows.tolerance(plane, params.margin);
   visitor.start_fetching(to);
   for (std::size_t i = from; i < to; ++i) {
     visitor.fetch_ahead_of(i, to, k);
-    visitor.open(i, k, line);
-    const double score = visitor.score(visitor.rows.dot(i, k), line);
+    visitor.open(i, k, plane);
+    const double score = visitor.score(visitor.rows.dot(i, k), plane);
     double amount = 0;
     if (!is_clear<Rows>(sign_of(labels[i] == positive) * score, params.margin, tolerance)) {
-      amount = against_the_rest(params, visitor, block, i, k, line, score, tolerance, counts);
+      amount = against_the_rest(params, visitor, block, i, k, plane, score, tolerance, counts);
     }
-    if (Penalised || amount != 0) visitor.change(i, k, line, amount);
+    if (Penalised || amount != 0) visitor.change(i, k, plane, amount);
     if (amount != 0) {
-      tolerance = visitor.rows.tolerance(line, params.margin);
+      tolerance = visitor.rows.tolerance(plane, params.margin);
       if (params.pause) to = i + 1;
     }
   }
-  visitor.finish(to, line);
-  params.weights.lines[k] = line;
-  params.pass_counts[k] = counts;
+  visitor.finish(to, plane);
+  params.weights.hyperplanes[k] = plane;
+  params.epoch_counts[k] = counts;
   return to;
 }
 
@@ -95,7 +95,7 @@ class Group {
   Group(const UpdateParams& params, std::span<const std::uint32_t> members, const Block& block,
         std::size_t from)
       : params_(params),
-        lines_(params.weights.lines.data()),
+        hyperplanes_(params.weights.hyperplanes.data()),
         members_(members),
         block_(block),
         visitor_(params, block, from),
@@ -109,8 +109,8 @@ class Group {
     dots_ = biases_ + stride_;
     for (std::size_t g = 0; g < members.size(); ++g) {
       classes_[g] = members[g];
-      visitor_.rows.grow(members[g], lines_[members[g]], 0);
-      take_note_of(g);
+      visitor_.rows.grow(members[g], hyperplanes_[members[g]], 0);
+      refresh(g);
     }
   }
 
@@ -121,13 +121,13 @@ class Group {
     for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
       if constexpr (Rows::exact) visitor_.fetch_ahead_of(tile_first_, to, members_[0]);
       tile_end_ = std::min(tile_first_ + tile, to);
-      for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, lines_[k]);
+      for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, hyperplanes_[k]);
       visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
       for (std::size_t i = tile_first_; i < tile_end_; ++i) {
         if (visit(i) && params_.pause) to = tile_end_ = i + 1;
       }
     }
-    for (const std::uint32_t k : members_) visitor_.finish(to, lines_[k]);
+    for (const std::uint32_t k : members_) visitor_.finish(to, hyperplanes_[k]);
     return to;
   }
 
@@ -163,8 +163,8 @@ class Group {
         const std::size_t g = first + std::countr_zero(left);
         const std::size_t k = members_[g];
         updated |= update(i, g,
-                          against_the_rest(params_, visitor_, block_, i, k, lines_[k], scores_[g],
-                                           tolerance_, params_.pass_counts[k]));
+                          against_the_rest(params_, visitor_, block_, i, k, hyperplanes_[k],
+                                           scores_[g], tolerance_, params_.epoch_counts[k]));
       }
     }
     return updated;
@@ -183,15 +183,15 @@ class Group {
       for (std::size_t k = 0; k < scores.size(); ++k) {
         const bool out_of_reach = k != truth && rivals.first_score - scores[k] > doubt;
         if (out_of_reach && rivals.poison == 0) continue;
-        scores[k] = visitor_.plain_score(i, k, lines_[k], scores[k]);
+        scores[k] = visitor_.plain_score(i, k, hyperplanes_[k], scores[k]);
       }
       rivals = TopTwo(scores, truth);
       shortfall = params_.margin - (scores[truth] - rivals.first_score);
       if (shortfall < 0) return false;
     }
     const double amount = params_.step.joint(block_.labels[i], block_.sample_weight(i));
-    params_.pass_counts[0].loss += shortfall;
-    params_.pass_counts[0].updates += amount != 0 ? 1 : 0;
+    params_.epoch_counts[0].loss += shortfall;
+    params_.epoch_counts[0].updates += amount != 0 ? 1 : 0;
     update(i, truth, amount);
     return update(i, rivals.first, -amount);
   }
@@ -208,24 +208,24 @@ class Group {
 
   void change(std::size_t i, std::size_t g, double amount) {
     const std::size_t k = members_[g];
-    const bool moved = visitor_.change(i, k, lines_[k], amount);
-    scales_[g] = lines_[k].scale;
+    const bool moved = visitor_.change(i, k, hyperplanes_[k], amount);
+    scales_[g] = hyperplanes_[k].scale;
     if (!moved) return;
-    take_note_of(g);
+    refresh(g);
     for (std::size_t later = i + 1; later < tile_end_; ++later) {
       dots_[((later - tile_first_) * stride_) + g] = visitor_.rows.dot(later, k);
     }
   }
 
-  void take_note_of(std::size_t g) {
-    const Hyperplane& line = lines_[members_[g]];
-    scales_[g] = line.scale;
-    biases_[g] = line.bias;
-    tolerance_ = std::max(tolerance_, visitor_.rows.tolerance(line, params_.margin));
+  void refresh(std::size_t g) {
+    const Hyperplane& plane = hyperplanes_[members_[g]];
+    scales_[g] = plane.scale;
+    biases_[g] = plane.bias;
+    tolerance_ = std::max(tolerance_, visitor_.rows.tolerance(plane, params_.margin));
   }
 
   const UpdateParams& params_;
-  Hyperplane* lines_;
+  Hyperplane* hyperplanes_;
   std::span<const std::uint32_t> members_;
   const Block& block_;
   Visitor<Rows, Penalised> visitor_;
@@ -243,25 +243,25 @@ class Group {
 };
 
 template <class Rows>
-std::size_t learn_rows(const UpdateParams& params, std::span<const std::uint32_t> lines,
+std::size_t learn_rows(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,
                        const Block& block, std::size_t from, std::size_t to) {
   const bool penalised = params.regularizer.active();
-  if (lines.size() == 1) {
-    return penalised ? learn_one<Rows, true>(params, lines[0], block, from, to)
-                     : learn_one<Rows, false>(params, lines[0], block, from, to);
+  if (hyperplanes.size() == 1) {
+    return penalised ? learn_one<Rows, true>(params, hyperplanes[0], block, from, to)
+                     : learn_one<Rows, false>(params, hyperplanes[0], block, from, to);
   }
-  return penalised ? Group<Rows, true>(params, lines, block, from).learn(from, to)
-                   : Group<Rows, false>(params, lines, block, from).learn(from, to);
+  return penalised ? Group<Rows, true>(params, hyperplanes, block, from).learn(from, to)
+                   : Group<Rows, false>(params, hyperplanes, block, from).learn(from, to);
 }
 
-std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_t> lines,
+std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,
                         const Block& block, std::size_t from, std::size_t to) {
-  if (block.form == Form::columns) return learn_narrow(params, lines[0], block, from, to);
-  if (block.form == Form::rows) return learn_rows<DenseRows>(params, lines, block, from, to);
-  if (lines.size() == 1 && params.weights.banks.width == 1 && !params.regularizer.active()) {
-    return learn_one<SparseRows<false>, false>(params, lines[0], block, from, to);
+  if (block.form == Form::columns) return learn_narrow(params, hyperplanes[0], block, from, to);
+  if (block.form == Form::rows) return learn_rows<DenseRows>(params, hyperplanes, block, from, to);
+  if (hyperplanes.size() == 1 && params.weights.layout.width == 1 && !params.regularizer.active()) {
+    return learn_one<SparseRows<false>, false>(params, hyperplanes[0], block, from, to);
   }
-  return learn_rows<SparseRows<true>>(params, lines, block, from, to);
+  return learn_rows<SparseRows<true>>(params, hyperplanes, block, from, to);
 }
 
 }  // namespace
@@ -273,9 +273,9 @@ namespace rosenblatt::simd {
 
 HWY_EXPORT(learn_block);
 
-std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> lines,
+std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,
                   const Block& block, std::size_t from, std::size_t to) {
-  return from == to ? to : HWY_DYNAMIC_DISPATCH(learn_block)(params, lines, block, from, to);
+  return from == to ? to : HWY_DYNAMIC_DISPATCH(learn_block)(params, hyperplanes, block, from, to);
 }
 
 }  // namespace rosenblatt::simd

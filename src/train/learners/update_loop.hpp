@@ -5,7 +5,7 @@
 #include <span>
 
 #include "linalg/block.hpp"
-#include "train/learners/pass_counts.hpp"
+#include "train/learners/epoch_counts.hpp"
 #include "train/learners/step_size.hpp"
 #include "train/learners/weights.hpp"
 
@@ -15,16 +15,17 @@ namespace rosenblatt::simd {
 struct UpdateParams {
   Weights& weights;
   const Regularizer& regularizer;
-  std::span<PassCounts> pass_counts;
+  std::span<EpochCounts> epoch_counts;
   StepSize step;
   double margin = 0;
-  bool intercept = true;
+  /// 0 if there is no bias to learn.
+  double intercept_rate = 1;
   bool joint = false;
   /// Take the loss from the plain loop's scores, because a decision to stop will rest on it.
   bool exact_loss = false;
   /// Return after the first visit that updates.
   bool pause = false;
-  Journal* journal = nullptr;
+  UpdateLog* log = nullptr;
 };
 
 /// The most hyperplanes that dense rows score in one sweep, with all sums in registers.
@@ -34,7 +35,7 @@ inline constexpr std::size_t max_group = 5;
 /// decisions. Returns the position after the last visit made. Throws NotFinite.
 ///
 /// The `columns` form takes one hyperplane at a time, and neither joint training nor a penalty.
-std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> lines,
+std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,
                   const Block& block, std::size_t from, std::size_t to);
 
 }  // namespace rosenblatt::simd

@@ -18,14 +18,13 @@ namespace rosenblatt::simd::HWY_NAMESPACE {
 
 /// Does to the bias, the average and the journal what an update of `amount` calls for. `ahead`
 /// counts the visits that `line` has made but not yet recorded.
-HWY_INLINE void record_update(const UpdateParams& params, std::size_t k, Hyperplane& line,
+HWY_INLINE void record_update(const UpdateParams& params, std::size_t k, Hyperplane& plane,
                               RowIndex row, double amount, double ahead) {
-  if (params.intercept) {
-    line.bias += amount;
-    line.bias_offset += (line.visits + ahead) * amount;
-  }
-  if (params.journal != nullptr) [[unlikely]] {
-    (*params.journal)[k].push_back({static_cast<std::uint64_t>(line.visits + ahead), row, amount});
+  const double bias_change = amount * params.intercept_rate;
+  plane.bias += bias_change;
+  plane.bias_offset += (plane.steps + ahead) * bias_change;
+  if (params.log != nullptr) [[unlikely]] {
+    (*params.log)[k].push_back({static_cast<std::uint64_t>(plane.steps + ahead), row, amount});
   }
 }
 
@@ -57,99 +56,100 @@ class Visitor {
       if (!block_.fetch_weights || soon >= end) return;
       rows.fetch_weights(soon, k, weights_.stored.data());
       // Only an update needs the lags, and a recent one is a sign that they come often.
-      if (i < lags_wanted_until_ && weights_.banks.width == 1)
+      if (i < fetch_offsets_until_ && weights_.layout.width == 1)
         rows.fetch_weights(soon, k, weights_.average_offset.data());
     }
   }
 
-  HWY_INLINE void open(std::size_t i, std::size_t k, const Hyperplane& line) const {
+  HWY_INLINE void open(std::size_t i, std::size_t k, const Hyperplane& plane) const {
     if constexpr (Penalised && Rows::exact) {
       if (!clips_) return;
       rows.for_each_weight(i, k, [&](std::size_t position) HWY_ATTR {
-        weights_.catch_up(position, line.age, params_.regularizer);
+        weights_.catch_up(position, plane.age, params_.regularizer);
       });
     }
   }
 
-  [[nodiscard]] HWY_INLINE static double score(double dot, const Hyperplane& line) {
-    return (Penalised ? dot * line.scale : dot) + line.bias;
+  [[nodiscard]] HWY_INLINE static double score(double dot, const Hyperplane& plane) {
+    return (Penalised ? dot * plane.scale : dot) + plane.bias;
   }
 
-  [[nodiscard]] HWY_INLINE double plain_score(std::size_t i, std::size_t k, const Hyperplane& line,
+  [[nodiscard]] HWY_INLINE double plain_score(std::size_t i, std::size_t k, const Hyperplane& plane,
                                               double fast_score) const {
-    const double plain = Rows::exact ? fast_score : score(rows.plain_dot(i, k), line);
+    const double plain = Rows::exact ? fast_score : score(rows.plain_dot(i, k), plane);
     if (!std::isfinite(plain)) throw NotFinite{};
     return plain;
   }
 
   /// Adds `amount` times the row, which may be 0 under a penalty, and applies the penalty.
   /// Returns whether the stored weights changed.
-  HWY_INLINE bool change(std::size_t i, std::size_t k, Hyperplane& line, double amount) const {
+  HWY_INLINE bool change(std::size_t i, std::size_t k, Hyperplane& plane, double amount) const {
     if constexpr (Penalised) {
       const Regularizer& regularizer = params_.regularizer;
-      line.scale *= regularizer.decay;
-      const bool folds = line.age == 0 || line.age >= regularizer.window;
-      if (folds) [[unlikely]] {
-        Hyperplane copy = line;
-        weights_.fold(k, copy, regularizer);
-        line = copy;
+      plane.scale *= regularizer.decay;
+      const bool rescales = plane.age == 0 || plane.age >= regularizer.window;
+      if (rescales) [[unlikely]] {
+        Hyperplane copy = plane;
+        weights_.rescale(k, copy, regularizer);
+        plane = copy;
       }
-      if (amount != 0) add(i, k, line, amount, amount / line.scale, 0);
-      line.debt += regularizer.l1_step;
+      if (amount != 0) add(i, k, plane, amount, amount / plane.scale, 0);
+      plane.l1_total += regularizer.l1_step;
       // A sparse row can leave its clips to `catch_up`, unless it has just moved the weights.
-      if (clips_ && (!Rows::exact || amount != 0)) clip(i, k, line);
-      line.clock += line.scale;
-      line.visits += 1;
-      line.age += 1;
-      return folds || clips_ || amount != 0;
+      if (clips_ && (!Rows::exact || amount != 0)) clip(i, k, plane);
+      plane.scale_sum += plane.scale;
+      plane.steps += 1;
+      plane.age += 1;
+      return rescales || clips_ || amount != 0;
     } else {
-      add(i, k, line, amount, amount, static_cast<double>(i - from_));
+      add(i, k, plane, amount, amount, static_cast<double>(i - from_));
       return true;
     }
   }
 
-  HWY_INLINE void finish(std::size_t end, Hyperplane& line) const {
+  HWY_INLINE void finish(std::size_t end, Hyperplane& plane) const {
     if constexpr (!Penalised) {
-      line.visits += static_cast<double>(end - from_);
-      line.clock += static_cast<double>(end - from_);
+      plane.steps += static_cast<double>(end - from_);
+      plane.scale_sum += static_cast<double>(end - from_);
     }
   }
 
   Rows rows;
 
  private:
-  HWY_INLINE void add(std::size_t i, std::size_t k, Hyperplane& line, double amount,
+  HWY_INLINE void add(std::size_t i, std::size_t k, Hyperplane& plane, double amount,
                       double stored_amount, double ahead) const {
     rows.add(i, stored_amount, k, weights_.stored.data());
     if (!weights_.average_offset.empty()) {
-      rows.add(i, (line.clock + ahead) * stored_amount, k, weights_.average_offset.data());
-      lags_wanted_until_ = i + 6;
+      rows.add(i, (plane.scale_sum + ahead) * stored_amount, k, weights_.average_offset.data());
+      fetch_offsets_until_ = i + 6;
     }
-    rows.grow(k, line, stored_amount);
-    record_update(params_, k, line, block_.rows[i], amount, ahead);
+    rows.grow(k, plane, stored_amount);
+    record_update(params_, k, plane, block_.rows[i], amount, ahead);
   }
 
-  HWY_INLINE void clip(std::size_t i, std::size_t k, const Hyperplane& line) const {
+  HWY_INLINE void clip(std::size_t i, std::size_t k, const Hyperplane& plane) const {
     double* stored = weights_.stored.data();
-    double* paid = weights_.paid.data();
+    double* l1_applied = weights_.l1_applied.data();
     double* average_offset = weights_.average_offset.data();
-    const auto clip_one = [=, debt = line.debt, scale = line.scale,
-                           inverse = 1 / line.scale](std::size_t position) HWY_ATTR {
-      const double moved = Regularizer::clip(stored[position], paid[position], debt, inverse);
+    const auto clip_one = [=, l1_total = plane.l1_total, scale = plane.scale,
+                           inverse = 1 / plane.scale](std::size_t position) HWY_ATTR {
+      const double moved =
+          Regularizer::clip(stored[position], l1_applied[position], l1_total, inverse);
       stored[position] += moved;
-      paid[position] += scale * moved;
+      l1_applied[position] += scale * moved;
       return moved;
     };
     if (weights_.average_offset.empty()) {
       rows.for_each_weight(i, k, clip_one);
     } else {
-      rows.for_each_weight(i, k, [=, clock = line.clock](std::size_t position) HWY_ATTR {
-        average_offset[position] += clock * clip_one(position);
+      rows.for_each_weight(i, k, [=, scale_sum = plane.scale_sum](std::size_t position) HWY_ATTR {
+        average_offset[position] += scale_sum * clip_one(position);
       });
     }
     if constexpr (Rows::exact) {
       rows.for_each_weight(i, k, [&](std::size_t position) HWY_ATTR {
-        weights_.clipped_until[position] = line.age + 1;
+        weights_.clipped_until[position] = plane.age + 1;
       });
     }
   }
@@ -159,7 +159,7 @@ class Visitor {
   const Block& block_;
   std::size_t from_;
   std::size_t ahead_;
-  mutable std::size_t lags_wanted_until_ = 0;
+  mutable std::size_t fetch_offsets_until_ = 0;
   bool clips_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 class Voted final : public Primal {
  public:
-  explicit Voted(const Setup& setup) : Primal(setup), journal_(setup.hyperplanes()) {}
+  explicit Voted(const Setup& setup) : Primal(setup), log_(setup.hyperplanes()) {}
 
   [[nodiscard]] std::unique_ptr<Learner> clone() const override {
     return std::make_unique<Voted>(*this);
@@ -19,23 +19,25 @@ class Voted final : public Primal {
 
   void begin(Setup& /*setup*/, const Examples& examples) override { data_ = examples.data; }
 
-  std::uint64_t sweep(const Setup& setup, const Sweep& sweep) override {
-    return sweep_into(&journal_, setup, sweep);
+  std::uint64_t run(const Setup& setup, const StepRange& range) override {
+    return run_logged(&log_, setup, range);
   }
 
   void end(const Setup& setup) override {
     kept_ = std::get<VotedRule>(rule(setup));
-    journal_.clear();
+    log_.clear();
   }
 
   [[nodiscard]] Rule rule(const Setup& setup) const override {
-    if (journal_.empty()) return kept_;
+    if (log_.empty()) return kept_;
     constexpr RowIndex unused = ~RowIndex{0};
     std::vector<RowIndex> place(row_count(data_), unused);
     std::vector<RowIndex> support;
-    VotedRule rule{.intercept = setup.options.intercept, .scaling = setup.scaling};
-    for (std::size_t k = 0; k < journal_.size(); ++k) {
-      const std::vector<Change>& changes = journal_[k];
+    VotedRule rule{.intercept = setup.options.intercept,
+                   .intercept_rate = setup.options.intercept_rate,
+                   .scaling = setup.scaling};
+    for (std::size_t k = 0; k < log_.size(); ++k) {
+      const std::vector<Change>& changes = log_[k];
       auto& votes = rule.votes.emplace_back();
       votes.reserve(changes.size());
       for (std::size_t at = 0; at < changes.size(); ++at) {
@@ -46,7 +48,7 @@ class Voted final : public Primal {
         }
         const auto replaced = at + 1 < changes.size()
                                   ? changes[at + 1].visit
-                                  : static_cast<std::uint64_t>(weights.lines[k].visits);
+                                  : static_cast<std::uint64_t>(weights.hyperplanes[k].steps);
         votes.push_back({place[row], amount, replaced - visit});
       }
     }
@@ -56,7 +58,7 @@ class Voted final : public Primal {
 
  private:
   DataView data_;
-  Journal journal_;
+  UpdateLog log_;
   VotedRule kept_;
 };
 

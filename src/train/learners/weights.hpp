@@ -18,12 +18,12 @@ namespace rosenblatt {
 struct alignas(cache_line) Hyperplane {
   double bias = 0;
   double bias_offset = 0;
-  double visits = 0;
+  double steps = 0;
   /// The sum of `scale` over the visits since the last fold.
-  double clock = 0;
+  double scale_sum = 0;
   double scale = 1;
   /// What L1 would have taken by now from a weight that never reached 0.
-  double debt = 0;
+  double l1_total = 0;
   /// At least the length of the stored weights, or NaN if not known. It only sets tolerances.
   double length = 0;
   /// Visits since the last fold, or 0 if the next visit opens a window.
@@ -34,14 +34,14 @@ struct alignas(cache_line) Hyperplane {
 /// Where each weight lies. Hyperplanes are kept in banks, and within a bank feature by feature.
 /// Dense rows want each hyperplane in one piece, which is a width of 1. Sparse rows want wide
 /// banks, so that one cache line serves a feature in many classes, but a bank for each thread.
-struct Banks {
-  Banks(std::size_t features, std::size_t width);
+struct WeightLayout {
+  WeightLayout(std::size_t features, std::size_t width);
 
-  [[nodiscard]] std::size_t at(std::size_t line, std::size_t feature) const {
-    return (line / width * size) + (line % width) + (feature * width);
+  [[nodiscard]] std::size_t at(std::size_t plane, std::size_t feature) const {
+    return (plane / width * size) + (plane % width) + (feature * width);
   }
   /// The length of an array for so many hyperplanes, with room to read a vector past the last.
-  [[nodiscard]] std::size_t room_for(std::size_t lines) const;
+  [[nodiscard]] std::size_t room_for(std::size_t hyperplanes) const;
 
   std::size_t width;
   std::size_t size;
@@ -49,10 +49,10 @@ struct Banks {
 
 /// All hyperplanes of the primal form, in the units of the scaled features.
 struct Weights {
-  Weights(std::size_t features, std::size_t line_count, bool averaged);
+  Weights(std::size_t features, std::size_t hyperplane_count, bool averaged);
 
   /// New features start at 0.
-  void lay_out(std::size_t bank_width, std::size_t new_features);
+  void lay_out(std::size_t interleaving, std::size_t new_features);
   /// Makes room for what L1 keeps, and with `lazy` for clipping weights only when they are read.
   void prepare(Regularizer& regularizer, bool lazy);
 
@@ -64,17 +64,17 @@ struct Weights {
     if (weight == 0 || from == age) return;
     const Regularizer::Sums missed = regularizer.missed(std::abs(weight), from, age);
     stored[position] -= std::copysign(missed.stored, weight);
-    paid[position] -= std::copysign(missed.paid, weight);
+    l1_applied[position] -= std::copysign(missed.l1_applied, weight);
     if (!average_offset.empty())
       average_offset[position] -= weight > 0 ? missed.average_offset : -missed.average_offset;
   }
 
   /// Ends a line's window: catches all its weights up, and stores them multiplied by `scale`.
-  void fold(std::size_t k, Hyperplane& line, const Regularizer& regularizer);
+  void rescale(std::size_t k, Hyperplane& plane, const Regularizer& regularizer);
   /// Folds every line, after which the stored weights are the true ones.
-  void settle(Regularizer& regularizer);
+  void flush(Regularizer& regularizer);
   /// Starts L1's account afresh. The weights must be settled.
-  void forgive_debt();
+  void reset_l1();
 
   /// The present weights, or their mean over all visits. Missed clips must have been made.
   [[nodiscard]] LinearRule last() const;
@@ -82,15 +82,15 @@ struct Weights {
   /// Starts afresh from these weights.
   void assign(const LinearRule& rule);
   /// Follows `assign`: takes `sum` as the total of the weights over this many earlier visits.
-  void assign_history(const LinearRule& sum, double visits);
+  void assign_history(const LinearRule& sum, double steps);
 
   std::size_t features = 0;
-  Banks banks;
-  std::vector<Hyperplane> lines;
+  WeightLayout layout;
+  std::vector<Hyperplane> hyperplanes;
   /// Zero-padded, so that whole vectors can be read. The others are laid out alike, or empty.
   Buffer<double> stored;
   Buffer<double> average_offset;
-  Buffer<double> paid;
+  Buffer<double> l1_applied;
   Buffer<std::uint32_t> clipped_until;
 };
 

@@ -16,11 +16,11 @@ using Clock = std::chrono::steady_clock;
 /// Whose turn it is in each lane, and whether the threads are getting in each other's way.
 class Turns {
  public:
-  explicit Turns(std::size_t lanes) : lanes_(lanes) {}
+  explicit Turns(std::size_t groups) : groups_(groups) {}
 
   /// Returns false if the pass was abandoned.
-  bool wait(std::size_t lane, std::size_t block) {
-    const auto ready = [&] { return lanes_[lane].next.load(std::memory_order_acquire) == block; };
+  bool wait(std::size_t group, std::size_t block) {
+    const auto ready = [&] { return groups_[group].next.load(std::memory_order_acquire) == block; };
     for (unsigned spins = 0; spins < 200; ++spins) {
       if (ready()) return true;
       simd::spin_pause();
@@ -35,19 +35,19 @@ class Turns {
     return true;
   }
 
-  void pass_on(std::size_t lane, std::size_t block) {
-    lanes_[lane].next.store(block + 1, std::memory_order_release);
+  void pass_on(std::size_t group, std::size_t block) {
+    groups_[group].next.store(block + 1, std::memory_order_release);
   }
 
   void abandon() { abandoned_ = true; }
   [[nodiscard]] bool crowded() const { return crowded_.load(std::memory_order_relaxed); }
 
  private:
-  struct alignas(cache_line) Lane {
+  struct alignas(cache_line) Turn {
     std::atomic<std::size_t> next{0};
   };
 
-  std::vector<Lane> lanes_;
+  std::vector<Turn> groups_;
   std::atomic<bool> crowded_{false};
   std::atomic<bool> abandoned_{false};
 };
@@ -64,7 +64,7 @@ bool CancelPoller::cancelled_after(std::size_t work) {
   return cancelled_;
 }
 
-std::size_t BlockLoader::work_per_visit() const {
+std::size_t BlockLoader::work_per_step() const {
   constexpr std::size_t overhead = 8;
   const std::size_t values = value_count(examples.data) / row_count(examples.data);
   return (form == simd::Form::sparse ? 4 * values : values) + overhead;
@@ -79,8 +79,8 @@ std::size_t BlockLoader::slots_per_block() const {
   return round_up(divide_up(size, values + 4), 4);
 }
 
-void BlockLoader::stage(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
-                        simd::Block& block) const {
+void BlockLoader::load_block(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
+                             simd::Block& block) const {
   constexpr std::size_t values_in_cache = 80'000;
   if (value_count(examples.data) < values_in_cache && !lookups.far) fetcher = simd::Fetcher::nobody;
   slots = std::min(slots, row_order.slots() - first_slot);
@@ -88,14 +88,14 @@ void BlockLoader::stage(std::size_t first_slot, std::size_t slots, simd::Fetcher
   block.contiguous = row_order.contiguous();
   block.rows.resize(slots);
   block.size = row_order.fill(first_slot, slots, block.rows.data());
-  simd::stage(examples, transform, {fetcher, radius, lookups}, block);
+  simd::load_block(examples, transform, {fetcher, radius, lookups}, block);
 }
 
 std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, CancelPoller& poller) {
-  const std::size_t work = loader.row_order.visits() * job.work_per_visit;
+  const std::size_t work = loader.row_order.steps() * job.work_per_step;
   // Beyond a few threads for each lane, the extra ones would only wait for their turn.
   const auto threads =
-      static_cast<unsigned>(std::min<std::size_t>(threads_for(work, job.threads), job.lanes + 3));
+      static_cast<unsigned>(std::min<std::size_t>(threads_for(work, job.threads), job.groups + 3));
   const std::size_t slots = loader.slots_per_block();
   const std::size_t blocks = divide_up(loader.row_order.slots(), slots);
   if (threads == 1) return run_alone({loader, job, poller, slots, 0, blocks});
@@ -103,77 +103,78 @@ std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, Cance
   blocks_.resize(std::max<std::size_t>(blocks_.size(), threads));
   const ThreadPool pool;
   // Long enough to repay starting the threads, and short enough to change one's mind.
-  constexpr std::size_t work_per_leg = 12'000'000;
-  const std::size_t legs = std::clamp<std::size_t>(work / work_per_leg, 1, divide_up(blocks, 32));
-  ThreadTuner& pace = tuner_ ? *tuner_ : tuner_.emplace(work < work_per_leg / 4);
-  std::size_t visits = 0;
-  for (std::size_t number = 0; number < legs && !poller.cancelled(); ++number) {
+  constexpr std::size_t work_per_slice = 12'000'000;
+  const std::size_t slices =
+      std::clamp<std::size_t>(work / work_per_slice, 1, divide_up(blocks, 32));
+  ThreadTuner& tuner = tuner_ ? *tuner_ : tuner_.emplace(work < work_per_slice / 4);
+  std::size_t steps = 0;
+  for (std::size_t number = 0; number < slices && !poller.cancelled(); ++number) {
     const Slice slice{
-        loader, job, poller, slots, blocks * number / legs, blocks * (number + 1) / legs};
+        loader, job, poller, slots, blocks * number / slices, blocks * (number + 1) / slices};
     const Clock::time_point start = Clock::now();
-    const bool threaded = pace.threaded();
+    const bool threaded = tuner.threaded();
     const auto run_threaded =
-        job.lanes_stay ? &BlockScheduler::run_side_by_side : &BlockScheduler::run_in_turns;
+        job.thread_per_group ? &BlockScheduler::run_side_by_side : &BlockScheduler::run_in_turns;
     const std::size_t made = threaded ? (this->*run_threaded)(slice, threads) : run_alone(slice);
-    pace.note(std::chrono::duration<double>(Clock::now() - start).count() /
-              static_cast<double>(made + 1));
-    visits += made;
+    tuner.note(std::chrono::duration<double>(Clock::now() - start).count() /
+               static_cast<double>(made + 1));
+    steps += made;
   }
-  return visits;
+  return steps;
 }
 
-std::size_t BlockScheduler::run_lanes(const Slice& slice, std::size_t first_lane,
-                                      std::size_t end_lane, simd::Block& block,
-                                      CancelPoller& poller) {
+std::size_t BlockScheduler::run_groups(const Slice& slice, std::size_t first_group,
+                                       std::size_t end_group, simd::Block& block,
+                                       CancelPoller& poller) {
   const Job& job = slice.job;
-  const simd::Fetcher fetcher = job.fetches ? simd::Fetcher::consumer : simd::Fetcher::staging;
-  std::size_t visits = 0;
+  const simd::Fetcher fetcher = job.fetches ? simd::Fetcher::consumer : simd::Fetcher::loader;
+  std::size_t steps = 0;
   for (std::size_t number = slice.first_block; number < slice.end_block; ++number) {
-    slice.loader.stage(number * slice.slots_per_block, slice.slots_per_block, fetcher, block);
-    for (std::size_t lane = first_lane; lane < end_lane; ++lane) job.consume(block, lane);
-    visits += block.size;
-    if (poller.cancelled_after(block.size * job.work_per_visit)) break;
+    slice.loader.load_block(number * slice.slots_per_block, slice.slots_per_block, fetcher, block);
+    for (std::size_t group = first_group; group < end_group; ++group) job.consume(block, group);
+    steps += block.size;
+    if (poller.cancelled_after(block.size * job.work_per_step)) break;
   }
-  return visits;
+  return steps;
 }
 
 std::size_t BlockScheduler::run_alone(const Slice& slice) {
-  return run_lanes(slice, 0, slice.job.lanes, own_block(), slice.poller);
+  return run_groups(slice, 0, slice.job.groups, own_block(), slice.poller);
 }
 
 std::size_t BlockScheduler::run_side_by_side(const Slice& slice, unsigned threads) {
-  std::atomic<std::size_t> visits{0};
-  parallel_for(slice.job.lanes, threads, [&](std::size_t lane, unsigned worker) {
+  std::atomic<std::size_t> steps{0};
+  parallel_for(slice.job.groups, threads, [&](std::size_t group, unsigned worker) {
     // All lanes must end on the same visit, so a cancellation waits for the end of the leg.
     CancelPoller unwatched(nullptr);
-    visits = run_lanes(slice, lane, lane + 1, blocks_[worker], unwatched);
+    steps = run_groups(slice, group, group + 1, blocks_[worker], unwatched);
   });
-  slice.poller.cancelled_after(visits * slice.job.work_per_visit);
-  return visits;
+  slice.poller.cancelled_after(steps * slice.job.work_per_step);
+  return steps;
 }
 
 std::size_t BlockScheduler::run_in_turns(const Slice& slice, unsigned threads) {
   const Job& job = slice.job;
   const std::size_t block_count = slice.end_block - slice.first_block;
-  Turns turns(job.lanes);
+  Turns turns(job.groups);
   std::atomic<std::size_t> next_block{0};
-  std::atomic<std::size_t> visits{0};
+  std::atomic<std::size_t> steps{0};
 
   const auto take_blocks = [&](unsigned worker) {
     simd::Block& block = blocks_[worker];
     while (worker == 0 || !turns.crowded()) {
       const std::size_t number = next_block++;
       if (number >= block_count) return;
-      slice.loader.stage((slice.first_block + number) * slice.slots_per_block,
-                         slice.slots_per_block, simd::Fetcher::staging, block);
-      for (std::size_t lane = 0; lane < job.lanes; ++lane) {
-        if (!turns.wait(lane, number)) return;
-        job.consume(block, lane);
-        turns.pass_on(lane, number);
+      slice.loader.load_block((slice.first_block + number) * slice.slots_per_block,
+                              slice.slots_per_block, simd::Fetcher::loader, block);
+      for (std::size_t group = 0; group < job.groups; ++group) {
+        if (!turns.wait(group, number)) return;
+        job.consume(block, group);
+        turns.pass_on(group, number);
       }
-      visits += block.size;
+      steps += block.size;
       // Blocks that are already taken still run, so a cancelled pass ends on a block's edge.
-      if (worker == 0 && slice.poller.cancelled_after(block.size * job.work_per_visit)) {
+      if (worker == 0 && slice.poller.cancelled_after(block.size * job.work_per_step)) {
         next_block = block_count;
       }
     }
@@ -186,7 +187,7 @@ std::size_t BlockScheduler::run_in_turns(const Slice& slice, unsigned threads) {
       throw;
     }
   });
-  return visits;
+  return steps;
 }
 
 }  // namespace rosenblatt

@@ -39,11 +39,11 @@ struct BlockLoader {
   simd::Lookups lookups{};
 
   /// Multiply-adds, or their equal in time, for one visit and one hyperplane.
-  [[nodiscard]] std::size_t work_per_visit() const;
+  [[nodiscard]] std::size_t work_per_step() const;
   /// As many visits as fit in a core's own cache, with room to spare.
   [[nodiscard]] std::size_t slots_per_block() const;
-  void stage(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
-             simd::Block& block) const;
+  void load_block(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
+                  simd::Block& block) const;
 };
 
 /// Runs an inherently serial pass on several cores. Threads take alternate blocks: while one
@@ -53,14 +53,14 @@ struct BlockLoader {
 class BlockScheduler {
  public:
   struct Job {
-    std::size_t lanes = 1;
-    std::size_t work_per_visit = 0;
+    std::size_t groups = 1;
+    std::size_t work_per_step = 0;
     unsigned threads = 0;
     /// Whether `consume` heeds `Block::fetch_ahead`.
     bool fetches = false;
     /// Whether a lane's weights are more to move than its rows. Threads then take a lane each.
-    bool lanes_stay = false;
-    std::function<void(const simd::Block&, std::size_t lane)> consume;
+    bool thread_per_group = false;
+    std::function<void(const simd::Block&, std::size_t group)> consume;
   };
 
   BlockScheduler() = default;
@@ -86,8 +86,8 @@ class BlockScheduler {
   };
 
   /// Takes the lanes `[first_lane, end_lane)` through a leg, on the calling thread.
-  static std::size_t run_lanes(const Slice& slice, std::size_t first_lane, std::size_t end_lane,
-                               simd::Block& block, CancelPoller& poller);
+  static std::size_t run_groups(const Slice& slice, std::size_t first_group, std::size_t end_group,
+                                simd::Block& block, CancelPoller& poller);
   std::size_t run_alone(const Slice& slice);
   std::size_t run_side_by_side(const Slice& slice, unsigned threads);
   std::size_t run_in_turns(const Slice& slice, unsigned threads);

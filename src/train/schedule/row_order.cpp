@@ -8,13 +8,13 @@ namespace rosenblatt {
 
 RowOrder::RowOrder(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t pass,
                    std::uint64_t batch)
-    : order_(order), visits_(examples.size()), subset_(examples.subset) {
+    : order_(order), steps_(examples.size()), subset_(examples.subset) {
   if (order != Order::shuffle && order != Order::random) return;
   key_ = Random(Random(seed, pass).next(), batch).next();
-  if (order == Order::shuffle) shuffle_ = simd::Shuffle(visits_, key_);
+  if (order == Order::shuffle) shuffle_ = simd::Shuffle(steps_, key_);
 }
 
-RowOrder::RowOrder(std::span<const RowIndex> rows) : visits_(rows.size()), subset_(rows) {}
+RowOrder::RowOrder(std::span<const RowIndex> rows) : steps_(rows.size()), subset_(rows) {}
 
 std::size_t RowOrder::fill(std::size_t first, std::size_t count, RowIndex* rows) const {
   if (order_ == Order::shuffle) {
@@ -22,7 +22,7 @@ std::size_t RowOrder::fill(std::size_t first, std::size_t count, RowIndex* rows)
   } else if (order_ == Order::random) {
     Random random(key_);
     random.skip(first);
-    for (std::size_t i = 0; i < count; ++i) rows[i] = static_cast<RowIndex>(random.below(visits_));
+    for (std::size_t i = 0; i < count; ++i) rows[i] = static_cast<RowIndex>(random.below(steps_));
   } else {
     std::iota(rows, rows + count, static_cast<RowIndex>(first));
   }

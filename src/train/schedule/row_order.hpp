@@ -20,10 +20,10 @@ class RowOrder {
   /// Visits exactly these rows.
   explicit RowOrder(std::span<const RowIndex> rows);
 
-  [[nodiscard]] std::size_t visits() const { return visits_; }
+  [[nodiscard]] std::size_t steps() const { return steps_; }
   /// The positions in the pass. A shuffle leaves a few of them empty.
   [[nodiscard]] std::size_t slots() const {
-    return order_ == Order::shuffle ? shuffle_.slots() : visits_;
+    return order_ == Order::shuffle ? shuffle_.slots() : steps_;
   }
   /// Whether each row follows the last in memory.
   [[nodiscard]] bool contiguous() const {
@@ -35,7 +35,7 @@ class RowOrder {
 
  private:
   Order order_ = Order::cyclic;
-  std::size_t visits_ = 0;
+  std::size_t steps_ = 0;
   std::span<const RowIndex> subset_;
   std::uint64_t key_ = 0;
   simd::Shuffle shuffle_;

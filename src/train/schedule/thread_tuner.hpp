@@ -10,32 +10,32 @@ namespace rosenblatt {
 class ThreadTuner {
  public:
   /// Short legs start alone, so that a run is over, or well under way, before it pays for a trial.
-  explicit ThreadTuner(bool short_legs)
-      : leader_(!short_legs), legs_to_trial_(short_legs ? 24 : 2) {}
+  explicit ThreadTuner(bool short_slices)
+      : leader_(!short_slices), slices_to_trial_(short_slices ? 24 : 2) {}
 
   /// Whether the next leg should use threads: the faster way, but now and then the other.
-  [[nodiscard]] bool threaded() const { return legs_to_trial_ == 0 ? !leader_ : leader_; }
+  [[nodiscard]] bool threaded() const { return slices_to_trial_ == 0 ? !leader_ : leader_; }
 
   /// Takes the time of the leg that `threaded` chose.
-  void note(double seconds_per_visit) {
-    if (legs_to_trial_ > 0) {
-      --legs_to_trial_;
-      leading_time_ = seconds_per_visit;
+  void note(double seconds_per_step) {
+    if (slices_to_trial_ > 0) {
+      --slices_to_trial_;
+      leading_time_ = seconds_per_step;
       return;
     }
-    const double ratio = seconds_per_visit / leading_time_;
+    const double ratio = seconds_per_step / leading_time_;
     // A lone thread leaves cores to others, so it wins a near tie.
     const bool overtakes = ratio < (leader_ ? 1.03 : 0.93);
     if (overtakes) leader_ = !leader_;
     // The more a trial lost, the longer until the next: they cost about 2% of the time.
-    legs_to_trial_ =
+    slices_to_trial_ =
         overtakes ? 6 : 6 + static_cast<unsigned>(std::clamp(50 * (ratio - 1), 0.0, 100.0));
   }
 
  private:
   bool leader_;
   double leading_time_ = 0;
-  unsigned legs_to_trial_;
+  unsigned slices_to_trial_;
 };
 
 }  // namespace rosenblatt

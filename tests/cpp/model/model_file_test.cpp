@@ -130,7 +130,7 @@ TEST(ModelFile, SaysWhatIsWrong) {
       {"x,y\n1,2\n", "not a Rosenblatt model"},
       {"{\"a\": 1}", "not a Rosenblatt model"},
       {"{\"a\": " + std::string(1'000'000, '['), "nested"},
-      {edited(sound, "\"version\": 1", "\"version\": 2"), "version 2, which is newer"},
+      {edited(sound, "\"version\": 2", "\"version\": 3"), "version 3, which is newer"},
       {edited(sound, "[1,2]", "[1]"), "'weights' should hold 2 numbers"},
       {edited(sound, "[1,2]", "[1,1e999]"), "no finite number"},
       {edited(sound, "[1,2]", "[1,2,]"), "no finite number"},

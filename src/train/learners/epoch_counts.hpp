@@ -1,3 +1,4 @@
+// What learning records: the counts of an epoch, and the updates themselves.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@ namespace rosenblatt {
 
 /// One problem's part in the current pass. One-vs-rest has a problem for each hyperplane; joint
 /// training has one in all.
-struct alignas(cache_line) PassCounts {
+struct alignas(cache_line) EpochCounts {
   std::uint64_t updates = 0;
   double loss = 0;
   /// False once the problem has converged or levelled off. It is then no longer scored.
@@ -26,6 +27,6 @@ struct Change {
 };
 
 /// The changes to each hyperplane, in order.
-using Journal = std::vector<std::vector<Change>>;
+using UpdateLog = std::vector<std::vector<Change>>;
 
 }  // namespace rosenblatt

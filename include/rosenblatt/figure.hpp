@@ -1,3 +1,4 @@
+// A figure as a list of shapes, which SVG and matplotlib both draw.
 #pragma once
 
 #include <cstdint>

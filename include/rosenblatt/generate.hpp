@@ -1,3 +1,4 @@
+// Synthetic data sets for teaching and testing.
 #pragma once
 
 #include <cstddef>

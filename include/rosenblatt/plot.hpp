@@ -1,3 +1,4 @@
+// Figures of models, of separability and of training.
 #pragma once
 
 #include <array>
@@ -58,7 +59,7 @@ struct PlotOptions {
 [[nodiscard]] Figure verdict_figure(const Separability& verdict, const NamedRows& rows,
                                     const PlotOptions& options = {});
 
-/// The updates of each pass as a share of its visits, and any error on the validation rows.
+/// The updates of each epoch as a share of its steps, and any error on the validation rows.
 [[nodiscard]] Figure learning_curve(std::span<const Pass> history, const std::string& title = {});
 
 }  // namespace rosenblatt

@@ -1,3 +1,4 @@
+// Whether a hyperplane can split the classes, with evidence either way.
 #pragma once
 
 #include <cstddef>

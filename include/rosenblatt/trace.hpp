@@ -1,3 +1,5 @@
+// A run of the plain perceptron on two classes, update by update, as the textbook tabulates it.
+// `trace_output.hpp` turns one into tables, pictures and a player.
 #pragma once
 
 #include <cstddef>
@@ -11,9 +13,6 @@
 #include "rosenblatt/options.hpp"
 #include "rosenblatt/plot.hpp"
 #include "rosenblatt/separability.hpp"
-
-// A run of the plain perceptron on two classes, update by update, as the textbook tabulates it.
-// `trace_output.hpp` turns one into tables, pictures and a player.
 
 namespace rosenblatt {
 
@@ -63,7 +62,7 @@ struct ProofStep {
 /// The state after an update, or at the start as update 0.
 struct TraceStep {
   std::uint64_t update = 0;
-  /// Rows visited so far.
+  /// The steps so far, one for each row looked at.
   std::uint64_t step = 0;
   /// The position of the misclassified row, and its y(w·x + b) before the update.
   std::size_t row = 0;
@@ -94,7 +93,7 @@ struct TraceSetup {
 
 struct TraceResult {
   StopReason stop_reason = StopReason::converged;
-  /// Rows visited, those of the last clean pass included.
+  /// The steps, those of the last clean epoch included.
   std::uint64_t visits = 0;
   TraceStep last;
   /// After a `cycle`: the last this many updates led back to where they began.

@@ -1,3 +1,4 @@
+// A trace as a table, a picture, or a page that plays it.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The same few vector operations on doubles and on BigFloat, so that the solver is written once.
 #pragma once
 
 #include <cmath>
@@ -7,9 +8,7 @@
 #include "hulls/big_float.hpp"
 #include "linalg/vectors.hpp"
 
-// The same few operations on doubles and on wide numbers, so that the solver is written once.
-
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 using simd::add_multiple;
 using simd::add_multiples;
@@ -20,7 +19,7 @@ using std::abs;
 using std::sqrt;
 
 template <class A, class B>
-[[nodiscard]] BigFloat wide_product(const A* a, const B* b, std::size_t count) {
+[[nodiscard]] BigFloat big_float_product(const A* a, const B* b, std::size_t count) {
   BigFloat sum;
   for (std::size_t at = 0; at < count; ++at) sum += BigFloat(a[at]) * b[at];
   return sum;
@@ -28,13 +27,13 @@ template <class A, class B>
 
 [[nodiscard]] inline BigFloat inner_product(const BigFloat* a, const BigFloat* b,
                                             std::size_t count) {
-  return wide_product(a, b, count);
+  return big_float_product(a, b, count);
 }
 
 template <class Left, class Right>
 void inner_products(const Left& a, const Right& b, std::size_t count, BigFloat* out) {
   for (const auto* left : a) {
-    for (const auto* right : b) *out++ = wide_product(right, left, count);
+    for (const auto* right : b) *out++ = big_float_product(right, left, count);
   }
 }
 
@@ -62,4 +61,4 @@ template <class Real>
   return inner_product(a.data(), b.data(), a.size());
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// A 384-bit floating-point type on MPFR, for what doubles cannot resolve.
 #pragma once
 
 #include <mpfr.h>
@@ -6,7 +7,7 @@
 #include <compare>
 #include <cstddef>
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// A floating-point number of 384 bits whose exponent does not overflow. It lives wholly in the
 /// object, so that arithmetic allocates nothing.
@@ -86,4 +87,4 @@ inline constexpr double roundoff = 0x1p-53;
 template <>
 inline constexpr double roundoff<BigFloat> = 0x1p-384;
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// Checks a search's limits, and runs several searches side by side within them.
 #include "hulls/budget.hpp"
 
 #include <algorithm>
@@ -5,13 +6,11 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "base/parallel.hpp"
-
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
-/// What workers share. Only the caller's thread may speak to the real observer.
-struct Team {
+/// What workers share. Only the caller's thread may call the user's observer.
+struct SharedProgress {
   std::size_t tasks = 0;
   std::atomic<std::size_t> next{0};
   std::atomic<std::size_t> finished{0};
@@ -20,37 +19,37 @@ struct Team {
   std::condition_variable changed;
 };
 
-class Relay : public Observer {
+class WorkerObserver : public Observer {
  public:
-  Relay(Team& team, Observer* observer) : team_(team), observer_(observer) {}
+  WorkerObserver(SharedProgress& shared, Observer* observer) : shared_(shared), observer_(observer) {}
 
   bool cancelled() override {
-    if (observer_ != nullptr && !team_.stopped) {
-      observer_->on_progress("Judging classes", team_.finished, team_.tasks);
-      if (observer_->cancelled()) team_.stopped = true;
+    if (observer_ != nullptr && !shared_.stopped) {
+      observer_->on_progress("Judging classes", shared_.finished, shared_.tasks);
+      if (observer_->cancelled()) shared_.stopped = true;
     }
-    return team_.stopped;
+    return shared_.stopped;
   }
 
   /// Goes on listening for Ctrl-C while the others finish.
-  void await_team() {
-    std::unique_lock lock(team_.mutex);
-    while (team_.finished < team_.tasks && !cancelled()) {
-      team_.changed.wait_for(lock, std::chrono::milliseconds(20));
+  void await_others() {
+    std::unique_lock lock(shared_.mutex);
+    while (shared_.finished < shared_.tasks && !cancelled()) {
+      shared_.changed.wait_for(lock, std::chrono::milliseconds(20));
     }
   }
 
  private:
-  Team& team_;
+  SharedProgress& shared_;
   Observer* observer_;
 };
 
 }  // namespace
 
-Budget::Budget(const SeparabilityOptions& options, Observer* observer)
-    : seconds_(options.time_limit),
-      memory_mb_(options.memory_mb),
-      threads_(options.threads),
+Budget::Budget(const Resources& resources, Observer* observer)
+    : seconds_(resources.time_limit),
+      memory_mb_(resources.memory_mb),
+      threads_(resources.threads),
       observer_(observer) {
   if (seconds_ && !(*seconds_ > 0)) throw OptionError("the time limit must be more than 0 seconds");
   if (memory_mb_ == 0) throw OptionError("the memory limit must be at least 1 megabyte");
@@ -85,26 +84,26 @@ void Budget::for_each(std::size_t tasks, std::size_t work,
   if (tasks == 1) return body(0, *this);
   const unsigned available = threads_for(work, threads_);
   const auto workers = static_cast<unsigned>(std::min<std::size_t>(available, tasks));
-  Team team{.tasks = tasks};
+  SharedProgress shared{.tasks = tasks};
   run_workers(workers, [&](unsigned worker) {
-    Relay relay(team, worker == 0 ? observer_ : nullptr);
+    WorkerObserver observer(shared, worker == 0 ? observer_ : nullptr);
     Budget share = *this;
     share.threads_ = available / workers;
-    share.observer_ = &relay;
+    share.observer_ = &observer;
     try {
-      for (std::size_t task = team.next++; task < tasks; task = team.next++) {
+      for (std::size_t task = shared.next++; task < tasks; task = shared.next++) {
         body(task, share);
-        const std::scoped_lock lock(team.mutex);
-        ++team.finished;
-        team.changed.notify_one();
+        const std::scoped_lock lock(shared.mutex);
+        ++shared.finished;
+        shared.changed.notify_one();
       }
-      if (worker == 0) relay.await_team();
+      if (worker == 0) observer.await_others();
     } catch (...) {
       // Only the first failure counts: the others are stopped by it.
-      if (!team.stopped.exchange(true)) throw;
+      if (!shared.stopped.exchange(true)) throw;
     }
   });
-  if (team.stopped) throw Interrupted();
+  if (shared.stopped) throw Interrupted();
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

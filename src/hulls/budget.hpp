@@ -1,5 +1,7 @@
+// The time, memory and threads that a nearest-point search may use.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -7,15 +9,23 @@
 #include <optional>
 #include <string_view>
 
-#include "rosenblatt/separability.hpp"
+#include "base/parallel.hpp"
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/observer.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
-/// The time, memory and threads that a search may use, and its line to the observer.
+struct Resources {
+  std::optional<double> time_limit;
+  std::uint64_t memory_mb = 2048;
+  unsigned threads = 0;
+};
+
+/// Holds a search to its resources, reports its progress, and lets the observer cancel it.
 class Budget {
  public:
   /// Throws OptionError for a limit that is not positive.
-  Budget(const SeparabilityOptions& options, Observer* observer);
+  Budget(const Resources& resources, Observer* observer);
 
   [[nodiscard]] unsigned threads() const { return threads_; }
   [[nodiscard]] bool allows_bytes(std::size_t bytes) const { return bytes >> 20U < memory_mb_; }
@@ -41,4 +51,14 @@ class Budget {
   Observer* observer_;
 };
 
-}  // namespace rosenblatt::geometry
+/// Calls `work(first, end)` on one range of the `count` items for each thread. From call to call a
+/// thread tends to get the same range, which is then still in its cache.
+template <class Work>
+void parallel_ranges(std::size_t count, unsigned threads, Work work) {
+  const std::size_t ranges = std::min<std::size_t>(threads, count);
+  parallel_for(ranges, threads, [&](std::size_t range, unsigned /*worker*/) {
+    work(count * range / ranges, count * (range + 1) / ranges);
+  });
+}
+
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// A Cholesky factorisation M = L L' that is updated as M gains or loses a row and column.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 
 #include "hulls/arithmetic.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// The factor L of a matrix L L' that gains and loses a row and column at a time, each in time
 /// proportional to the square of its size.
@@ -105,4 +106,4 @@ class Cholesky {
   std::vector<Vector> columns_;
 };
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

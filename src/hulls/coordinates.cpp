@@ -1,3 +1,4 @@
+// Products of many dense and sparse points, arranged to share loads and threads.
 #include "hulls/coordinates.hpp"
 
 #include <algorithm>
@@ -5,9 +6,9 @@
 
 #include "base/buffer.hpp"
 #include "hulls/arithmetic.hpp"
-#include "hulls/in_runs.hpp"
+#include "hulls/budget.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 template <class Real, class Value>
@@ -24,9 +25,9 @@ Real sparse_dot(const Coordinates& point, const Value* vector) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/// Points by their kind, and where each stood.
-struct Kinds {
-  explicit Kinds(Points points) {
+/// The positions of the dense points, with their values, and of the sparse ones.
+struct ByStorage {
+  explicit ByStorage(Points points) {
     values.reserve(points.size());
     dense.reserve(points.size());
     for (std::size_t at = 0; at < points.size(); ++at) {
@@ -40,22 +41,22 @@ struct Kinds {
   std::vector<std::size_t> sparse;
 };
 
-/// Calls `work(first, part)` on a run of the points for each thread.
+/// Calls `work(first, part)` on a range of the points for each thread.
 template <class Work>
-void share_out(Points points, std::size_t times, unsigned limit, Work work) {
+void split_among_threads(Points points, std::size_t times, unsigned limit, Work work) {
   // Reading a value takes longer than to multiply by it several times.
   const std::size_t values = points.empty() ? 0 : points.size() * points.back()->values.size();
   const unsigned threads = threads_at_hand(values * (4 + times) / 16, limit);
-  in_runs(points.size(), threads, [&](std::size_t first, std::size_t end) {
+  parallel_ranges(points.size(), threads, [&](std::size_t first, std::size_t end) {
     work(first, points.subspan(first, end - first));
   });
 }
 
 /// A few sparse points side by side, with a line for each dimension that any of them uses. One walk
 /// over another point then gives its products with them all.
-class Table {
+class SparseTable {
  public:
-  Table(Points points, std::vector<std::uint32_t>& places)
+  SparseTable(Points points, std::vector<std::uint32_t>& places)
       : points_(points), width_(round_up(points.size(), 8)), places_(places) {
     std::uint32_t lines = 1;
     for (const Coordinates* point : points) {
@@ -72,13 +73,13 @@ class Table {
     }
   }
 
-  ~Table() {
+  ~SparseTable() {
     for (const Coordinates* point : points_) {
       for (const std::uint32_t index : point->indices) places_[index] = 0;
     }
   }
-  Table(const Table&) = delete;
-  Table& operator=(const Table&) = delete;
+  SparseTable(const SparseTable&) = delete;
+  SparseTable& operator=(const SparseTable&) = delete;
 
   /// Writes the products of the chosen others, which are sparse. A dense point here counts as 0.
   template <class Real>
@@ -115,7 +116,7 @@ class Table {
 template <class Real>
 std::vector<Real> dot_each(Points points, const std::vector<Real>& vector, unsigned threads) {
   std::vector<Real> products(points.size());
-  share_out(points, 1, threads, [&](std::size_t first, Points part) {
+  split_among_threads(points, 1, threads, [&](std::size_t first, Points part) {
     // A dense point waits until there are enough to share the loads of `vector`.
     constexpr std::size_t batch = 32;
     std::array<const double*, batch> waiting;
@@ -141,11 +142,11 @@ template <class Real>
 std::vector<Real> dot_pairs(Points many, Points few, std::vector<std::uint32_t>& places,
                             unsigned threads) {
   std::vector<Real> products(many.size() * few.size());
-  const Kinds right(few);
-  const Table table(few, places);
-  share_out(many, few.size(), threads, [&](std::size_t first, Points part) {
+  const ByStorage right(few);
+  const SparseTable table(few, places);
+  split_among_threads(many, few.size(), threads, [&](std::size_t first, Points part) {
     Real* const out = products.data() + (first * few.size());
-    const Kinds left(part);
+    const ByStorage left(part);
     if (!right.sparse.empty()) table.multiply(part, left.sparse, out);
     for (const std::size_t i : left.sparse) {
       for (const std::size_t t : right.dense) {
@@ -167,12 +168,12 @@ std::vector<Real> dot_pairs(Points many, Points few, std::vector<std::uint32_t>&
 
 template <class Real>
 void add_each(Points points, std::span<const Real> factors, std::vector<Real>& vector) {
-  const Kinds kinds(points);
+  const ByStorage sorted(points);
   std::vector<Real> dense_factors;
-  dense_factors.reserve(kinds.dense.size());
-  for (const std::size_t i : kinds.dense) dense_factors.push_back(factors[i]);
-  add_multiples(vector.data(), dense_factors.data(), kinds.values, vector.size());
-  for (const std::size_t i : kinds.sparse) {
+  dense_factors.reserve(sorted.dense.size());
+  for (const std::size_t i : sorted.dense) dense_factors.push_back(factors[i]);
+  add_multiples(vector.data(), dense_factors.data(), sorted.values, vector.size());
+  for (const std::size_t i : sorted.sparse) {
     const auto& [values, indices] = *points[i];
     const Real& factor = factors[i];
     for (std::size_t at = 0; at < values.size(); ++at) vector[indices[at]] += factor * values[at];
@@ -186,4 +187,4 @@ template std::vector<BigFloat> dot_pairs(Points, Points, std::vector<std::uint32
 template void add_each(Points, std::span<const double>, std::vector<double>&);
 template void add_each(Points, std::span<const BigFloat>, std::vector<BigFloat>&);
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// Dense or sparse points, and their products, taken many at a time.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// A point whose coordinates are exact as doubles. With no `indices`, `values` holds all of them.
 struct Coordinates {
@@ -18,7 +19,7 @@ struct Coordinates {
 using Points = std::span<const Coordinates* const>;
 
 // These take many points at once, which lets them share loads and threads. `Real` is double or
-// Wide.
+// BigFloat.
 
 /// Each point times `vector`.
 template <class Real>
@@ -35,4 +36,4 @@ template <class Real>
 template <class Real>
 void add_each(Points points, std::span<const Real> factors, std::vector<Real>& vector);
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,8 @@
+// Turns constraints into points, and a nearest point back into a hyperplane.
+//
+//   two hulls:  a = y (x - shift) * scale, in the hull of its side
+//   one hull:   a = y (x * scale, 1)
+//   K classes:  a = (x, 1) at the row's own class and -(x, 1) at its rival (Kesler's construction)
 #include "hulls/embedding.hpp"
 
 #include <algorithm>
@@ -5,9 +10,8 @@
 #include <limits>
 
 #include "data/rows.hpp"
-#include "hulls/in_runs.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 /// The power of two that brings `size` to between a half and 1.
@@ -27,15 +31,15 @@ double exact_centre(double low, double high) {
 Embedding::Embedding(const Problem& problem, Metric metric, double cap)
     : problem_(problem),
       groups_(problem.joint() || metric == Metric::novikoff ? 1 : 2),
-      axis_of_column_(problem.sample.columns(), unused) {
-  const PointSet& sample = problem.sample;
+      axis_of_column_(problem.points.columns(), unused) {
+  const PointSet& points = problem.points;
   const bool novikoff = metric == Metric::novikoff;
   double widest = novikoff ? 1 : 0;
   double narrowest = std::numeric_limits<double>::infinity();
-  axes_.reserve(sample.columns());
-  for (std::size_t j = 0; j < sample.columns(); ++j) {
-    const double shift = novikoff ? 0 : exact_centre(sample.lowest(j), sample.highest(j));
-    const double range = std::max(shift - sample.lowest(j), sample.highest(j) - shift);
+  axes_.reserve(points.columns());
+  for (std::size_t j = 0; j < points.columns(); ++j) {
+    const double shift = novikoff ? 0 : exact_centre(points.lowest(j), points.highest(j));
+    const double range = std::max(shift - points.lowest(j), points.highest(j) - shift);
     if (range == 0) continue;
     axis_of_column_[j] = static_cast<std::uint32_t>(axes_.size());
     axes_.push_back({j, shift, range});
@@ -51,14 +55,14 @@ Embedding::Embedding(const Problem& problem, Metric metric, double cap)
     for (Axis& axis : axes_) axis.scale = axis.range > cap ? scale(axis.range) : common;
   } else {
     for (Axis& axis : axes_) {
-      axis.scale = normaliser(metric == Metric::range ? axis.range : sample.magnitude(axis.column));
+      axis.scale = normaliser(metric == Metric::range ? axis.range : points.magnitude(axis.column));
     }
   }
   width_ = axes_.size() + (groups_ == 1 ? 1 : 0);
   range_ratio_ = widest / narrowest;
 }
 
-double Embedding::swing(const LinearRule& rule) const {
+double Embedding::range_weighted_norm(const LinearRule& rule) const {
   double length = groups_ == 1 ? rule.bias[0] : 0;
   for (const Axis& axis : axes_)
     length = std::hypot(length, rule.weights[axis.column] * axis.range);
@@ -66,20 +70,20 @@ double Embedding::swing(const LinearRule& rule) const {
 }
 
 Vertex Embedding::vertex(Constraint constraint) const {
-  const PointSet& sample = problem_.sample;
+  const PointSet& points = problem_.points;
   const bool second_hull = groups_ == 2 && !problem_.is_positive(constraint.row);
   Vertex vertex{constraint, static_cast<std::uint8_t>(second_hull)};
 
   // A shifted column has no zeros, so the stored values are all that need visiting. Where they are
   // zero is hard to predict, so no loop branches on it.
   std::size_t count = 1;
-  for_each_value(sample.data(), constraint.row,
+  for_each_value(points.data(), constraint.row,
                  [&](std::size_t /*j*/, double value) { count += value != 0 ? 1 : 0; });
   count *= problem_.joint() ? 2 : 1;
   const auto for_each_coordinate = [&](auto visit) {
     problem_.for_each_score(constraint, [&](std::size_t plane, double sign) {
       const std::size_t first = plane * width_;
-      for_each_value(sample.data(), constraint.row, [&, sign, first](std::size_t j, double value) {
+      for_each_value(points.data(), constraint.row, [&, sign, first](std::size_t j, double value) {
         const std::uint32_t at = axis_of_column_[j];
         if (at != unused) visit(first + at, sign * (value - axes_[at].shift) * axes_[at].scale);
       });
@@ -109,10 +113,10 @@ Vertex Embedding::vertex(Constraint constraint) const {
 
 std::vector<Vertex> Embedding::vertices(std::span<const Constraint> constraints,
                                         unsigned threads) const {
-  const DataView& data = problem_.sample.data();
+  const DataView& data = problem_.points.data();
   const std::size_t work = constraints.size() * (64 + (4 * value_count(data) / row_count(data)));
   std::vector<Vertex> all(constraints.size());
-  in_runs(all.size(), threads_at_hand(work, threads), [&](std::size_t first, std::size_t end) {
+  parallel_ranges(all.size(), threads_at_hand(work, threads), [&](std::size_t first, std::size_t end) {
     for (std::size_t at = first; at < end; ++at) all[at] = vertex(constraints[at]);
   });
   return all;
@@ -121,7 +125,7 @@ std::vector<Vertex> Embedding::vertices(std::span<const Constraint> constraints,
 template <class Real>
 LinearRule Embedding::rule(const std::vector<Real>& direction,
                            const std::array<Real, 2>& levels) const {
-  const std::size_t columns = problem_.sample.columns();
+  const std::size_t columns = problem_.points.columns();
   const Real half_gap = groups_ == 1 ? levels[0] : (levels[0] + levels[1]) * 0.5;
   LinearRule rule{std::vector<double>(columns * problem_.hyperplanes), {}};
   for (std::size_t plane = 0; plane < problem_.hyperplanes; ++plane) {
@@ -143,4 +147,4 @@ template LinearRule Embedding::rule(const std::vector<double>&, const std::array
 template LinearRule Embedding::rule(const std::vector<BigFloat>&,
                                     const std::array<BigFloat, 2>&) const;
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// Poses a question about separability as a search for the point of a hull nearest the origin.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 #include "hulls/coordinates.hpp"
 #include "hulls/problem.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// A constraint as a point a. A direction x meets it to the extent a . x.
 struct Vertex {
@@ -48,7 +49,7 @@ class Embedding {
   [[nodiscard]] double range_ratio() const { return range_ratio_; }
 
   /// The length of a rule's weights when each is multiplied by its column's range.
-  [[nodiscard]] double swing(const LinearRule& rule) const;
+  [[nodiscard]] double range_weighted_norm(const LinearRule& rule) const;
 
   [[nodiscard]] Vertex vertex(Constraint constraint) const;
   [[nodiscard]] std::vector<Vertex> vertices(std::span<const Constraint> constraints,
@@ -79,4 +80,4 @@ class Embedding {
   double range_ratio_ = 1;
 };
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

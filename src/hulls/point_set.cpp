@@ -1,3 +1,4 @@
+// Checks the rows, cuts them into slices, and measures their ranges and radius.
 #include "hulls/point_set.hpp"
 
 #include <cmath>
@@ -10,7 +11,7 @@
 #include "data/rows.hpp"
 #include "hulls/big_float.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -52,12 +53,12 @@ std::vector<RowIndex> rows_that_count(const Examples& examples) {
 }
 
 /// For rows whose squares overflow a double.
-double wide_radius(const PointSet& sample, const Budget& budget) {
+double big_float_radius(const PointSet& points, const Budget& budget) {
   BigFloat largest;
-  for (std::size_t position = 0; position < sample.size(); ++position) {
+  for (std::size_t position = 0; position < points.size(); ++position) {
     budget.poll();
     BigFloat square = 1;
-    for_each_value(sample.data(), sample.row(position),
+    for_each_value(points.data(), points.row(position),
                    [&](std::size_t /*j*/, double value) { square += BigFloat(value) * value; });
     largest = std::max(largest, square);
   }
@@ -99,7 +100,7 @@ PointSet PointSet::only(ClassId first, ClassId second, const Budget& budget) con
 }
 
 void PointSet::measure(const Budget& budget) {
-  // Slices steer the search, so their size must not depend on how the values are stored.
+  // The search depends on where slices end, so their size must not depend on how the values are stored.
   const std::size_t width = column_count(data_);
   slice_rows_ = std::clamp<std::size_t>(2'000'000 / (width + 1), 4096, 131'072);
 
@@ -129,7 +130,7 @@ void PointSet::measure(const Budget& budget) {
     finite = finite && extent.finite;
   }
   if (!finite) check_values(data_);
-  radius_ = finite ? std::sqrt(largest_square + 1) : wide_radius(*this, budget);
+  radius_ = finite ? std::sqrt(largest_square + 1) : big_float_radius(*this, budget);
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

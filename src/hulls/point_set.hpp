@@ -1,3 +1,4 @@
+// The rows that a search looks at, with the range of each column over them.
 #pragma once
 
 #include <algorithm>
@@ -8,9 +9,8 @@
 #include "hulls/budget.hpp"
 #include "rosenblatt/labels.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
-/// The rows under judgement, with the range of each column over them.
 class PointSet {
  public:
   /// Throws DataError for a label beyond `classes`, a value that is not finite, and the like.
@@ -33,7 +33,7 @@ class PointSet {
   /// The largest |(x, 1)|.
   [[nodiscard]] double radius() const { return radius_; }
 
-  /// Passes over the rows go slice by slice, so that they can stop early and be interrupted.
+  /// Scans of the rows go slice by slice, so that they can stop early and be interrupted.
   [[nodiscard]] std::size_t slices() const;
   [[nodiscard]] std::size_t slice_start(std::size_t slice) const {
     return std::min(slice * slice_rows_, size_);
@@ -56,4 +56,4 @@ class PointSet {
   double radius_ = 1;
 };
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

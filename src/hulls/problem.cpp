@@ -1,3 +1,4 @@
+// Scores the rows under a rule, and bounds the rounding error of those scores.
 #include "hulls/problem.hpp"
 
 #include <cmath>
@@ -5,11 +6,11 @@
 
 #include "rosenblatt/predict.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 double Problem::lead_error(const LinearRule& rule) const {
   constexpr double underflow = std::numeric_limits<double>::min();
-  const std::size_t columns = sample.columns();
+  const std::size_t columns = points.columns();
   double worst = 0;
   for (std::size_t plane = 0; plane < hyperplanes; ++plane) {
     double size = std::abs(rule.bias[plane]) + underflow;
@@ -17,7 +18,7 @@ double Problem::lead_error(const LinearRule& rule) const {
     for (std::size_t j = 0; j < columns; ++j) {
       const double weight = std::abs(rule.weights[(plane * columns) + j]);
       if (weight == 0) continue;
-      size += (weight * (sample.magnitude(j) + underflow)) + underflow;
+      size += (weight * (points.magnitude(j) + underflow)) + underflow;
       ++roundings;
     }
     if (!std::isfinite(4 * size)) return std::numeric_limits<double>::infinity();
@@ -31,10 +32,10 @@ double Problem::lead_error(const LinearRule& rule) const {
 Buffer<double> Problem::scores(const LinearRule& rule, std::size_t slice,
                                const Budget& budget) const {
   budget.poll();
-  const Matrix rows = sample.slice(slice);
+  const Matrix rows = points.slice(slice);
   Buffer<double> all(row_count(rows.view()) * hyperplanes);
   apply(LinearView{rule.weights, rule.bias}, rows.view(), {.scores = all}, budget.threads());
   return all;
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

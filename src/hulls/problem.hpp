@@ -1,3 +1,7 @@
+// Separability as a set of constraints: find a linear rule under which every lead is positive.
+//
+// A lead is a row's functional margin: y (w . x + b) for two classes, and for more, the score of
+// the row's own class less that of a rival class.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +13,7 @@
 #include "hulls/point_set.hpp"
 #include "rosenblatt/model.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// The demand that a row be on its own side or, in a joint problem, that it outscore a rival.
 struct Constraint {
@@ -37,19 +41,19 @@ using Combination = std::vector<Term>;
 
 /// Asks for a linear rule under which every lead is positive.
 struct Problem {
-  const PointSet& sample;
+  const PointSet& points;
   /// 1 for the class `positive` against the rest, and otherwise one for each class.
   std::size_t hyperplanes = 1;
   ClassId positive = 1;
 
   [[nodiscard]] bool joint() const { return hyperplanes > 1; }
-  [[nodiscard]] bool is_positive(RowIndex row) const { return sample.label(row) == positive; }
+  [[nodiscard]] bool is_positive(RowIndex row) const { return points.label(row) == positive; }
 
   /// Calls `visit(hyperplane, sign)` for the one or two scores that add up to a lead.
   template <class Visit>
   void for_each_score(Constraint constraint, Visit visit) const {
     if (!joint()) return visit(std::size_t{0}, is_positive(constraint.row) ? 1.0 : -1.0);
-    visit(static_cast<std::size_t>(sample.label(constraint.row)), 1.0);
+    visit(static_cast<std::size_t>(points.label(constraint.row)), 1.0);
     visit(static_cast<std::size_t>(constraint.rival), -1.0);
   }
 
@@ -67,16 +71,16 @@ struct Problem {
                    const Budget& budget, Visit visit) const {
     const Buffer<double> all = scores(rule, slice, budget);
     const double* score = all.data();
-    const std::size_t end = sample.slice_start(slice + 1);
-    for (std::size_t at = sample.slice_start(slice); at < end; ++at, score += hyperplanes) {
-      const RowIndex row = sample.row(at);
+    const std::size_t end = points.slice_start(slice + 1);
+    for (std::size_t at = points.slice_start(slice); at < end; ++at, score += hyperplanes) {
+      const RowIndex row = points.row(at);
       if (!joint()) {
         // Arithmetic, since a branch on the label could not be predicted.
         const double lead = *score * ((2 * static_cast<int>(is_positive(row))) - 1);
         if (lead < cutoff) visit(Lead{lead, {row}});
         continue;
       }
-      const ClassId own = sample.label(row);
+      const ClassId own = points.label(row);
       for (ClassId rival = 0; rival < static_cast<ClassId>(hyperplanes); ++rival) {
         const double lead = score[own] - score[rival];
         if (rival != own && lead < cutoff) visit(Lead{lead, {row, rival}});
@@ -85,4 +89,4 @@ struct Problem {
   }
 };
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,9 @@
+// Finds the nearest point among many rows, by running Wolfe's method on a few at a time.
+//
+//   minimise |x|^2 over x = sum of weight_i a_i, with weights >= 0 that add up to 1 in each hull
+//
+// Solve on a small pool of vertices; scan the rows for those with a . x least; refill the pool with
+// them; stop when the scan finds none that would bring x nearer.
 #include "hulls/search.hpp"
 
 #include <algorithm>
@@ -9,15 +15,15 @@
 
 #include "hulls/wolfe.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
-using End = Finding::End;
+using End = SearchResult::End;
 
 /// A lead this far below 1 counts as a violation.
 constexpr double tolerance = 1e-10;
-/// Steps in a row that make no clear progress, after which the precision is taken to have run out.
-constexpr int patience = 30;
+/// Iterations in a row that make no clear progress, after which the precision is taken to have run out.
+constexpr int most_idle_iterations = 30;
 
 template <class Real>
 bool fits(std::size_t members, const Budget& budget) {
@@ -32,7 +38,7 @@ class Search {
   Search(const Embedding& embedding, const Combination& start, const Budget& budget)
       : embedding_(embedding), budget_(budget), wolfe_(embedding, start, budget) {}
 
-  End reach_end() {
+  End converge() {
     End end = solve_pool();
     while (end == End::nearest) {
       const std::size_t admitted_before = admitted_;
@@ -43,28 +49,28 @@ class Search {
     return end == End::nearest && noise() > square_ * 1e-8 ? End::stalled : end;
   }
 
-  Finding run() {
-    const End end = reach_end();
+  SearchResult run() {
+    const End end = converge();
     if (end == End::origin) {
       wolfe_.polish();
       wolfe_.polish();
     }
-    Finding finding{end};
+    SearchResult search_result{end};
     for (const auto& member : wolfe_.members()) {
       if (member.weight > 0.0)
-        finding.combination.push_back({member.vertex.constraint, member.weight});
+        search_result.combination.push_back({member.vertex.constraint, member.weight});
     }
-    if (end != End::origin) finding.rule = embedding_.rule(wolfe_.point(), wolfe_.levels());
-    return finding;
+    if (end != End::origin) search_result.rule = embedding_.rule(wolfe_.point(), wolfe_.levels());
+    return search_result;
   }
 
  private:
   /// The rounding in a . x.
-  [[nodiscard]] Real noise() const { return sqrt(square_) * (8 * roundoff<Real> * wolfe_.reach()); }
+  [[nodiscard]] Real noise() const { return sqrt(square_) * (8 * roundoff<Real> * wolfe_.vertex_size()); }
 
   End solve_pool() {
-    const double origin = 64 * roundoff<Real> * wolfe_.reach();
-    while (++idle_ < patience) {
+    const double origin = 64 * roundoff<Real> * wolfe_.vertex_size();
+    while (++idle_ < most_idle_iterations) {
       const std::size_t size = wolfe_.members().size();
       budget_.progress("Searching, rows tried", admitted_);
       square_ = inner_product(wolfe_.point(), wolfe_.point());
@@ -111,9 +117,9 @@ class Search {
     return best;
   }
 
-  /// Each step reads the whole pool, and each refill up to all the rows: this balances the two.
+  /// Each iteration reads the whole pool, and each refill up to all the rows: this balances the two.
   [[nodiscard]] std::size_t pool_size() const {
-    const auto rows = static_cast<double>(embedding_.problem().sample.size());
+    const auto rows = static_cast<double>(embedding_.problem().points.size());
     return 32 + static_cast<std::size_t>(3 * std::sqrt(rows)) + (3 * wolfe_.members().size());
   }
 
@@ -146,9 +152,9 @@ class Search {
       if (leads.size() == 2 * wanted) keep_least();
     };
     // Enough violations end a scan early; the next goes on from there.
-    for (std::size_t left = problem.sample.slices(); left > 0 && violated < wanted; --left) {
+    for (std::size_t left = problem.points.slices(); left > 0 && violated < wanted; --left) {
       problem.leads_below(cutoff, rule, next_slice_, budget_, consider);
-      next_slice_ = (next_slice_ + 1) % problem.sample.slices();
+      next_slice_ = (next_slice_ + 1) % problem.points.slices();
     }
     keep_least();
     if (violated > 0) fill_pool(std::move(leads));
@@ -192,27 +198,27 @@ class Search {
 
 /// The first row, and the first on the other side.
 Combination first_rows(const Problem& problem) {
-  const PointSet& sample = problem.sample;
-  const RowIndex first = sample.row(0);
-  if (problem.joint()) return {{{first, sample.label(first) == 0 ? 1 : 0}, 1}};
+  const PointSet& points = problem.points;
+  const RowIndex first = points.row(0);
+  if (problem.joint()) return {{{first, points.label(first) == 0 ? 1 : 0}, 1}};
   std::size_t other = 1;
-  while (problem.is_positive(sample.row(other)) == problem.is_positive(first)) ++other;
-  return {{{first}, 1}, {{sample.row(other)}, 1}};
+  while (problem.is_positive(points.row(other)) == problem.is_positive(first)) ++other;
+  return {{{first}, 1}, {{points.row(other)}, 1}};
 }
 
 }  // namespace
 
 bool reaches_origin(const Embedding& embedding, const Budget& budget) {
-  return Search<double>(embedding, first_rows(embedding.problem()), budget).reach_end() ==
+  return Search<double>(embedding, first_rows(embedding.problem()), budget).converge() ==
          End::origin;
 }
 
-Finding search(const Embedding& embedding, Precision precision, const Combination& start,
+SearchResult search(const Embedding& embedding, Precision precision, const Combination& start,
                const Budget& budget) {
   const Combination terms = start.empty() ? first_rows(embedding.problem()) : start;
-  if (precision == Precision::plain) return Search<double>(embedding, terms, budget).run();
+  if (precision == Precision::doubles) return Search<double>(embedding, terms, budget).run();
   if (!fits<BigFloat>(terms.size(), budget)) return {End::out_of_memory, terms};
   return Search<BigFloat>(embedding, terms, budget).run();
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

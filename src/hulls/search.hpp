@@ -1,15 +1,16 @@
+// The search for the point of a convex hull that is nearest the origin.
 #pragma once
 
 #include <cstdint>
 
 #include "hulls/embedding.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
-enum class Precision : std::uint8_t { plain, wide };
+enum class Precision : std::uint8_t { doubles, big_floats };
 
-/// Where a search ended. None of it is evidence until evidence.hpp has checked it.
-struct Finding {
+/// Where a search ended. None of it is evidence until separability/certificates.hpp has checked it.
+struct SearchResult {
   enum class End : std::uint8_t { nearest, origin, stalled, out_of_time, out_of_memory };
 
   End end = End::stalled;
@@ -17,18 +18,13 @@ struct Finding {
   Combination combination;
   /// The rule at right angles to that point; empty at the origin.
   LinearRule rule;
-
-  [[nodiscard]] Limit limit() const {
-    if (end == End::out_of_time) return Limit::time;
-    return end == End::out_of_memory ? Limit::size : Limit::precision;
-  }
 };
 
 /// Whether a search in doubles ends at the origin.
 [[nodiscard]] bool reaches_origin(const Embedding& embedding, const Budget& budget);
 
-/// Seeks the nearest point in a frame, from `start` or, if that is empty, from the first rows.
-[[nodiscard]] Finding search(const Embedding& embedding, Precision precision,
+/// Seeks the nearest point in an embedding, from `start` or, if that is empty, from the first rows.
+[[nodiscard]] SearchResult search(const Embedding& embedding, Precision precision,
                              const Combination& start, const Budget& budget);
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

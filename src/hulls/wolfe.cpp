@@ -1,3 +1,4 @@
+// The iterations of Wolfe's method, which wolfe.hpp states.
 #include "hulls/wolfe.hpp"
 
 #include <algorithm>
@@ -5,9 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "hulls/in_runs.hpp"
-
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 std::vector<const Coordinates*> points_of(std::span<const Vertex> vertices) {
@@ -28,16 +27,16 @@ Wolfe<Real>::Wolfe(const Embedding& embedding, const Combination& start, const B
   std::vector<Constraint> constraints(start.size());
   std::ranges::transform(start, constraints.begin(), &Term::constraint);
   std::vector<Vertex> vertices = embedding.vertices(constraints, budget.threads());
-  reach_ = 1;
+  vertex_size_ = 1;
   for (const Vertex& vertex : vertices) {
     const std::vector<double>& values = vertex.coordinates.values;
-    reach_ = std::max(reach_, std::sqrt(inner_product(values, values)));
+    vertex_size_ = std::max(vertex_size_, std::sqrt(inner_product(values, values)));
   }
   constexpr std::size_t batch = std::same_as<Real, double> ? 32 : 1;
   for (std::size_t first = 0; first < start.size(); first += batch) {
     if (budget.out_of_time() && has_every_group()) break;
     const auto part = std::span(vertices).subspan(first, std::min(batch, start.size() - first));
-    slope_.resize(members_.size());
+    gradient_.resize(members_.size());
     admit({std::make_move_iterator(part.begin()), std::make_move_iterator(part.end())}, false);
   }
   auto term = start.begin();
@@ -93,7 +92,7 @@ auto Wolfe<Real>::products(std::span<const Vertex> entering) -> std::vector<Vect
   std::vector<Vector> rows(entering.size());
   for (std::size_t t = 0; t < rows.size(); ++t) {
     std::array<double, 2> group_terms{};
-    group_terms[entering[t].group] = reach_ * reach_;
+    group_terms[entering[t].group] = vertex_size_ * vertex_size_;
     rows[t].resize(members_.size() + t + 1);
     for (std::size_t at = 0; at < rows[t].size(); ++at) {
       const Vertex& other =
@@ -114,11 +113,11 @@ void Wolfe<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
     among.emplace_back(row.begin() + static_cast<std::ptrdiff_t>(members_.size()), row.end());
     row.resize(members_.size());
   }
-  rows.push_back(slope_);
+  rows.push_back(gradient_);
   const std::size_t work = rows.size() * members_.size() * members_.size() / 32;
-  in_runs(rows.size(), threads_at_hand(work, budget_.threads()),
+  parallel_ranges(rows.size(), threads_at_hand(work, budget_.threads()),
           [&](std::size_t first, std::size_t end) { factor_.solve({&rows[first], end - first}); });
-  const Vector behind = shortfalls(entering);
+  const Vector shortfall = shortfalls(entering);
   solved_.back() = std::move(rows.back());
 
   for (std::size_t t = 0; t < count; ++t) {
@@ -138,7 +137,7 @@ void Wolfe<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
       solved.push_back((entry - inner_product(row, solved)) / diagonal);
     };
     for (std::size_t g = 0; g < groups_; ++g) extend(solved_[g], entering[t].group == g ? 1 : 0);
-    extend(solved_.back(), -behind[t]);
+    extend(solved_.back(), -shortfall[t]);
     for (std::size_t u = t + 1; u < count; ++u) extend(rows[u], among[u][t]);
     factor_.append(row, diagonal);
     members_.push_back({std::move(entering[t])});
@@ -156,22 +155,22 @@ template <class Real>
 void Wolfe<Real>::descend() {
   while (true) {
     budget_.poll();
-    project_slope();
-    Vector loss = solved_.back();
-    factor_.solve_transposed(loss);
+    project_gradient();
+    Vector decrease = solved_.back();
+    factor_.solve_transposed(decrease);
 
     // Go towards the nearest point of the affine hull, as far as the weights stay positive.
     Real step = 1.0;
     std::size_t blocking = members_.size();
     for (std::size_t at = 0; at < members_.size(); ++at) {
-      if (loss[at] > 0.0 && members_[at].weight <= step * loss[at]) {
-        step = members_[at].weight / loss[at];
+      if (decrease[at] > 0.0 && members_[at].weight <= step * decrease[at]) {
+        step = members_[at].weight / decrease[at];
         blocking = at;
       }
     }
     for (std::size_t at = 0; at < members_.size(); ++at) {
       Member& member = members_[at];
-      const Real lost = step * loss[at];
+      const Real lost = step * decrease[at];
       member.weight =
           std::max(member.weight + (std::exchange(member.remainder, Real()) - lost), Real());
       member.change -= lost;
@@ -188,7 +187,7 @@ void Wolfe<Real>::descend() {
 }
 
 template <class Real>
-void Wolfe<Real>::project_slope() {
+void Wolfe<Real>::project_gradient() {
   const auto take_out = [](Vector& from, const Vector& along) {
     const Real share = inner_product(from, along) / inner_product(along, along);
     add_multiple(from.data(), -share, along.data(), from.size());
@@ -228,23 +227,23 @@ void Wolfe<Real>::rebuild_point() {
 
 template <class Real>
 void Wolfe<Real>::measure() {
-  slope_ = dot_each(member_points(), point_, budget_.threads());
+  gradient_ = dot_each(member_points(), point_, budget_.threads());
   levels_ = {};
   std::array<Real, 2> totals{};
   for (std::size_t at = 0; at < members_.size(); ++at) {
     const Member& member = members_[at];
-    levels_[member.vertex.group] += member.weight * slope_[at];
+    levels_[member.vertex.group] += member.weight * gradient_[at];
     totals[member.vertex.group] += member.weight;
   }
   for (std::size_t g = 0; g < groups_; ++g) levels_[g] = levels_[g] / totals[g];
   drift_ = 0.0;
   for (std::size_t at = 0; at < members_.size(); ++at) {
-    slope_[at] -= levels_[members_[at].vertex.group];
-    drift_ = std::max(drift_, abs(slope_[at]));
+    gradient_[at] -= levels_[members_[at].vertex.group];
+    drift_ = std::max(drift_, abs(gradient_[at]));
   }
 }
 
 template class Wolfe<double>;
 template class Wolfe<BigFloat>;
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,12 @@
+// Wolfe's method (1976) for the point of least norm in a convex hull, or in the sum of two.
+//
+//   1. Take in a vertex a whose a . x is below that of the members. If there is none, x is nearest.
+//   2. Move x towards the nearest point of the members' affine hull.
+//   3. If a weight reaches 0 on the way, drop its vertex and go back to 2.
+//
+// With E marking each vertex's hull, A'A + c E'E is positive definite and is kept factorised. Step 2
+// is a Newton correction from freshly computed products a . x, so it also mends earlier rounding,
+// and x stays accurate even when it is tiny beside the vertices.
 #pragma once
 
 #include <array>
@@ -8,14 +17,10 @@
 #include "hulls/cholesky.hpp"
 #include "hulls/embedding.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
-/// The state of Wolfe's nearest-point method (1976): affinely independent vertices A with positive
-/// weights that add up to 1 in each group, and the point x that they give.
-///
-/// With E marking each vertex's group, A'A + c E'E is positive definite and is kept factorised.
-/// Every step is a Newton correction from freshly computed products a . x, so it also mends the
-/// rounding of earlier steps, and x stays accurate even when it is tiny beside the vertices.
+/// The method's state: affinely independent vertices A, the members, with positive weights that add
+/// up to 1 in each group, and the point x that they give.
 template <class Real>
 class Wolfe {
  public:
@@ -37,11 +42,11 @@ class Wolfe {
   /// How many more vertices can be independent. It keeps a witness to d + 2 rows.
   [[nodiscard]] std::size_t room() const { return point_.size() + groups_ - members_.size(); }
   /// The size of a typical vertex, and so of the rounding in x.
-  [[nodiscard]] double reach() const { return reach_; }
+  [[nodiscard]] double vertex_size() const { return vertex_size_; }
   /// a . x, which is the same for all members of a group, but for `drift`.
   [[nodiscard]] const std::array<Real, 2>& levels() const { return levels_; }
   [[nodiscard]] const Real& drift() const { return drift_; }
-  /// Whether the last step took in a vertex that rounding did not hide in the members' span.
+  /// Whether the last iteration took in a vertex that rounding did not hide in the members' span.
   [[nodiscard]] bool last_entry_was_clear() const { return clear_; }
   /// How far each a . x falls short of its group's level. A vertex with a shortfall leads nearer.
   [[nodiscard]] std::vector<Real> shortfalls(std::span<const Vertex> vertices) const;
@@ -62,8 +67,8 @@ class Wolfe {
   [[nodiscard]] std::vector<const Coordinates*> member_points() const;
   [[nodiscard]] bool has_every_group() const;
   void descend();
-  /// Leaves in the slope only what a move that keeps each group's sum can use.
-  void project_slope();
+  /// Leaves in the gradient only what a move that keeps each group's sum can use.
+  void project_gradient();
   void remove(std::size_t position);
   /// Makes each group's weights add up to 1, and works x out afresh, in `Sum`.
   template <class Sum>
@@ -72,15 +77,15 @@ class Wolfe {
 
   const Budget& budget_;
   std::size_t groups_;
-  double reach_ = 0;
+  double vertex_size_ = 0;
   std::vector<Member> members_;
   std::vector<Vertex> released_;
   Vector point_;
   Cholesky<Real> factor_;
-  /// inverse(L) times each row of E, and last inverse(L) times the slope.
+  /// inverse(L) times each row of E, and last inverse(L) times the gradient.
   std::vector<Vector> solved_;
   /// The members' a . x less their level.
-  Vector slope_;
+  Vector gradient_;
   std::array<Real, 2> levels_{};
   Real drift_{};
   bool clear_ = false;
@@ -88,4 +93,4 @@ class Wolfe {
   std::vector<std::uint32_t> places_;
 };
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

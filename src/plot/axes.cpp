@@ -1,3 +1,4 @@
+// Pads ranges, and puts ticks at round values.
 #include "plot/axes.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// The ranges and ticks of a figure's axes.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Marching squares: an outline crosses a cell's side where its two ends differ in sign.
 #include "plot/contour.hpp"
 
 #include <array>

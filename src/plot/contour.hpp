@@ -1,3 +1,4 @@
+// Outlines of the region where a function sampled on a grid is positive.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Draws the updates and the validation errors of each epoch.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace rosenblatt {
 namespace {
 
 constexpr std::size_t most_stretches = 400;
-constexpr std::size_t most_marked_passes = 40;
+constexpr std::size_t most_marked_epochs = 40;
 
 /// Keeps the ends, and the lowest and the highest point of each stretch, which looks the same.
 Path thinned(const Path& points) {
@@ -33,16 +34,16 @@ Path thinned(const Path& points) {
 
 std::string ending(std::span<const Pass> history) {
   if (history.size() == Report::longest_history) {
-    return fmt::format("Only the first {} passes are recorded.", grouped(history.size()));
+    return fmt::format("Only the first {} epochs are recorded.", grouped(history.size()));
   }
-  return fmt::format("{} in pass {}, the last.", counted(history.back().updates, "update"),
+  return fmt::format("{} in epoch {}, the last.", counted(history.back().updates, "update"),
                      grouped(history.size()));
 }
 
 void add_series(Figure& figure, std::size_t id, const char* role, const char* label,
                 const Path& points) {
   if (points.empty()) return;
-  const bool marked = points.size() <= most_marked_passes;
+  const bool marked = points.size() <= most_marked_epochs;
   figure.layers.push_back(plot::curve(id, role, marked ? "" : label, thinned(points)));
   figure.layers.back().paint.dashed = id > 0;
   if (marked) figure.layers.push_back(plot::class_markers(id, label, points, 4));
@@ -51,14 +52,14 @@ void add_series(Figure& figure, std::size_t id, const char* role, const char* la
 }  // namespace
 
 Figure learning_curve(std::span<const Pass> history, const std::string& title) {
-  if (history.empty()) throw DataError("no pass was made, so there is no learning curve to draw");
+  if (history.empty()) throw DataError("no epoch was run, so there is no learning curve to draw");
   Path updates;
   Path errors;
-  for (const Pass& pass : history) {
+  for (const Pass& epoch : history) {
     const auto number = static_cast<double>(updates.size() + 1);
-    const auto visits = static_cast<double>(std::max<std::uint64_t>(pass.steps, 1));
-    updates.push_back({number, 100 * static_cast<double>(pass.updates) / visits});
-    if (pass.validation_accuracy) errors.push_back({number, 100 * (1 - *pass.validation_accuracy)});
+    const auto steps = static_cast<double>(std::max<std::uint64_t>(epoch.steps, 1));
+    updates.push_back({number, 100 * static_cast<double>(epoch.updates) / steps});
+    if (epoch.validation_accuracy) errors.push_back({number, 100 * (1 - *epoch.validation_accuracy)});
   }
 
   plot::Box box = plot::box_around(updates);
@@ -66,7 +67,7 @@ Figure learning_curve(std::span<const Pass> history, const std::string& title) {
   const double top = box.y.high > 0 ? box.y.high : 1;
   Figure figure{.title = title.empty() ? "Learning curve" : terminal_safe(title),
                 .notes = {ending(history)},
-                .x = plot::make_axis("pass", plot::padded(box.x), 7, 1),
+                .x = plot::make_axis("epoch", plot::padded(box.x), 7, 1),
                 .y = plot::make_axis("per 100 rows", {-0.03 * top, 1.06 * top}, 6),
                 .height = 320};
   add_series(figure, 0, "updates", "updates", updates);

@@ -1,3 +1,4 @@
+// Draws a model's regions, boundary and mistakes over a set of rows.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -112,12 +113,12 @@ class ModelPicture {
       });
       return view;
     }
-    std::vector<Slope> slopes;
-    slopes.reserve(width_);
+    std::vector<AffineScore> planes;
+    planes.reserve(width_);
     for (std::size_t k = 0; k < width_; ++k) {
-      slopes.push_back(slice(weights(k), linear_->bias[k], axes, means));
+      planes.push_back(slice(weights(k), linear_->bias[k], axes, means));
     }
-    add_hyperplanes(view.figure, slopes, 1);
+    add_hyperplanes(view.figure, planes, 1);
     return view;
   }
 
@@ -143,13 +144,13 @@ class ModelPicture {
                                length > 0 ? "signed distance to the boundary" : "score",
                                "first principal component of the rest", {.x = {0, 0}});
     const bool flat = linear_ != nullptr && length == 0;
-    const Slope slope = flat ? Slope{.offset = linear_->bias[0]} : Slope{.x = 1};
-    add_hyperplanes(view.figure, {&slope, 1}, unit);
+    const AffineScore plane = flat ? AffineScore{.offset = linear_->bias[0]} : AffineScore{.x = 1};
+    add_hyperplanes(view.figure, {&plane, 1}, unit);
     return view;
   }
 
-  /// Three classes: two differences of scores settle the prediction, so all regions are true.
-  /// More: each row's own class against its strongest rival, which is true to the mistakes.
+  /// Three classes: two differences of scores settle the prediction, so the regions are exact.
+  /// More: each row's own score against its strongest rival's, which shows the mistakes exactly.
   [[nodiscard]] View among_the_scores() const {
     std::vector<double> across(predictions_.size());
     std::vector<double> up(predictions_.size());
@@ -164,7 +165,7 @@ class ModelPicture {
                            caption(model_.classes[0]));
       };
       View view = projected_view(across, up, lead(1), lead(2), origin);
-      add_linear_regions(view.figure, std::array{Slope{}, Slope{.x = 1}, Slope{.y = 1}});
+      add_linear_regions(view.figure, std::array{AffineScore{}, AffineScore{.x = 1}, AffineScore{.y = 1}});
       return view;
     }
     for (std::size_t row = 0; row < across.size(); ++row) {
@@ -184,19 +185,19 @@ class ModelPicture {
     return view;
   }
 
-  /// `unit` is the model's score where a slope is 1.
-  void add_hyperplanes(Figure& figure, std::span<const Slope> slopes, double unit) const {
-    add_linear_regions(figure, slopes);
+  /// `unit` is the model's score where one of `planes` is 1.
+  void add_hyperplanes(Figure& figure, std::span<const AffineScore> planes, double unit) const {
+    add_linear_regions(figure, planes);
     if (width_ > 1 || linear_ == nullptr) return;
     if (norm(0) == 0) {
       figure.notes.push_back(fmt::format("w = 0, so there is no boundary: all is predicted {}.",
                                          caption(model_.classes[linear_->bias[0] >= 0 ? 1 : 0])));
-    } else if (zero_line(figure, slopes[0]).empty()) {
+    } else if (zero_line(figure, planes[0]).empty()) {
       figure.notes.emplace_back("The boundary lies outside this view.");
     }
     if (model_.margins.empty()) return;
     const double margin = model_.margins[0].margin;
-    add_band(figure, slopes[0], margin * norm(0) / unit, fmt::format("margin {:.4g}", margin));
+    add_band(figure, planes[0], margin * norm(0) / unit, fmt::format("margin {:.4g}", margin));
     // The band lightens the regions, and must not lighten the boundary.
     std::ranges::stable_partition(figure.layers,
                                   [](const Layer& layer) { return layer.role != "boundary"; });

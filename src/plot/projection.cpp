@@ -1,3 +1,4 @@
+// The first principal component, by the power method on a sample: v <- X'X v / |X'X v|.
 #include "plot/projection.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Brings rows of many features down to the two axes of a picture.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// Clips polygons for linear scores (Sutherland and Hodgman), and traces contours for others.
 #include "plot/regions.hpp"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ Path corners(const Figure& figure, double outwards = 0) {
 
 /// Walks round a convex polygon: its corners where the score is at least 0, and the crossings.
 template <class Corner, class Crossing>
-void walk(const Path& polygon, const Slope& score, Corner corner, Crossing crossing) {
+void walk(const Path& polygon, const AffineScore& score, Corner corner, Crossing crossing) {
   for (std::size_t i = 0; i < polygon.size(); ++i) {
     const Point from = polygon[i];
     const Point to = polygon[(i + 1) % polygon.size()];
@@ -34,7 +35,7 @@ void walk(const Path& polygon, const Slope& score, Corner corner, Crossing cross
   }
 }
 
-Path clip(const Path& polygon, const Slope& score) {
+Path clip(const Path& polygon, const AffineScore& score) {
   Path kept;
   const auto keep = [&](Point point) { kept.push_back(point); };
   walk(polygon, score, keep, keep);
@@ -47,11 +48,11 @@ std::vector<Path> unless_empty(Path path) {
 }
 
 /// Where class `k` has the highest score. Of tied classes the first wins.
-Path winning_region(const Figure& figure, std::span<const Slope> scores, std::size_t k) {
+Path winning_region(const Figure& figure, std::span<const AffineScore> scores, std::size_t k) {
   // The outline is stroked as the boundary, so its outer sides must fall outside the axes.
   Path region = corners(figure, 0.02);
   for (std::size_t rival = 0; rival < scores.size() && !region.empty(); ++rival) {
-    const Slope lead = scores[k] - scores[rival];
+    const AffineScore lead = scores[k] - scores[rival];
     if (rival < k && lead.flat() && lead.offset == 0) return {};
     region = clip(region, lead);
   }
@@ -72,8 +73,8 @@ void add_outlined(Figure& figure, std::vector<std::vector<Path>> regions) {
 }
 
 /// The two highest scores at one place. Of tied classes the first wins.
-struct Podium {
-  explicit Podium(std::span<const double> scores) {
+struct Leaders {
+  explicit Leaders(std::span<const double> scores) {
     winner = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
     for (std::size_t k = 0; k < scores.size(); ++k) {
       if (k != winner) second = std::max(second, scores[k]);
@@ -85,29 +86,29 @@ struct Podium {
 };
 
 /// How far class `k` leads its strongest rival: above 0 exactly where it is predicted.
-double lead_of(std::span<const double> scores, const Podium& podium, std::size_t k) {
+double lead_of(std::span<const double> scores, const Leaders& leaders, std::size_t k) {
   constexpr double tie_break = std::numeric_limits<double>::min();
   if (scores.size() == 1) return k == 1 ? scores[0] + tie_break : -scores[0];
-  return k == podium.winner ? scores[k] - podium.second + tie_break
-                            : scores[k] - scores[podium.winner];
+  return k == leaders.winner ? scores[k] - leaders.second + tie_break
+                            : scores[k] - scores[leaders.winner];
 }
 
 }  // namespace
 
-std::vector<Path> zero_line(const Figure& figure, const Slope& score) {
+std::vector<Path> zero_line(const Figure& figure, const AffineScore& score) {
   Path ends;
   walk(corners(figure), score, [](Point) {}, [&](Point point) { ends.push_back(point); });
   return unless_empty(std::move(ends));
 }
 
-std::vector<Layer> half_planes(const Figure& figure, const Slope& score) {
+std::vector<Layer> half_planes(const Figure& figure, const AffineScore& score) {
   const bool all_positive = score.flat() && score.offset >= 0;
-  const Path negative = all_positive ? Path{} : clip(corners(figure), Slope{} - score);
+  const Path negative = all_positive ? Path{} : clip(corners(figure), AffineScore{} - score);
   return {class_area(0, unless_empty(negative)),
           class_area(1, unless_empty(clip(corners(figure), score)))};
 }
 
-void add_linear_regions(Figure& figure, std::span<const Slope> scores) {
+void add_linear_regions(Figure& figure, std::span<const AffineScore> scores) {
   if (scores.size() == 1) {
     for (Layer& side : half_planes(figure, scores[0])) figure.layers.push_back(std::move(side));
     const std::vector<Path> line = zero_line(figure, scores[0]);
@@ -122,9 +123,9 @@ void add_linear_regions(Figure& figure, std::span<const Slope> scores) {
   add_outlined(figure, std::move(regions));
 }
 
-void add_band(Figure& figure, const Slope& score, double reach, std::string label) {
-  const Slope above = score - Slope{.offset = -reach};
-  const Slope below = Slope{.offset = reach} - score;
+void add_band(Figure& figure, const AffineScore& score, double reach, std::string label) {
+  const AffineScore above = score - AffineScore{.offset = -reach};
+  const AffineScore below = AffineScore{.offset = reach} - score;
   figure.layers.push_back({.kind = Layer::Kind::areas,
                            .role = "band",
                            .paint = {.fill = "#ffffff", .fill_opacity = 0.7},
@@ -154,12 +155,12 @@ void add_traced_regions(Figure& figure, std::size_t classes,
   const auto scores_at = [&](std::size_t node) {
     return std::span(scores).subspan(node * width, width);
   };
-  std::vector<Podium> podiums;
-  podiums.reserve(leads.size());
-  for (std::size_t node = 0; node < leads.size(); ++node) podiums.emplace_back(scores_at(node));
+  std::vector<Leaders> all_leaders;
+  all_leaders.reserve(leads.size());
+  for (std::size_t node = 0; node < leads.size(); ++node) all_leaders.emplace_back(scores_at(node));
   for (std::size_t k = 0; k < classes; ++k) {
     for (std::size_t node = 0; node < leads.size(); ++node) {
-      leads[node] = lead_of(scores_at(node), podiums[node], k);
+      leads[node] = lead_of(scores_at(node), all_leaders[node], k);
     }
     regions.push_back(outlines_of_positive(grid, leads));
   }

@@ -1,3 +1,4 @@
+// Chooses which rows a crowded picture shows, and makes their markers.
 #include "plot/scatter.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Marks rows in a figure by their class, and crosses out the mistakes.
 #pragma once
 
 #include <cstddef>

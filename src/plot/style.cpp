@@ -1,3 +1,4 @@
+// Makes layers in the shared style.
 #include "plot/style.hpp"
 
 #include <array>

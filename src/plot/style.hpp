@@ -1,3 +1,4 @@
+// The colours, markers and lines that all figures share.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Writes a figure as SVG.
 #include "plot/svg.hpp"
 
 #include <fmt/format.h>

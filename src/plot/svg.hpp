@@ -1,3 +1,4 @@
+// Parts of a figure as SVG, for pages that lay it out themselves.
 #pragma once
 
 #include <span>

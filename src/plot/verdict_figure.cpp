@@ -1,3 +1,4 @@
+// Draws the evidence on separability: the widest margin, or the point that both hulls share.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Checks the rows, finds the features to show, and sets the axes around them.
 #include "plot/view.hpp"
 
 #include <fmt/format.h>
@@ -103,9 +104,9 @@ View projected_view(std::span<const double> across, std::span<const double> up,
   return view;
 }
 
-Slope slice(std::span<const double> weights, double bias, FeatureAxes axes,
+AffineScore slice(std::span<const double> weights, double bias, FeatureAxes axes,
             std::span<const double> held) {
-  Slope slope{weights[axes.across], axes.up ? weights[*axes.up] : 0, bias};
+  AffineScore slope{weights[axes.across], axes.up ? weights[*axes.up] : 0, bias};
   for (std::size_t j = 0; j < held.size(); ++j) {
     if (j != axes.across && j != axes.up) slope.offset += weights[j] * held[j];
   }

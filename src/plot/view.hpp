@@ -1,3 +1,4 @@
+// Where rows fall in a picture: on two of their features, or on a projection.
 #pragma once
 
 #include <array>
@@ -43,7 +44,7 @@ void check_rows(const NamedRows& rows);
                                   std::string across_label, std::string up_label, Box also = {});
 
 /// A hyperplane's score over the two axes, with the other features as they are in `held`.
-[[nodiscard]] Slope slice(std::span<const double> weights, double bias, FeatureAxes axes,
+[[nodiscard]] AffineScore slice(std::span<const double> weights, double bias, FeatureAxes axes,
                           std::span<const double> held);
 
 }  // namespace rosenblatt::plot

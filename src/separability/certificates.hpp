@@ -1,3 +1,7 @@
+// Checks of what a search found: a separating rule, or a witness that there is none.
+//
+// They read the input itself and trust nothing else, so a fault in the search can make a verdict
+// `undecided`, but not wrong.
 #pragma once
 
 #include <cstdint>
@@ -6,13 +10,10 @@
 
 #include "hulls/problem.hpp"
 
-// Checks of what a search found. They read the input itself and trust nothing else, so a fault in
-// the search can make a verdict `undecided`, but not wrong.
-
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// A rule that has been proved to separate.
-struct Clearance {
+struct RuleCheck {
   /// At most the least lead of any row.
   double least = 0;
   /// How much rounding the rule to doubles may have moved that lead.
@@ -23,12 +24,12 @@ struct Clearance {
 
 /// Proves that every lead is positive: as `predict` sums it, in exact arithmetic, and also for any
 /// decimal numbers that round to the stored values.
-[[nodiscard]] std::optional<Clearance> check_rule(const Problem& problem, const LinearRule& rule,
+[[nodiscard]] std::optional<RuleCheck> check_rule(const Problem& problem, const LinearRule& rule,
                                                   const Budget& budget);
 
 /// What a combination shows about the two weighted means that it forms, one on each side. A joint
 /// problem has two for each class: of its own rows, and of those that name it as rival.
-struct Balance {
+struct WitnessCheck {
   /// The means are equal in every column, but for the rounding of the weights.
   bool exact = true;
   /// They are equal but for the rounding of the input.
@@ -41,7 +42,7 @@ struct Balance {
   std::vector<double> midpoint;
 };
 
-[[nodiscard]] Balance check_balance(const Problem& problem, const Combination& combination,
+[[nodiscard]] WitnessCheck check_witness(const Problem& problem, const Combination& combination,
                                     const Budget& budget);
 
 enum class Measure : std::uint8_t { margin, gamma };
@@ -51,4 +52,4 @@ enum class Measure : std::uint8_t { margin, gamma };
 [[nodiscard]] double upper_bound(Measure measure, const Problem& problem,
                                  const Combination& combination, const Budget& budget);
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

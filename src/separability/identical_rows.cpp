@@ -1,5 +1,4 @@
-#include "separability/identical_rows.hpp"
-
+// Finds two equal rows with opposite labels, the simplest proof that no hyperplane separates.
 #include <bit>
 #include <cstdint>
 #include <variant>
@@ -7,8 +6,9 @@
 #include "base/buffer.hpp"
 #include "base/parallel.hpp"
 #include "data/rows.hpp"
+#include "separability/verdict.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 /// Zeros add nothing, so that storage and the sign of zero make no difference.
@@ -35,25 +35,25 @@ std::vector<std::pair<std::size_t, double>> entries(const DataView& data, RowInd
 }  // namespace
 
 Combination identical_rows(const Problem& problem, const Budget& budget) {
-  const PointSet& sample = problem.sample;
-  Buffer<std::uint64_t> hashes(sample.size());
-  const unsigned threads = threads_for(value_count(sample.data()), budget.threads());
-  parallel_for(sample.slices(), threads, [&](std::size_t slice, unsigned worker) {
+  const PointSet& points = problem.points;
+  Buffer<std::uint64_t> hashes(points.size());
+  const unsigned threads = threads_for(value_count(points.data()), budget.threads());
+  parallel_for(points.slices(), threads, [&](std::size_t slice, unsigned worker) {
     if (worker == 0) budget.poll();
     std::visit(
         [&](const auto& view) {
-          for (auto at = sample.slice_start(slice); at < sample.slice_start(slice + 1); ++at) {
-            hashes[at] = hash_row(view, sample.row(at));
+          for (auto at = points.slice_start(slice); at < points.slice_start(slice + 1); ++at) {
+            hashes[at] = hash_row(view, points.row(at));
           }
         },
-        sample.data());
+        points.data());
   });
 
   // An open-addressed table of the first position with each hash.
   constexpr RowIndex vacant = UINT32_MAX;
-  std::vector<RowIndex> table(std::bit_ceil(2 * sample.size()), vacant);
+  std::vector<RowIndex> table(std::bit_ceil(2 * points.size()), vacant);
   const int shift = std::countl_zero(std::uint64_t{table.size() - 1});
-  for (std::size_t at = 0; at < sample.size(); ++at) {
+  for (std::size_t at = 0; at < points.size(); ++at) {
     if (at % 65'536 == 0) budget.poll();
     std::size_t slot = hashes[at] >> shift;
     while (table[slot] != vacant && hashes[table[slot]] != hashes[at]) {
@@ -63,14 +63,14 @@ Combination identical_rows(const Problem& problem, const Budget& budget) {
       table[slot] = static_cast<RowIndex>(at);
       continue;
     }
-    const RowIndex earlier = sample.row(table[slot]);
-    const RowIndex later = sample.row(at);
+    const RowIndex earlier = points.row(table[slot]);
+    const RowIndex later = points.row(at);
     if (problem.is_positive(earlier) != problem.is_positive(later) &&
-        entries(sample.data(), earlier) == entries(sample.data(), later)) {
+        entries(points.data(), earlier) == entries(points.data(), later)) {
       return {{{earlier}, 1}, {{later}, 1}};
     }
   }
   return {};
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,6 @@
+// The hard-margin support vector machine as a model.
+//
+//   minimise |w|^2 subject to y (w . x + b) >= 1 for every row
 #include "separability/max_margin.hpp"
 
 #include <fmt/format.h>
@@ -36,7 +39,7 @@ std::string sides(std::span<const std::string> classes, ClassId positive) {
   return fmt::format("'{}' from the other classes", classes[static_cast<std::size_t>(positive)]);
 }
 
-std::string explain(std::span<const std::string> classes, ClassId positive,
+std::string why_inseparable(std::span<const std::string> classes, ClassId positive,
                     const Separability& evidence, std::span<const std::size_t> row_numbers) {
   std::vector<std::string> rows;
   rows.reserve(evidence.witness.size());
@@ -59,29 +62,26 @@ std::string explain(std::span<const std::string> classes, ClassId positive,
 
 NotSeparable::NotSeparable(std::vector<std::string> classes, ClassId positive,
                            Separability evidence)
-    : DataError(explain(classes, positive, evidence, {})),
+    : DataError(why_inseparable(classes, positive, evidence, {})),
       positive_(positive),
       details_(std::make_shared<Details>(Details{std::move(classes), std::move(evidence)})) {}
 
 std::string NotSeparable::describe(std::span<const std::size_t> row_numbers) const {
-  return explain(details_->classes, positive_, details_->evidence, row_numbers);
+  return why_inseparable(details_->classes, positive_, details_->evidence, row_numbers);
 }
 
 Trained train_max_margin(const Examples& examples, std::vector<std::string> classes,
                          const Options& options, Observer* observer) {
   refuse_other_options(options);
-  const geometry::Budget budget({.threads = options.threads}, observer);
-  const geometry::PointSet sample(examples, classes.size(), budget);
+  const hulls::Budget budget({.threads = options.threads}, observer);
+  const hulls::PointSet points(examples, classes.size(), budget);
 
   const std::size_t planes = hyperplane_count(classes.size());
   std::vector<Separability> results(planes);
-  const auto positive = [&](std::size_t plane) {
-    return static_cast<ClassId>(planes == 1 ? 1 : plane);
-  };
   if (planes == 1) {
-    results[0] = judge({.sample = sample}, geometry::Detail::margin, budget);
+    results[0] = judge({.points = points}, hulls::Detail::margin, budget);
   } else {
-    results = judge_against_rest(sample, planes, geometry::Detail::margin, budget);
+    results = judge_against_rest(points, planes, hulls::Detail::margin, budget);
   }
 
   LinearRule rule;
@@ -89,13 +89,13 @@ Trained train_max_margin(const Examples& examples, std::vector<std::string> clas
   for (std::size_t plane = 0; plane < planes; ++plane) {
     Separability& result = results[plane];
     if (result.verdict == Verdict::not_separable) {
-      throw NotSeparable(std::move(classes), positive(plane), std::move(result));
+      throw NotSeparable(std::move(classes), positive_class(plane, planes), std::move(result));
     }
     if (result.limit != Limit::none) {
       throw DataError(fmt::format(
           "the search for the widest margin that splits {} reached its limit of {}; the margin is "
           "at most {:.6g}. The averaged perceptron has no such limit",
-          sides(classes, positive(plane)), name_of(result.limit), result.margin_upper_bound));
+          sides(classes, positive_class(plane, planes)), name_of(result.limit), result.margin_upper_bound));
     }
     rule.weights.insert(rule.weights.end(), result.weights.begin(), result.weights.end());
     rule.bias.push_back(result.bias);
@@ -103,7 +103,7 @@ Trained train_max_margin(const Examples& examples, std::vector<std::string> clas
   }
   return {.model = {.options = options,
                     .classes = std::move(classes),
-                    .features = sample.columns(),
+                    .features = points.columns(),
                     .rule = std::move(rule),
                     .margins = std::move(margins)},
           .report = {.stop_reason = StopReason::converged}};

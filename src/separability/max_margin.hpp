@@ -1,3 +1,4 @@
+// Training by `--algorithm max-margin`.
 #pragma once
 
 #include <string>

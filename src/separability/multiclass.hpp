@@ -1,3 +1,4 @@
+// Separability of several classes: each against the rest, in pairs, and jointly.
 #pragma once
 
 #include <cstddef>
@@ -6,20 +7,20 @@
 
 #include "separability/verdict.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 
 /// Throws DataError for a class without rows.
-[[nodiscard]] std::vector<Separability> judge_against_rest(const PointSet& sample,
+[[nodiscard]] std::vector<Separability> judge_against_rest(const PointSet& points,
                                                            std::size_t classes, Detail detail,
                                                            const Budget& budget);
 
-[[nodiscard]] std::vector<PairSeparability> judge_pairs(const PointSet& sample, std::size_t classes,
+[[nodiscard]] std::vector<PairSeparability> judge_pairs(const PointSet& points, std::size_t classes,
                                                         const Budget& budget);
 
 /// The earlier answers often settle this one. `pairs` may be empty.
-[[nodiscard]] JointSeparability judge_jointly(const PointSet& sample,
+[[nodiscard]] JointSeparability judge_jointly(const PointSet& points,
                                               std::span<const Separability> against_rest,
                                               std::span<const PairSeparability> pairs,
                                               const Budget& budget);
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

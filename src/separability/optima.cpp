@@ -1,15 +1,21 @@
-#include "separability/optima.hpp"
-
+// The widest margin and Novikoff's bound of separable rows, closed in on from both sides.
+//
+//   margin = max over (w, b) of min y (w . x + b) / |w|
+//   gamma  = max over (w, b) of min y (w . x + b) / |(w, b)|
+//   updates <= (R / gamma)^2, with R = max |(x, 1)|
+//
+// Any rule gives a lower bound, and any convex combination of rows an upper one.
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "base/parallel.hpp"
+#include "separability/verdict.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
-using End = Finding::End;
+using End = SearchResult::End;
 using Metric = Embedding::Metric;
 
 /// Bounds that agree to this share pin an optimum down.
@@ -17,7 +23,7 @@ constexpr double accuracy = 1e-8;
 
 BigFloat length_of(std::span<const double> weights, double bias) {
   BigFloat square = BigFloat(bias) * bias;
-  // Wide arithmetic is slow, so weights of ordinary size are summed in two doubles, of which the
+  // BigFloat is slow, so weights of ordinary size are summed in two doubles, of which the
   // second gathers the rounding errors of the first (Ogita, Rump and Oishi's Dot2).
   double sum = 0;
   double errors = 0;
@@ -43,13 +49,13 @@ class Optimum {
 
   /// Takes a checked rule, if it is the best so far. `nearest` says that a search in this metric
   /// ran to its end there.
-  void offer(const LinearRule& rule, const Clearance& checked, bool nearest) {
+  void offer(const LinearRule& rule, const RuleCheck& checked, bool nearest) {
     const BigFloat length = length_of(rule.weights, metric_ == Metric::novikoff ? rule.bias[0] : 0);
     const double attained = (checked.least / length).rounded_down();
     const double slack = nearest ? (4 * checked.rounding / length).rounded_up() : 0;
     if (!rule_.bias.empty() && attained + slack < lower_ + slack_) return;
     rule_ = rule;
-    clearance_ = checked;
+    rule_check_ = checked;
     length_ = length;
     lower_ = attained;
     slack_ = slack;
@@ -59,7 +65,7 @@ class Optimum {
 
   void bound_by(const Combination& combination, const Budget& budget) {
     const Measure measure = metric_ == Metric::novikoff ? Measure::gamma : Measure::margin;
-    bound_by(geometry::upper_bound(measure, problem_, combination, budget));
+    bound_by(hulls::upper_bound(measure, problem_, combination, budget));
   }
 
   /// Searches on from `start`, which it updates, until the bounds meet or a limit is reached.
@@ -67,14 +73,14 @@ class Optimum {
     const Embedding embedding(problem_, metric_);
     Limit limit = Limit::precision;
     const auto go_on = [&] { return !found() && limit == Limit::precision; };
-    if (go_on()) limit = improve(embedding, Precision::plain, true, start, budget);
-    // Wide arithmetic is slow, so doubles first get as near as they can with wide columns capped.
+    if (go_on()) limit = improve(embedding, Precision::doubles, true, start, budget);
+    // BigFloat is slow, so doubles first get as near as they can with wide columns capped.
     for (double before = 0; go_on() && lower_ > 2 * before;) {
       before = lower_;
-      const Embedding capped(problem_, metric_, 16 * embedding.swing(rule_) * lower_);
-      limit = improve(capped, Precision::plain, false, start, budget);
+      const Embedding capped(problem_, metric_, 16 * embedding.range_weighted_norm(rule_) * lower_);
+      limit = improve(capped, Precision::doubles, false, start, budget);
     }
-    if (go_on()) limit = improve(embedding, Precision::wide, true, start, budget);
+    if (go_on()) limit = improve(embedding, Precision::big_floats, true, start, budget);
     return found() ? Limit::none : limit;
   }
 
@@ -83,7 +89,7 @@ class Optimum {
   [[nodiscard]] double value() const { return found() && !meets(lower_) ? upper_ : lower_; }
   [[nodiscard]] double upper_bound() const { return upper_; }
   [[nodiscard]] const LinearRule& rule() const { return rule_; }
-  [[nodiscard]] const Clearance& clearance() const { return clearance_; }
+  [[nodiscard]] const RuleCheck& rule_check() const { return rule_check_; }
   /// The rule at length 1.
   [[nodiscard]] LinearRule unit_rule() const {
     const auto rounded = static_cast<double>(length_);
@@ -101,13 +107,13 @@ class Optimum {
   Limit improve(const Embedding& embedding, Precision precision, bool true_metric,
                 Combination& start, const Budget& budget) {
     if (budget.out_of_time()) return Limit::time;
-    const Finding finding = search(embedding, precision, start, budget);
-    if (const auto checked = check_rule(problem_, finding.rule, budget)) {
-      offer(finding.rule, *checked, true_metric && finding.end == End::nearest);
-      start = finding.combination;
+    const SearchResult search_result = search(embedding, precision, start, budget);
+    if (const auto checked = check_rule(problem_, search_result.rule, budget)) {
+      offer(search_result.rule, *checked, true_metric && search_result.end == End::nearest);
+      start = search_result.combination;
     }
-    bound_by(finding.combination, budget);
-    return finding.limit();
+    bound_by(search_result.combination, budget);
+    return limit_of(search_result);
   }
 
   [[nodiscard]] bool meets(double lower) const { return lower >= upper_ * (1 - accuracy); }
@@ -116,7 +122,7 @@ class Optimum {
   const Problem& problem_;
   Metric metric_;
   LinearRule rule_;
-  Clearance clearance_;
+  RuleCheck rule_check_;
   BigFloat length_;
   double lower_ = 0;
   double slack_ = 0;
@@ -129,29 +135,29 @@ Separability find_optima(const Problem& problem, Decision decision, Detail detai
                          const Budget& budget) {
   const ThreadPool pool;
   Separability result{.verdict = Verdict::separable};
-  Combination& start = decision.finding.combination;
+  Combination& start = decision.search_result.combination;
   Optimum margin(problem, Metric::margin);
-  margin.offer(decision.finding.rule, decision.clearance,
-               decision.metric == Metric::margin && decision.finding.end == End::nearest);
+  margin.offer(decision.search_result.rule, decision.rule_check,
+               decision.metric == Metric::margin && decision.search_result.end == End::nearest);
   margin.bound_by(start, budget);
   if (detail != Detail::verdict) result.limit = margin.close(start, budget);
   result.weights = margin.rule().weights;
   result.bias = margin.rule().bias[0];
   result.margin = margin.value();
   result.margin_upper_bound = margin.upper_bound();
-  result.support_rows = margin.clearance().nearest;
+  result.support_rows = margin.rule_check().nearest;
   if (detail != Detail::everything) return result;
 
   Optimum gamma(problem, Metric::novikoff);
-  gamma.offer(margin.rule(), margin.clearance(), false);
+  gamma.offer(margin.rule(), margin.rule_check(), false);
   gamma.bound_by(result.margin_upper_bound);
   const Limit limit = gamma.close(start, budget);
   if (result.limit == Limit::none) result.limit = limit;
-  result.radius = problem.sample.radius();
+  result.radius = problem.points.radius();
   result.gamma = gamma.value();
   // Rounded up, with room for the rounding of R, so that a run that meets the bound is within it.
   const BigFloat ratio = BigFloat(result.radius) / result.gamma;
-  const double roundings = static_cast<double>(problem.sample.columns()) + 4;
+  const double roundings = static_cast<double>(problem.points.columns()) + 4;
   result.novikoff_bound = (ratio * ratio * (1 + (roundings * roundoff<double>))).rounded_up();
   LinearRule unit = gamma.unit_rule();
   result.unit_weights = std::move(unit.weights);
@@ -159,4 +165,4 @@ Separability find_optima(const Problem& problem, Decision decision, Detail detai
   return result;
 }
 
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// Makes synthetic rows on several threads, in memory or as text.
 #include "rosenblatt/generate.hpp"
 
 #include <fmt/format.h>
@@ -35,9 +36,9 @@ unsigned threads_to_use(const GenerateOptions& options, const Sampler& sampler) 
 }
 
 /// The text of consecutive rows.
-class alignas(cache_line) Block {
+class alignas(cache_line) RowText {
  public:
-  Block(const Sampler& sampler, SyntheticFormat format)
+  RowText(const Sampler& sampler, SyntheticFormat format)
       : sampler_(sampler), classes_(sampler.classes()), format_(format) {}
 
   void choose(std::uint64_t first, std::size_t rows) {
@@ -138,7 +139,7 @@ void generate(const GenerateOptions& options, SyntheticFormat format,
   if (format == SyntheticFormat::csv) write(csv_header(sampler.features()));
 
   const unsigned threads = threads_to_use(options, sampler);
-  std::vector<Block> blocks(threads, Block(sampler, format));
+  std::vector<RowText> blocks(threads, RowText(sampler, format));
   std::atomic<std::uint64_t> done{0};
   const auto deal = [&](unsigned worker) {
     const std::size_t rows = std::min<std::uint64_t>(options.rows - done, rows_per_block(sampler));

@@ -1,3 +1,4 @@
+// The patterns of synthetic data: blobs, separable classes, XOR and circles.
 #include "synthetic/sampler.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Draws one synthetic row from its number and the seed.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Lays out paragraphs and tables as text, Markdown, LaTeX or HTML.
 #include "trace/document.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Paragraphs and tables that can be written in any of the formats for reading.
 #pragma once
 
 #include <functional>

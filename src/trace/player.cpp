@@ -1,3 +1,4 @@
+// Writes the HTML page that plays a trace.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -45,7 +46,7 @@ Figure chart(const Axis& updates, std::string label, double height, std::vector<
 }
 
 /// The curves beside the picture.
-struct Curves {
+struct Charts {
   Path loss;
   Path least_alignment;
   Path alignment;
@@ -95,7 +96,7 @@ class Player final : public TraceSink {
     std::swap(before_, after_);
     after_ = step;
     if (frames_.size() > most_frames || frame_bytes_ > most_frame_bytes) return;
-    curves_.add(step);
+    charts_.add(step);
     add_frame();
   }
 
@@ -116,7 +117,7 @@ class Player final : public TraceSink {
     output_.write(fmt::format(
         fmt::runtime(player_html), fmt::arg("css", player_css), fmt::arg("js", player_js),
         fmt::arg("settings", xml_text(settings_text(setup.rows, setup.options))),
-        fmt::arg("scene", to_svg(backdrop_)), fmt::arg("charts", curves_.svg(updates)),
+        fmt::arg("scene", to_svg(backdrop_)), fmt::arg("charts", charts_.svg(updates)),
         fmt::arg("outcome", outcome), fmt::arg("run", run_json(updates))));
   }
 
@@ -173,7 +174,7 @@ class Player final : public TraceSink {
   Figure backdrop_;
   TraceStep before_;
   TraceStep after_;
-  Curves curves_;
+  Charts charts_;
   std::vector<std::string> frames_;
   std::size_t frame_bytes_ = 0;
 };

@@ -1,3 +1,4 @@
+// Works out the loss after each update: L(w, b) = -sum of y (w . x + b) over the mistakes.
 #include "trace/presenter.hpp"
 
 #include <algorithm>
@@ -73,7 +74,7 @@ ProofStep proof(const TraceStep& step, double eta, const Separability& best) {
 void present(const TraceSetup& setup, std::span<TraceStep> steps, std::span<TraceSink* const> sinks,
              unsigned threads, Observer& observer) {
   measure_losses(setup.rows, steps, threads, observer);
-  // To ask the observer can take longer than to hand on a short step.
+  // Asking the observer at every step would take longer than a short step does.
   const std::size_t poll_interval = divide_up(256, steps[0].weights.size() + steps[0].alpha.size());
   for (TraceStep& step : steps) {
     if (setup.has_bound()) step.proof = proof(step, setup.options.eta, *setup.separability);

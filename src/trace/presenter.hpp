@@ -1,3 +1,4 @@
+// Completes a trace's steps, and hands them to the sinks.
 #pragma once
 
 #include <span>

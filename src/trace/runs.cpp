@@ -1,3 +1,4 @@
+// Repeats a trace under many seeds, and counts the distinct hyperplanes that result.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -11,7 +12,7 @@ namespace rosenblatt {
 namespace {
 
 constexpr std::uint64_t most_runs = 1'000'000;
-/// A run makes at least a few passes, each with its overheads.
+/// A run makes at least a few epochs, each with its overheads.
 constexpr std::size_t work_per_value = 20;
 
 /// The same for positive multiples, and for sums of the same rows in another order.
@@ -20,7 +21,7 @@ std::vector<double> direction(const Runs::Hyperplane& hyperplane) {
   unit.push_back(hyperplane.bias);
   double largest = 0;
   for (const double value : unit) largest = std::max(largest, std::abs(value));
-  // An odd factor keeps the round ratios of textbook data off the edges between steps.
+  // The factor is not round, so that the round ratios of textbook data do not fall on a tie.
   for (double& value : unit) value = largest > 0 ? std::round(value / largest * 1e11 / 1.37) : 0;
   return unit;
 }

@@ -1,3 +1,4 @@
+// Checks a trace's options against its rows, and works out Novikoff's bound if asked.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Writes a trace, or many runs, as CSV.
 #include <fmt/format.h>
 
 #include <array>

@@ -1,10 +1,9 @@
+// The writers of traces for programs to read, with every number exact.
 #pragma once
 
 #include <memory>
 
 #include "rosenblatt/trace_output.hpp"
-
-// Traces for programs to read, with every number exact.
 
 namespace rosenblatt {
 

@@ -1,3 +1,4 @@
+// Writes a trace, or many runs, as JSON.
 #include "rosenblatt/json_writer.hpp"
 #include "trace/trace_data.hpp"
 

@@ -1,3 +1,4 @@
+// Writes a trace, or many runs, as the textbook's tables.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Puts vectors, lines, settings and outcomes into words.
 #include "trace/trace_words.hpp"
 
 #include <fmt/format.h>
@@ -143,7 +144,7 @@ std::string outcome_text(const NamedRows& rows, const TraceOptions& options,
     return fmt::format("Converged after {}: {}.", counted(last.update, "update"), state_text(last));
   }
   if (last.mistakes == 0 && result.stop_reason != StopReason::cycle) {
-    return fmt::format("No row is misclassified at {}, but the run {} before a clean pass.",
+    return fmt::format("No row is misclassified at {}, but the run {} before a clean epoch.",
                        state_text(last), cap_text(options, result));
   }
   const std::string ending =

@@ -1,3 +1,4 @@
+// The cells and sentences that a trace's tables, pictures and player share, as plain text.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +7,6 @@
 
 #include "rosenblatt/trace.hpp"
 #include "trace/document.hpp"
-
-// The cells and sentences that the tables, the pictures and the player share. All are plain text.
 
 namespace rosenblatt {
 

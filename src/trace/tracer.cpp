@@ -1,3 +1,4 @@
+// Records the weights after each of the trainer's updates, and notices when they cycle.
 #include "trace/tracer.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +22,7 @@ namespace {
 
 constexpr std::size_t most_cycle_rows = 1000;
 constexpr std::size_t most_batch_steps = 24 * simd::Panel::strip_width;
-/// Apart from the streams of the passes' own shuffles.
+/// A random stream that no epoch's shuffle uses.
 constexpr std::uint64_t permutation_stream = ~std::uint64_t{0};
 
 Options trainer_options(const TraceOptions& trace) {

@@ -1,3 +1,4 @@
+// The stages of a trace: its setup, the recording of updates, and the run.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,7 @@ struct StepBatch {
 
   [[nodiscard]] std::span<TraceStep> steps() { return {storage.data(), size}; }
 
-  /// Those past `size` only lend their vectors.
+  /// Those past `size` are kept so that their vectors need no new memory.
   std::vector<TraceStep> storage;
   std::size_t size = 0;
 };

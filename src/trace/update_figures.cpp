@@ -1,3 +1,4 @@
+// Chooses the plane on which an update is seen, and draws it.
 #include "trace/update_figures.hpp"
 
 #include <fmt/format.h>
@@ -76,7 +77,7 @@ UpdateFigures::Scene UpdateFigures::turning_scene(const TraceStep& before,
   const std::vector<double> up = first_direction(candidates, across);
 
   const auto on_plane = [&](const TraceStep& step) {
-    return Slope{dot(step.weights, across), dot(step.weights, up), step.bias};
+    return AffineScore{dot(step.weights, across), dot(step.weights, up), step.bias};
   };
   Scene scene{projected_view(scores(across, 0, after.row), scores(up, 0, after.row),
                              "along w after the update", "at right angles to it"),
@@ -110,7 +111,7 @@ Figure UpdateFigures::figure(const TraceStep& before, const TraceStep& after) co
   std::vector<Layer>& layers = figure.layers;
   layers = half_planes(figure, scene.after);
   layers.push_back(
-      dashed_lines("before", "line before", zero_line(figure, updated ? scene.before : Slope{})));
+      dashed_lines("before", "line before", zero_line(figure, updated ? scene.before : AffineScore{})));
   layers.push_back(boundary_lines(zero_line(figure, scene.after), "line after"));
   for (Layer& layer : class_layers({points, labels, rows_.classes}, positions)) {
     layers.push_back(std::move(layer));

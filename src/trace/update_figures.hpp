@@ -1,3 +1,4 @@
+// Pictures of single updates: the corrected row, and the line before and after.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +27,8 @@ class UpdateFigures {
   struct Scene {
     /// With the shown rows, and then the corrected one.
     View view;
-    Slope before;
-    Slope after;
+    AffineScore before;
+    AffineScore after;
   };
 
   [[nodiscard]] Scene fixed_scene(const TraceStep& before, const TraceStep& after) const;

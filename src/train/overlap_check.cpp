@@ -24,7 +24,7 @@ void OverlapCheck::add(const Setup& setup, const Examples& examples) {
 }
 
 bool OverlapCheck::finds_overlap(const Setup& setup) const {
-  return geometry::hulls_meet({values.data(), labels.size(), setup.features}, labels);
+  return hulls::hulls_meet({values.data(), labels.size(), setup.features}, labels);
 }
 
 }  // namespace rosenblatt

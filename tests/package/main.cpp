@@ -1,3 +1,4 @@
+// A program that knows Rosenblatt only as an installed package.
 #include <rosenblatt/model_file.hpp>
 #include <rosenblatt/predict.hpp>
 #include <rosenblatt/train.hpp>

@@ -1,3 +1,4 @@
+// Figures of models, verdicts and training show what is true of the rows.
 #include <gmock/gmock.h>
 
 #include <algorithm>

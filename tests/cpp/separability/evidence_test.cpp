@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 class Line {
@@ -17,13 +17,13 @@ class Line {
       : values_(std::move(values)),
         labels_(std::move(labels)),
         sample_({DenseView<double>{values_.data(), values_.size(), 1}, labels_}, 3, budget_),
-        problem_{.sample = sample_, .hyperplanes = hyperplanes} {}
+        problem_{.points = sample_, .hyperplanes = hyperplanes} {}
 
   [[nodiscard]] bool proves(const LinearRule& rule) const {
     return check_rule(problem_, rule, budget_).has_value();
   }
-  [[nodiscard]] Balance balance(const Combination& terms) const {
-    return check_balance(problem_, terms, budget_);
+  [[nodiscard]] WitnessCheck witness_check(const Combination& terms) const {
+    return check_witness(problem_, terms, budget_);
   }
 
  private:
@@ -57,25 +57,25 @@ TEST(Evidence, ARuleMustAlsoClearTheRoundingOfTheInput) {
 
 TEST(Evidence, AWitnessMustBalanceOnBothSides) {
   const Line line({0, 1, 4}, {1, 0, 1});
-  EXPECT_TRUE(line.balance({{{0}, 0.75}, {{1}, 1}, {{2}, 0.25}}).exact);
-  const Balance off = line.balance({{{0}, 0.75 + 1e-12}, {{1}, 1}, {{2}, 0.25 - 1e-12}});
+  EXPECT_TRUE(line.witness_check({{{0}, 0.75}, {{1}, 1}, {{2}, 0.25}}).exact);
+  const WitnessCheck off = line.witness_check({{{0}, 0.75 + 1e-12}, {{1}, 1}, {{2}, 0.25 - 1e-12}});
   EXPECT_FALSE(off.exact || off.within_rounding);
   EXPECT_NEAR(off.half_gap, 2e-12, 1e-15);
-  EXPECT_FALSE(line.balance({{{0}, 1}}).exact);
-  EXPECT_FALSE(line.balance({}).exact);
+  EXPECT_FALSE(line.witness_check({{{0}, 1}}).exact);
+  EXPECT_FALSE(line.witness_check({}).exact);
 }
 
 TEST(Evidence, AWitnessCannotUseNegativeWeights) {
   const Line line({0, 1, 2}, {1, 1, 0});
-  EXPECT_FALSE(line.balance({{{0}, -1}, {{1}, 2}, {{2}, 1}}).exact);
+  EXPECT_FALSE(line.witness_check({{{0}, -1}, {{1}, 2}, {{2}, 1}}).exact);
 }
 
 TEST(Evidence, AJointWitnessMustGiveEachClassEqualWeights) {
   const Line line({1, 1, 1}, {0, 1, 2}, 3);
-  EXPECT_TRUE(line.balance({{{0, 1}, 1}, {{1, 2}, 1}, {{2, 0}, 1}}).exact);
-  EXPECT_FALSE(line.balance({{{0, 1}, 1}, {{1, 2}, 2}, {{2, 0}, 1}}).exact);
-  EXPECT_FALSE(line.balance({{{0, 1}, 1}, {{1, 2}, 1}}).exact);
+  EXPECT_TRUE(line.witness_check({{{0, 1}, 1}, {{1, 2}, 1}, {{2, 0}, 1}}).exact);
+  EXPECT_FALSE(line.witness_check({{{0, 1}, 1}, {{1, 2}, 2}, {{2, 0}, 1}}).exact);
+  EXPECT_FALSE(line.witness_check({{{0, 1}, 1}, {{1, 2}, 1}}).exact);
 }
 
 }  // namespace
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

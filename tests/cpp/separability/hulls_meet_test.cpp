@@ -1,3 +1,4 @@
+// The quick test for overlap agrees with the certified verdict.
 #include "hulls/hulls_meet.hpp"
 
 #include <gtest/gtest.h>
@@ -5,7 +6,7 @@
 #include "rosenblatt/generate.hpp"
 #include "rosenblatt/separability.hpp"
 
-namespace rosenblatt::geometry {
+namespace rosenblatt::hulls {
 namespace {
 
 TEST(HullsMeet, WhereTheCheckedVerdictSaysSo) {
@@ -29,4 +30,4 @@ TEST(HullsMeet, InAPointButNotWithOneSideEmpty) {
 }
 
 }  // namespace
-}  // namespace rosenblatt::geometry
+}  // namespace rosenblatt::hulls

@@ -1,3 +1,4 @@
+// Verdicts, margins and Novikoff's bound, on the book's example and on hard cases.
 #include "rosenblatt/separability.hpp"
 
 #include <gmock/gmock.h>

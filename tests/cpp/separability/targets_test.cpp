@@ -1,3 +1,4 @@
+// Separability gives the same bits on every instruction set.
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 

@@ -1,3 +1,4 @@
+// Synthetic rows are the same as text and in memory, on any number of threads.
 #include "rosenblatt/generate.hpp"
 
 #include <gtest/gtest.h>

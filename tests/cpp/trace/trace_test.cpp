@@ -1,3 +1,4 @@
+// Traces: the two forms, losses, the proof's inequalities, cycles and many runs.
 #include "rosenblatt/trace.hpp"
 
 #include <gtest/gtest.h>

@@ -102,7 +102,7 @@ class Training {
         },
         reading_.threads);
     Outcome outcome = measured(std::move(table).encode());
-    outcome.held_out = {std::move(folds.confusion), outcome.trained.model.classes};
+    outcome.held_out = {static_cast<Metrics&&>(folds), outcome.trained.model.classes};
     outcome.fold_accuracies = std::move(folds.fold_accuracies);
     return outcome;
   }

@@ -1,3 +1,4 @@
+// Tests a model on rows that it has not seen: labelled files, or cross-validation.
 #pragma once
 
 #include <cstddef>
@@ -5,58 +6,16 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "rosenblatt/labels.hpp"
+#include "rosenblatt/metrics.hpp"
 #include "rosenblatt/model.hpp"
 #include "rosenblatt/table.hpp"
 
 namespace rosenblatt {
 
-/// Counts rows by true and predicted class. A ratio with nothing to divide by is 0.
-class Confusion {
- public:
-  void add(ClassId actual, ClassId predicted, std::uint64_t rows = 1);
-  /// Predicts the rows of `examples`, and counts each once, whatever its sample weight.
-  void add(const Model& model, const Examples& examples, unsigned threads = 0);
-
-  [[nodiscard]] std::uint64_t count(ClassId actual, ClassId predicted) const;
-  [[nodiscard]] std::uint64_t rows() const { return rows_; }
-  /// The rows that truly are of this class.
-  [[nodiscard]] std::uint64_t rows(ClassId id) const { return totals(id).actual; }
-  [[nodiscard]] std::uint64_t correct() const;
-
-  [[nodiscard]] double accuracy() const;
-  /// The commonest true class; of tied ones, the first.
-  [[nodiscard]] ClassId majority() const;
-  /// The accuracy of always answering `majority()`.
-  [[nodiscard]] double baseline() const;
-  [[nodiscard]] double precision(ClassId id) const;
-  [[nodiscard]] double recall(ClassId id) const;
-  [[nodiscard]] double f1(ClassId id) const;
-
- private:
-  struct Totals {
-    std::uint64_t actual = 0;
-    std::uint64_t predicted = 0;
-    std::uint64_t correct = 0;
-  };
-
-  [[nodiscard]] Totals totals(ClassId id) const;
-
-  std::uint64_t rows_ = 0;
-  std::vector<Totals> totals_;
-  /// Only the cells that occur, since a matrix of thousands of classes is nearly empty.
-  std::unordered_map<std::uint64_t, std::uint64_t> mistakes_;
-};
-
-/// Such as `always answering 'ham' gives 60.60%`. Safe for a terminal.
-[[nodiscard]] std::string describe_baseline(const Confusion& confusion,
-                                            std::span<const std::string> classes);
-
-struct Evaluation {
-  Confusion confusion;
+struct Evaluation : Metrics {
   /// The model's classes, then any that only the data has.
   std::vector<std::string> classes;
   /// What reading filled in or skipped, and which classes the model lacks. Safe for a terminal.
@@ -70,9 +29,8 @@ struct Evaluation {
 [[nodiscard]] Evaluation evaluate(const Model& model, const Files& files,
                                   const ReadOptions& options = {}, Observer* observer = nullptr);
 
-struct CrossValidation {
-  /// Every row, as predicted by the model that did not see it.
-  Confusion confusion;
+/// The metrics are of every row, as predicted by the model that did not see it.
+struct CrossValidation : Metrics {
   std::vector<double> fold_accuracies;
 };
 

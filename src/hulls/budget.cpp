@@ -21,7 +21,8 @@ struct SharedProgress {
 
 class WorkerObserver : public Observer {
  public:
-  WorkerObserver(SharedProgress& shared, Observer* observer) : shared_(shared), observer_(observer) {}
+  WorkerObserver(SharedProgress& shared, Observer* observer)
+      : shared_(shared), observer_(observer) {}
 
   bool cancelled() override {
     if (observer_ != nullptr && !shared_.stopped) {

@@ -116,9 +116,10 @@ std::vector<Vertex> Embedding::vertices(std::span<const Constraint> constraints,
   const DataView& data = problem_.points.data();
   const std::size_t work = constraints.size() * (64 + (4 * value_count(data) / row_count(data)));
   std::vector<Vertex> all(constraints.size());
-  parallel_ranges(all.size(), threads_at_hand(work, threads), [&](std::size_t first, std::size_t end) {
-    for (std::size_t at = first; at < end; ++at) all[at] = vertex(constraints[at]);
-  });
+  parallel_ranges(all.size(), threads_at_hand(work, threads),
+                  [&](std::size_t first, std::size_t end) {
+                    for (std::size_t at = first; at < end; ++at) all[at] = vertex(constraints[at]);
+                  });
   return all;
 }
 

@@ -100,7 +100,8 @@ PointSet PointSet::only(ClassId first, ClassId second, const Budget& budget) con
 }
 
 void PointSet::measure(const Budget& budget) {
-  // The search depends on where slices end, so their size must not depend on how the values are stored.
+  // The search depends on where slices end, so their size must not depend on how the values are
+  // stored.
   const std::size_t width = column_count(data_);
   slice_rows_ = std::clamp<std::size_t>(2'000'000 / (width + 1), 4096, 131'072);
 

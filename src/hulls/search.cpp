@@ -22,7 +22,8 @@ using End = SearchResult::End;
 
 /// A lead this far below 1 counts as a violation.
 constexpr double tolerance = 1e-10;
-/// Iterations in a row that make no clear progress, after which the precision is taken to have run out.
+/// Iterations in a row that make no clear progress, after which the precision is taken to have run
+/// out.
 constexpr int most_idle_iterations = 30;
 
 template <class Real>
@@ -66,7 +67,9 @@ class Search {
 
  private:
   /// The rounding in a . x.
-  [[nodiscard]] Real noise() const { return sqrt(square_) * (8 * roundoff<Real> * wolfe_.vertex_size()); }
+  [[nodiscard]] Real noise() const {
+    return sqrt(square_) * (8 * roundoff<Real> * wolfe_.vertex_size());
+  }
 
   End solve_pool() {
     const double origin = 64 * roundoff<Real> * wolfe_.vertex_size();
@@ -117,7 +120,8 @@ class Search {
     return best;
   }
 
-  /// Each iteration reads the whole pool, and each refill up to all the rows: this balances the two.
+  /// Each iteration reads the whole pool, and each refill up to all the rows: this balances the
+  /// two.
   [[nodiscard]] std::size_t pool_size() const {
     const auto rows = static_cast<double>(embedding_.problem().points.size());
     return 32 + static_cast<std::size_t>(3 * std::sqrt(rows)) + (3 * wolfe_.members().size());
@@ -214,7 +218,7 @@ bool reaches_origin(const Embedding& embedding, const Budget& budget) {
 }
 
 SearchResult search(const Embedding& embedding, Precision precision, const Combination& start,
-               const Budget& budget) {
+                    const Budget& budget) {
   const Combination terms = start.empty() ? first_rows(embedding.problem()) : start;
   if (precision == Precision::doubles) return Search<double>(embedding, terms, budget).run();
   if (!fits<BigFloat>(terms.size(), budget)) return {End::out_of_memory, terms};

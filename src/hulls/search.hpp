@@ -25,6 +25,6 @@ struct SearchResult {
 
 /// Seeks the nearest point in an embedding, from `start` or, if that is empty, from the first rows.
 [[nodiscard]] SearchResult search(const Embedding& embedding, Precision precision,
-                             const Combination& start, const Budget& budget);
+                                  const Combination& start, const Budget& budget);
 
 }  // namespace rosenblatt::hulls

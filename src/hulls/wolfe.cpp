@@ -115,8 +115,9 @@ void Wolfe<Real>::admit(std::vector<Vertex> entering, bool first_must_enter) {
   }
   rows.push_back(gradient_);
   const std::size_t work = rows.size() * members_.size() * members_.size() / 32;
-  parallel_ranges(rows.size(), threads_at_hand(work, budget_.threads()),
-          [&](std::size_t first, std::size_t end) { factor_.solve({&rows[first], end - first}); });
+  parallel_ranges(
+      rows.size(), threads_at_hand(work, budget_.threads()),
+      [&](std::size_t first, std::size_t end) { factor_.solve({&rows[first], end - first}); });
   const Vector shortfall = shortfalls(entering);
   solved_.back() = std::move(rows.back());
 

@@ -4,8 +4,8 @@
 //   2. Move x towards the nearest point of the members' affine hull.
 //   3. If a weight reaches 0 on the way, drop its vertex and go back to 2.
 //
-// With E marking each vertex's hull, A'A + c E'E is positive definite and is kept factorised. Step 2
-// is a Newton correction from freshly computed products a . x, so it also mends earlier rounding,
+// With E marking each vertex's hull, A'A + c E'E is positive definite and is kept factorised. Step
+// 2 is a Newton correction from freshly computed products a . x, so it also mends earlier rounding,
 // and x stays accurate even when it is tiny beside the vertices.
 #pragma once
 

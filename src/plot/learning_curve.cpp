@@ -59,7 +59,8 @@ Figure learning_curve(std::span<const Pass> history, const std::string& title) {
     const auto number = static_cast<double>(updates.size() + 1);
     const auto steps = static_cast<double>(std::max<std::uint64_t>(epoch.steps, 1));
     updates.push_back({number, 100 * static_cast<double>(epoch.updates) / steps});
-    if (epoch.validation_accuracy) errors.push_back({number, 100 * (1 - *epoch.validation_accuracy)});
+    if (epoch.validation_accuracy)
+      errors.push_back({number, 100 * (1 - *epoch.validation_accuracy)});
   }
 
   plot::Box box = plot::box_around(updates);

@@ -165,7 +165,8 @@ class ModelPicture {
                            caption(model_.classes[0]));
       };
       View view = projected_view(across, up, lead(1), lead(2), origin);
-      add_linear_regions(view.figure, std::array{AffineScore{}, AffineScore{.x = 1}, AffineScore{.y = 1}});
+      add_linear_regions(view.figure,
+                         std::array{AffineScore{}, AffineScore{.x = 1}, AffineScore{.y = 1}});
       return view;
     }
     for (std::size_t row = 0; row < across.size(); ++row) {

@@ -90,7 +90,7 @@ double lead_of(std::span<const double> scores, const Leaders& leaders, std::size
   constexpr double tie_break = std::numeric_limits<double>::min();
   if (scores.size() == 1) return k == 1 ? scores[0] + tie_break : -scores[0];
   return k == leaders.winner ? scores[k] - leaders.second + tie_break
-                            : scores[k] - scores[leaders.winner];
+                             : scores[k] - scores[leaders.winner];
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ void add_linear_regions(Figure& figure, std::span<const AffineScore> scores);
 /// Adds the strip where the score lies within `reach` of 0.
 void add_band(Figure& figure, const AffineScore& score, double reach, std::string label);
 
-/// The regions and boundaries of a model that is not linear, traced on a grid. `score` returns the scores of a row of places.
+/// The regions and boundaries of a model that is not linear, traced on a grid. `score` returns the
+/// scores of a row of places.
 void add_traced_regions(Figure& figure, std::size_t classes,
                         const std::function<std::vector<double>(std::span<const Point>)>& score);
 

@@ -105,7 +105,7 @@ View projected_view(std::span<const double> across, std::span<const double> up,
 }
 
 AffineScore slice(std::span<const double> weights, double bias, FeatureAxes axes,
-            std::span<const double> held) {
+                  std::span<const double> held) {
   AffineScore slope{weights[axes.across], axes.up ? weights[*axes.up] : 0, bias};
   for (std::size_t j = 0; j < held.size(); ++j) {
     if (j != axes.across && j != axes.up) slope.offset += weights[j] * held[j];

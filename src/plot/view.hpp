@@ -45,6 +45,6 @@ void check_rows(const NamedRows& rows);
 
 /// A hyperplane's score over the two axes, with the other features as they are in `held`.
 [[nodiscard]] AffineScore slice(std::span<const double> weights, double bias, FeatureAxes axes,
-                          std::span<const double> held);
+                                std::span<const double> held);
 
 }  // namespace rosenblatt::plot

@@ -1,7 +1,8 @@
 // Verifies certificates, with bounds on every rounding error.
 //
 //   separable:      min over the rows of y (w . x + b) > 0
-//   not separable:  sum of p_i x_i over one side = sum of q_j x_j over the other, for convex p and q
+//   not separable:  sum of p_i x_i over one side = sum of q_j x_j over the other, for convex p and
+//   q
 #include "separability/certificates.hpp"
 
 #include <algorithm>
@@ -131,11 +132,13 @@ void compare_means(const PointSet& points, const std::array<Side, 2>& sides, con
     if (slots[j] == 0) continue;
     const ColumnSums& column = columns[slots[j]];
     const BigFloat gap = abs(column.means[0] - column.means[1]);
-    const double on_zeros = std::max(2 - column.weight, 0.0) * std::abs(witness_check.midpoint[j] / 2);
+    const double on_zeros =
+        std::max(2 - column.weight, 0.0) * std::abs(witness_check.midpoint[j] / 2);
     const BigFloat weight_error = BigFloat(column.spread + on_zeros) * (8 * roundoff<double>);
     const double big_float_error = column.reading_error * 0x1p-300;
     witness_check.exact = witness_check.exact && gap <= weight_error + big_float_error;
-    witness_check.within_rounding = witness_check.within_rounding && gap <= 8 * column.reading_error;
+    witness_check.within_rounding =
+        witness_check.within_rounding && gap <= 8 * column.reading_error;
     whole_numbers = whole_numbers && column.whole_numbers;
     square_gap += gap * gap;
     square_error += BigFloat(column.reading_error) * column.reading_error;
@@ -162,7 +165,7 @@ double mean_length(const PointSet& points, const Combination& shares, double con
 
 /// The same in BigFloat, which only the columns in use get: the others may be millions.
 BigFloat big_float_mean_length(const PointSet& points, const Combination& shares, double constant,
-                          const Budget& budget) {
+                               const Budget& budget) {
   std::map<std::size_t, BigFloat> sums;
   for (const Term& term : shares) {
     budget.poll();
@@ -209,7 +212,7 @@ std::optional<RuleCheck> check_rule(const Problem& problem, const LinearRule& ru
 }
 
 WitnessCheck check_witness(const Problem& problem, const Combination& combination,
-                      const Budget& budget) {
+                           const Budget& budget) {
   WitnessCheck failed{.exact = false, .within_rounding = false, .half_gap = infinity};
   if (combination.empty()) return failed;
   std::vector<std::array<Side, 2>> planes(problem.hyperplanes);

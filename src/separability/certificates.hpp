@@ -43,7 +43,7 @@ struct WitnessCheck {
 };
 
 [[nodiscard]] WitnessCheck check_witness(const Problem& problem, const Combination& combination,
-                                    const Budget& budget);
+                                         const Budget& budget);
 
 enum class Measure : std::uint8_t { margin, gamma };
 

@@ -40,7 +40,8 @@ std::string sides(std::span<const std::string> classes, ClassId positive) {
 }
 
 std::string why_inseparable(std::span<const std::string> classes, ClassId positive,
-                    const Separability& evidence, std::span<const std::size_t> row_numbers) {
+                            const Separability& evidence,
+                            std::span<const std::size_t> row_numbers) {
   std::vector<std::string> rows;
   rows.reserve(evidence.witness.size());
   for (std::size_t at = 0; at < evidence.witness.size(); ++at) {
@@ -95,7 +96,8 @@ Trained train_max_margin(const Examples& examples, std::vector<std::string> clas
       throw DataError(fmt::format(
           "the search for the widest margin that splits {} reached its limit of {}; the margin is "
           "at most {:.6g}. The averaged perceptron has no such limit",
-          sides(classes, positive_class(plane, planes)), name_of(result.limit), result.margin_upper_bound));
+          sides(classes, positive_class(plane, planes)), name_of(result.limit),
+          result.margin_upper_bound));
     }
     rule.weights.insert(rule.weights.end(), result.weights.begin(), result.weights.end());
     rule.bias.push_back(result.bias);

@@ -96,8 +96,7 @@ JointSeparability judge_jointly(const PointSet& points, std::span<const Separabi
   const Problem problem{.points = points, .hyperplanes = against_rest.size()};
   std::vector<ClassId> unsplit;
   for (std::size_t id = 0; id < against_rest.size(); ++id) {
-    if (against_rest[id].verdict != Verdict::separable)
-      unsplit.push_back(static_cast<ClassId>(id));
+    if (against_rest[id].verdict != Verdict::separable) unsplit.push_back(static_cast<ClassId>(id));
   }
   if (unsplit.size() <= 1) {
     LinearRule rule = side_by_side(against_rest, points.columns());

@@ -22,7 +22,6 @@ class BudgetObserver : public Observer {
   const Budget& budget_;
 };
 
-
 /// With thousands of rows and as many columns, as in text, a search takes long, while the
 /// perceptron itself often separates the rows at once. This is its rule there, and otherwise empty.
 LinearRule perceptron_start(const Problem& problem, const Budget& budget) {
@@ -73,7 +72,8 @@ Decision attempt(const Problem& problem, Metric metric, Precision precision,
     decision.rule_check = std::move(*rule_check);
     return decision;
   }
-  decision.witness_check = check_witness(problem, rounded(decision.search_result.combination), budget);
+  decision.witness_check =
+      check_witness(problem, rounded(decision.search_result.combination), budget);
   // Hulls that miss each other by less than the input's rounding count as meeting, but only once
   // the search in BigFloat has shown that there is no better evidence either way.
   const bool final_attempt =
@@ -100,7 +100,8 @@ Decision decide(const Problem& problem, const Budget& budget) {
   Decision decision =
       attempt(problem, alike ? Metric::margin : Metric::range, Precision::doubles, {}, budget);
   const auto retry = [&](Metric metric, Precision precision) {
-    if (decision.verdict != Verdict::undecided || limit_of(decision.search_result) != Limit::precision) {
+    if (decision.verdict != Verdict::undecided ||
+        limit_of(decision.search_result) != Limit::precision) {
       return;
     }
     decision = attempt(problem, metric, precision, decision.search_result.combination, budget);
@@ -134,7 +135,8 @@ Separability judge(const Problem& problem, Detail detail, const Budget& budget) 
     decision.search_result.combination = std::move(identical);
   }
   result.margin_upper_bound =
-      (BigFloat(decision.witness_check.half_gap) + decision.witness_check.reading_error).rounded_up();
+      (BigFloat(decision.witness_check.half_gap) + decision.witness_check.reading_error)
+          .rounded_up();
   if (result.verdict == Verdict::undecided) {
     result.limit = limit_of(decision.search_result);
     return result;

@@ -110,8 +110,8 @@ Figure UpdateFigures::figure(const TraceStep& before, const TraceStep& after) co
 
   std::vector<Layer>& layers = figure.layers;
   layers = half_planes(figure, scene.after);
-  layers.push_back(
-      dashed_lines("before", "line before", zero_line(figure, updated ? scene.before : AffineScore{})));
+  layers.push_back(dashed_lines("before", "line before",
+                                zero_line(figure, updated ? scene.before : AffineScore{})));
   layers.push_back(boundary_lines(zero_line(figure, scene.after), "line after"));
   for (Layer& layer : class_layers({points, labels, rows_.classes}, positions)) {
     layers.push_back(std::move(layer));

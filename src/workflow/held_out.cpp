@@ -1,3 +1,4 @@
+// Evaluation on files, and stratified k-fold cross-validation.
 #include <algorithm>
 #include <utility>
 
@@ -19,13 +20,13 @@ ReadOptions batched_for(const Model& model, ReadOptions options) {
 
 Evaluation evaluate(const Model& model, const Files& files, const ReadOptions& options,
                     Observer* observer) {
-  Confusion confusion;
+  Metrics metrics;
   const auto count = [&](const Encoded& batch) {
-    confusion.add(model, {batch.features.view(), batch.labels}, options.threads);
+    metrics.add(model, {batch.features.view(), batch.labels}, options.threads);
   };
   Applied applied =
       read_for_model(model, files, batched_for(model, options), LabelUse::require, count, observer);
-  if (confusion.rows() == 0) {
+  if (metrics.confusion.rows() == 0) {
     throw DataError("there is no row with a label to evaluate on", {files.front()});
   }
   std::vector<std::string> lines = remarks(applied.notes);
@@ -34,7 +35,7 @@ Evaluation evaluate(const Model& model, const Files& files, const ReadOptions& o
     lines.push_back("rows of classes that the model lacks count as mistakes: " +
                     terminal_safe(listed(unknown)));
   }
-  return {std::move(confusion), std::move(applied.classes), std::move(lines)};
+  return {std::move(metrics), std::move(applied.classes), std::move(lines)};
 }
 
 CrossValidation cross_validate(
@@ -50,9 +51,8 @@ CrossValidation cross_validate(
     }
     const Dataset data = table.encode(split.training);
     const std::uint64_t correct_before = result.confusion.correct();
-    result.confusion.add(fit(data, split.training),
-                         {.data = data.features.view(), .labels = labels, .subset = split.held_out},
-                         threads);
+    result.add(fit(data, split.training),
+               {.data = data.features.view(), .labels = labels, .subset = split.held_out}, threads);
     result.fold_accuracies.push_back(
         static_cast<double>(result.confusion.correct() - correct_before) /
         static_cast<double>(split.held_out.size()));

@@ -1,6 +1,10 @@
+// The thread pool, whose idle threads spin briefly before they sleep, and the number of threads.
 #include "base/parallel.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <chrono>
+#include <cmath>
 #include <exception>
 #include <mutex>
 #include <thread>
@@ -8,7 +12,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
-#include "base/spin.hpp"
+#include "base/resources.hpp"
 
 #ifdef __linux__
 #include <pthread.h>
@@ -28,7 +32,7 @@ class Cores {
 
   /// In a virtual machine, Linux often queues a new thread behind its parent while another core
   /// sleeps, and moves it only milliseconds later. This moves it now, and leaves it free again.
-  void send_away(std::jthread& thread) const {
+  void move_to_another_core(std::jthread& thread) const {
     cpu_set_t others = allowed_;
     CPU_CLR(std::max(sched_getcpu(), 0), &others);
     pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
@@ -41,24 +45,24 @@ class Cores {
 #else
 struct Cores {
   [[nodiscard]] unsigned count() const { return std::thread::hardware_concurrency(); }
-  void send_away(std::jthread& /*thread*/) const {}
+  void move_to_another_core(std::jthread& /*thread*/) const {}
 };
 #endif
 
 /// Returns the first value other than `old`. Waking a thread that sleeps takes as long as a small
 /// job does, so it stays awake for about that long.
 unsigned await_change(const std::atomic<unsigned>& value, unsigned old) {
-  const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
   for (unsigned spins = 1; value == old; ++spins) {
-    simd::spin_pause();
+    hwy::Pause();
     if (spins % 64 != 0) continue;
     std::this_thread::yield();
-    if (std::chrono::steady_clock::now() > bedtime) value.wait(old);
+    if (std::chrono::steady_clock::now() > deadline) value.wait(old);
   }
   return value;
 }
 
-thread_local ThreadPool* idle_crew = nullptr;
+thread_local ThreadPool* idle_pool = nullptr;
 
 }  // namespace
 
@@ -69,7 +73,7 @@ class ThreadPool::Team {
   Team& operator=(const Team&) = delete;
 
   ~Team() {
-    dismissed_ = true;
+    stopping_ = true;
     round_ += 2;
     round_.notify_all();
   }
@@ -80,18 +84,18 @@ class ThreadPool::Team {
     wanted_ = threads;
     ++round_;
     round_.notify_all();
-    hire(threads);
+    start_threads(threads);
     body(0);
     ++round_;
     for (unsigned left = busy_; left != 0;) left = await_change(busy_, left);
   }
 
  private:
-  void hire(unsigned threads) {
+  void start_threads(unsigned threads) {
     try {
-      while (helpers_.size() + 1 < threads) {
-        const auto worker = static_cast<unsigned>(helpers_.size() + 1);
-        cores_.send_away(helpers_.emplace_back([this, worker] { serve(worker); }));
+      while (threads_.size() + 1 < threads) {
+        const auto worker = static_cast<unsigned>(threads_.size() + 1);
+        cores_.move_to_another_core(threads_.emplace_back([this, worker] { serve(worker); }));
       }
     } catch (const std::exception&) {
       return;
@@ -99,7 +103,7 @@ class ThreadPool::Team {
   }
 
   void serve(unsigned worker) {
-    for (unsigned round = 0; !dismissed_; round = await_change(round_, round)) {
+    for (unsigned round = 0; !stopping_; round = await_change(round_, round)) {
       if (round % 2 == 0) continue;
       ++busy_;
       if (round_ == round && worker < wanted_) (*body_)(worker);
@@ -110,24 +114,28 @@ class ThreadPool::Team {
   Cores cores_;
   const std::function<void(unsigned)>* body_ = nullptr;
   unsigned wanted_ = 0;
-  std::atomic<bool> dismissed_{false};
-  /// Odd while helpers may join the job.
+  std::atomic<bool> stopping_{false};
+  /// Odd while threads may join the job.
   std::atomic<unsigned> round_{0};
   alignas(cache_line) std::atomic<unsigned> busy_{0};
-  std::vector<std::jthread> helpers_;
+  std::vector<std::jthread> threads_;
 };
 
 ThreadPool::ThreadPool() {
-  if (idle_crew == nullptr) idle_crew = this;
+  if (idle_pool == nullptr) idle_pool = this;
 }
 
 ThreadPool::~ThreadPool() {
-  if (idle_crew == this) idle_crew = nullptr;
+  if (idle_pool == this) idle_pool = nullptr;
 }
 
 unsigned thread_limit(unsigned requested) {
   constexpr unsigned most = 256;
-  return std::clamp(requested != 0 ? requested : Cores().count(), 1U, most);
+  if (requested != 0) return std::min(requested, most);
+  // Read once, without a lock that a fork could leave held.
+  static std::atomic<unsigned> quota{0};
+  if (quota == 0) quota = static_cast<unsigned>(std::ceil(std::min<double>(cpu_quota(), most)));
+  return std::clamp(Cores().count(), 1U, quota.load());
 }
 
 unsigned threads_for(std::size_t work, unsigned requested) {
@@ -149,12 +157,12 @@ void run_workers(unsigned threads, const std::function<void(unsigned)>& body) {
       std::call_once(first_failure, [&] { failure = std::current_exception(); });
     }
   };
-  const ThreadPool unless_there_is_one;
-  // A call from within `body` finds no idle crew, and makes its own.
-  ThreadPool* pool = std::exchange(idle_crew, nullptr);
+  const ThreadPool fallback;
+  // A call from within `body` finds no idle pool, and makes its own.
+  ThreadPool* pool = std::exchange(idle_pool, nullptr);
   if (!pool->team_) pool->team_ = std::make_unique<ThreadPool::Team>();
   pool->team_->run(threads, std::ref(guarded));
-  idle_crew = pool;
+  idle_pool = pool;
   if (failure) std::rethrow_exception(failure);
 }
 

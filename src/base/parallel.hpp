@@ -1,3 +1,4 @@
+// Parallel loops, and how many threads a job gets.
 #pragma once
 
 #include <algorithm>
@@ -8,14 +9,13 @@
 
 namespace rosenblatt {
 
-/// `requested`, or for 0 the number of cores that this process may run on.
+/// `requested`, or for 0 the cores that this process may run on, within its CPU quota.
 [[nodiscard]] unsigned thread_limit(unsigned requested);
 
 /// As many threads as `work` pays for, within the limit. A unit of work is about one multiply-add.
 [[nodiscard]] unsigned threads_for(std::size_t work, unsigned requested);
 
-/// The same for a job that comes round many times within a ThreadPool, and so shares the threads'
-/// start.
+/// The same for a job that is repeated within a ThreadPool, whose threads start only once.
 [[nodiscard]] inline unsigned threads_at_hand(std::size_t work, unsigned requested) {
   return threads_for(16 * work, requested);
 }

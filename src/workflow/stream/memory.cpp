@@ -1,45 +1,16 @@
+// Finds out, while files are being read, that their rows will not fit in memory.
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
-#include <limits>
 #include <new>
 #include <utility>
 
+#include "base/resources.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/stream.hpp"
 
 namespace rosenblatt {
 namespace {
-
-constexpr double unknown = std::numeric_limits<double>::infinity();
-
-/// The number after the word `key` in one of the kernel's files, or its first number.
-double read_figure(const std::string& path, std::string_view key = {}) {
-  std::ifstream file(path);
-  for (std::string word; !key.empty() && file >> word && word != key;) {
-  }
-  double figure = 0;
-  return file >> figure ? figure : unknown;
-}
-
-double resident_bytes() { return 1024 * read_figure("/proc/self/status", "VmRSS:"); }
-
-double available_bytes() {
-  double bytes = std::min(1024 * read_figure("/proc/meminfo", "MemAvailable:"),
-                          read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::")) continue;
-    // Each group above this one may set a limit too.
-    for (std::string path = line.substr(3) + '/'; !path.empty();) {
-      path.erase(std::min(path.rfind('/'), path.size() - 1));
-      bytes = std::min(bytes, read_figure("/sys/fs/cgroup" + path + "/memory.max"));
-    }
-  }
-  return bytes;
-}
 
 /// The size of a file says little about its matrix, least of all when it is compressed, so this
 /// watches the memory grow and projects it to the end of the input.
@@ -52,19 +23,19 @@ class MemoryWatch : public Observer {
   void on_progress(std::string_view task, std::uint64_t done, std::uint64_t total) override {
     constexpr std::uint64_t reports_between_looks = 8;
     // Less growth than this may be the reader's fixed buffers.
-    constexpr double telling = 64e6;
+    constexpr double least_growth = 64e6;
     // Encoding and training need room beside the parsed rows.
     constexpr double headroom = 1.5;
     inner_.on_progress(task, done, total);
     // Progress starts again with each file.
     if (std::exchange(done_, done) > done) earlier_files_ = grown_;
     if (reports_++ % reports_between_looks != 0) return;
-    grown_ = resident_bytes() - start_;
-    if (!(grown_ > telling)) return;
-    if (limit_ == 0) limit_ = available_bytes() + grown_;
+    grown_ = resident_memory() - start_;
+    if (!(grown_ > least_growth)) return;
+    if (limit_ == 0) limit_ = available_memory() + grown_;
     const double this_file = grown_ - earlier_files_;
     const double to_come =
-        this_file > telling && 0 < done && done < total
+        this_file > least_growth && 0 < done && done < total
             ? this_file * static_cast<double>(total - done) / static_cast<double>(done)
             : 0;
     too_large_ = too_large_ || headroom * (grown_ + to_come) > limit_;
@@ -75,7 +46,7 @@ class MemoryWatch : public Observer {
  private:
   Observer& inner_;
   double limit_;
-  double start_ = resident_bytes();
+  double start_ = resident_memory();
   double grown_ = 0;
   double earlier_files_ = 0;
   std::uint64_t done_ = 0;

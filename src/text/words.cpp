@@ -1,3 +1,4 @@
+// Unicode normalisation through utf8proc, and the words that mean a blank or a total.
 #include "text/words.hpp"
 
 #include <fmt/format.h>
@@ -5,8 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
+#include <vector>
 
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/text.hpp"
@@ -24,17 +24,35 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-std::string normalised(std::string_view text, int options) {
-  // Ordering a run of accents takes quadratic time, and no name or category is this long.
-  constexpr std::size_t longest = 2048;
-  if (text.size() > longest) return std::string(text);
-  utf8proc_uint8_t* mapped = nullptr;
-  const auto size =
-      utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &mapped,
-                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  const std::unique_ptr<void, decltype(&std::free)> owner(mapped, &std::free);
-  if (size < 0) return std::string(text);
-  return {reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+/// The steps of `utf8proc_map`, whose own ordering of accents takes quadratic time. Text that is not
+/// UTF-8 comes back as it is.
+std::string normalised(std::string_view text, int flags) {
+  const auto options = static_cast<utf8proc_option_t>(flags | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  std::vector<utf8proc_int32_t> codes;
+  for (std::string_view rest = text; !rest.empty();) {
+    utf8proc_int32_t code = 0;
+    const auto size = utf8proc_iterate(bytes_of(rest), std::ssize(rest), &code);
+    // Unicode's longest decomposition, that of U+FDFA, has 18 parts.
+    std::array<utf8proc_int32_t, 32> parts;
+    const auto count =
+        size < 0 ? size
+                 : utf8proc_decompose_char(code, parts.data(), parts.size(), options, nullptr);
+    if (count < 0) return std::string(text);
+    codes.insert(codes.end(), parts.begin(), parts.begin() + count);
+    rest.remove_prefix(static_cast<std::size_t>(size));
+  }
+  const auto combining_class = [](utf8proc_int32_t code) {
+    return utf8proc_get_property(code)->combining_class;
+  };
+  for (auto run = codes.begin(); run != codes.end();) {
+    const auto end = std::ranges::find(run, codes.end(), 0, combining_class);
+    if (end - run > 1) std::ranges::stable_sort(run, end, {}, combining_class);
+    run = end == codes.end() ? end : end + 1;
+  }
+  // This composes, and writes UTF-8 and a NUL over the codes.
+  codes.push_back(0);
+  const auto size = utf8proc_reencode(codes.data(), std::ssize(codes) - 1, options);
+  return {reinterpret_cast<const char*>(codes.data()), static_cast<std::size_t>(size)};
 }
 
 /// The length of the joining mark that `text` starts with, or 0.
@@ -76,15 +94,15 @@ void check_text(std::string_view text) {
     if (text[at] == '\0') {
       throw DataError(
           "a NUL byte: this is a binary file, or UTF-16 text without a byte-order mark; save it as "
-          "UTF-8 CSV, or pass --encoding utf-16le");
+          "UTF-8 CSV, or pass " + option_with("encoding", "utf-16le"));
     }
     utf8proc_int32_t point = 0;
     const auto size = utf8proc_iterate(bytes_of(text) + at,
                                        static_cast<utf8proc_ssize_t>(text.size() - at), &point);
     if (size < 0) {
       throw DataError(
-          "these bytes are not UTF-8, or not in the encoding given; name the file's encoding with "
-          "--encoding (such as gbk or cp1252), or save it as UTF-8");
+          "these bytes are not UTF-8, or not in the encoding given; name the file's encoding with " +
+          option_name("encoding") + " (such as gbk or cp1252), or save it as UTF-8");
     }
     at += static_cast<std::size_t>(size);
   }

@@ -77,6 +77,8 @@ NB_MODULE(_core, module) {
   using namespace rosenblatt::python;
   module.doc() = "The C++ library, as the package needs it. Not a public interface.";
   module.attr("version") = ROSENBLATT_VERSION;
+  // A daemon thread still holds objects at exit, which is no leak.
+  nb::set_leak_warnings(false);
   bind_errors(module);
   bind_data(module);
   bind_options(module);

@@ -1,3 +1,4 @@
+// The caller's hook for progress and cancellation.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Aligned allocation, and the request for huge pages.
 #include "base/buffer.hpp"
 
 #include <memory>

@@ -1,3 +1,4 @@
+// Grows large blocks by remapping their pages, and faults pages in ahead of the writer.
 #include "base/growing_array.hpp"
 
 #include <sys/mman.h>

@@ -1,3 +1,4 @@
+// Arrays that grow in place, so that a matrix of unknown size is never held twice.
 #pragma once
 
 #include <algorithm>

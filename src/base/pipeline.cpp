@@ -1,4 +1,7 @@
+// Lets several workers take turns to read and to take pieces, and work on them in between.
 #include "base/pipeline.hpp"
+
+#include <hwy/cache_control.h>
 
 #include <atomic>
 #include <chrono>
@@ -7,7 +10,6 @@
 #include <mutex>
 
 #include "base/parallel.hpp"
-#include "base/spin.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -20,7 +22,7 @@ class Pipeline {
 
   void serve(unsigned worker) {
     try {
-      while (pass_piece(worker)) {
+      while (run_piece(worker)) {
         if (stages_.chore) stages_.chore();
       }
     } catch (...) {
@@ -37,7 +39,7 @@ class Pipeline {
  private:
   using Turn = std::atomic<std::size_t>;
 
-  bool pass_piece(unsigned worker) {
+  bool run_piece(unsigned worker) {
     poll(worker);
     const std::size_t piece = pieces_++;
     if (!await(reading_, piece, worker)) return false;
@@ -67,8 +69,8 @@ class Pipeline {
   bool await(const Turn& turn, std::size_t piece, unsigned worker) {
     const auto over = [&] { return turn == piece || failed_; };
     // Most waits end sooner than a sleeping core wakes.
-    const auto patience = std::chrono::steady_clock::now() + 200us;
-    while (!over() && std::chrono::steady_clock::now() < patience) simd::spin_pause();
+    const auto deadline = std::chrono::steady_clock::now() + 200us;
+    while (!over() && std::chrono::steady_clock::now() < deadline) hwy::Pause();
     while (!over()) {
       poll(worker);
       std::unique_lock lock(mutex_);

@@ -1,3 +1,4 @@
+// Parallel work on a sequence of pieces that are read, and whose results are taken, in order.
 #pragma once
 
 #include <functional>

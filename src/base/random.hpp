@@ -1,3 +1,4 @@
+// Random numbers that are the same for a seed on every platform.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Adds words to a Dictionary, and grows its table.
 #include "text/dictionary.hpp"
 
 #include <algorithm>

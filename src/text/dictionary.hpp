@@ -1,3 +1,4 @@
+// A hash table that gives each distinct word of a column a number.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// The characters that each markup language needs escaped.
 #include "text/markup.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Escapes users' text for XML, HTML, Markdown and LaTeX.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Numbers as people write them: decimal commas, grouped digits and Fortran's exponents.
 #include "text/parse_number.hpp"
 
 #include <fast_float/fast_float.h>

@@ -1,3 +1,4 @@
+// Reads a cell as a number.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Escapes text for terminals, CSV and JSON, measures its width, and formats numbers.
 #include "rosenblatt/text.hpp"
 
 #include <fmt/format.h>

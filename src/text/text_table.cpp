@@ -1,3 +1,4 @@
+// Pads cells into aligned columns, and abbreviates lists.
 #include "rosenblatt/text_table.hpp"
 
 #include <algorithm>

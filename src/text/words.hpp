@@ -1,3 +1,4 @@
+// Trims, checks and normalises the text of a cell, and recognises missing values.
 #pragma once
 
 #include <cstddef>

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <cstdio>
 
+#include "rosenblatt/output.hpp"
 #include "rosenblatt/text.hpp"
 
 namespace rosenblatt::cli {
@@ -28,7 +28,7 @@ void erase_line() {
 void draw_line(const std::string& text) {
   constexpr std::size_t width = 78;
   line_shown = true;
-  std::fprintf(stderr, "\r\x1b[K%s", shorten(terminal_safe(text), width).c_str());
+  write_standard_error("\r\x1b[K" + shorten(terminal_safe(text), width));
 }
 
 void set_timer(timeval delay) {
@@ -50,9 +50,13 @@ void on_signal(int number) {
 }  // namespace
 
 void catch_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGALRM}) std::signal(number, on_signal);
-  // Under nohup, a hang-up stays ignored.
-  if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+  // A shell ignores SIGINT for a background job, and nohup ignores SIGHUP. They stay so.
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) std::signal(number, on_signal);
+  }
+  std::signal(SIGALRM, on_signal);
   std::signal(SIGPIPE, SIG_DFL);
   // Past a limit on file size, the write then fails with an error that can be reported.
   std::signal(SIGXFSZ, SIG_IGN);
@@ -77,7 +81,7 @@ std::string as_flag(const OptionMention& option) {
 
 void notice(std::string_view text) {
   erase_line();
-  std::fprintf(stderr, "rosenblatt: %s\n", terminal_safe(spell_options(text, as_flag)).c_str());
+  write_standard_error("rosenblatt: " + terminal_safe(spell_options(text, as_flag)) + '\n');
 }
 
 Console::Console()

@@ -36,7 +36,7 @@ ExitStatus dispatch(std::span<const std::string> words) {
   commands.push_back(man_command(commands));
 
   if (words.empty()) {
-    std::fputs(overview(commands).c_str(), stderr);
+    write_standard_error(overview(commands));
     return bad_usage;
   }
   if (words[0] == "--version") {

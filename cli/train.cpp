@@ -155,7 +155,7 @@ void run(const TrainSettings& settings) {
   if (plot_file) plot_file->commit();
 
   if (settings.output == "-" || settings.plot == "-") {
-    std::fputs(report_text(settings, outcome).c_str(), stderr);
+    write_standard_error(report_text(settings, outcome));
     return;
   }
   Output output;

@@ -10,9 +10,9 @@ namespace rosenblatt {
 
 /// A destination whose every failure is an IoError.
 ///
-/// A regular file appears whole at `commit` or not at all, and until then its content has no name
-/// that a kill could leave behind. It keeps its permissions, and links to it stay links. Standard
-/// output (`-`), devices and FIFOs are written as the text comes.
+/// A regular file appears whole, and synced to the disk, at `commit` or not at all. Until then its
+/// content has no name that a kill could leave behind. It keeps its permissions, and links to it
+/// stay links. Standard output (`-`), devices and FIFOs are written as the text comes.
 class Output {
  public:
   /// Fails at once if the path cannot be written, so open it before long work.
@@ -55,7 +55,11 @@ class DeferredText {
 /// Opens, writes and commits.
 void write_file(const std::string& path, std::string_view content);
 
-/// Throws IoError if an input cannot be opened, for a check before long work. `-` passes.
+/// Writes all of `text`, also to a non-blocking pipe. A failure has nowhere to go, and is ignored.
+void write_standard_error(std::string_view text);
+
+/// Throws IoError unless an input is there to be read. It does not open it, which would use up a
+/// pipe.
 void check_readable(const std::string& path);
 
 /// Throws OptionError if an output is the same file as an input or as another output, under any

@@ -36,7 +36,8 @@ bool lists(const std::string& commas, const std::string& item) {
 /// mountinfo writes a space as `\040`.
 std::string unescaped(std::string path) {
   for (std::size_t at = 0; (at = path.find('\\', at)) != std::string::npos; ++at) {
-    path.replace(at, 4, 1, static_cast<char>(std::strtol(path.substr(at + 1, 3).c_str(), nullptr, 8)));
+    path.replace(at, 4, 1,
+                 static_cast<char>(std::strtol(path.substr(at + 1, 3).c_str(), nullptr, 8)));
   }
   return path;
 }

@@ -1,3 +1,4 @@
+// Reads files and pipes, with a wait for a silent pipe that can be cancelled.
 #include "io/byte_source.hpp"
 
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include <string_view>
 #include <utility>
 
-#include "io/decoders.hpp"
 #include "io/files.hpp"
 #include "rosenblatt/error.hpp"
 
@@ -20,34 +20,10 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Shows the first bytes of a source before they are read.
-class Peek final : public ByteSource {
- public:
-  explicit Peek(ByteSource& inner) : inner_(inner) {
-    head_ = {buffer_.data(), inner_.read(buffer_)};
-  }
-  explicit Peek(std::unique_ptr<ByteSource> inner) : Peek(*inner) { owned_ = std::move(inner); }
-
-  [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
-  void skip(std::size_t bytes) { head_.remove_prefix(bytes); }
-
-  std::size_t read(std::span<char> bytes) override {
-    const std::size_t copied = head_.copy(bytes.data(), bytes.size());
-    head_.remove_prefix(copied);
-    return copied + inner_.read(bytes.subspan(copied));
-  }
-
- private:
-  ByteSource& inner_;
-  std::unique_ptr<ByteSource> owned_;
-  std::array<char, 8> buffer_{};
-  std::string_view head_;
-};
-
-void refuse_other_formats(const Peek& text, const std::string& name) {
+void refuse_other_formats(const PeekSource& text, const std::string& name) {
   constexpr std::string_view json = "JSON, or a model; give the data as CSV";
   constexpr std::string_view markup = "a web page or XML; save its table as CSV";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 18> formats{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> formats{{
       {"{\"", json},
       {"{\n", json},
       {"{\r", json},
@@ -63,23 +39,12 @@ void refuse_other_formats(const Peek& text, const std::string& name) {
       {"ARROW1\0"sv, "an Arrow file; export it as CSV"},
       {"\x93NUMPY"sv, "a NumPy array; export it as CSV"},
       {"%PDF-"sv, "a PDF file; export its table as CSV"},
-      {"BZh91AY&"sv, "a file compressed with bzip2; unpack it, or pipe it in from bzcat"},
-      {"\xFD"
-       "7zXZ"sv,
-       "a file compressed with xz; unpack it, or pipe it in from xzcat"},
       {"\x1F\x8B"sv, "a file compressed twice; unpack it once"},
   }};
   for (const auto& [magic, what] : formats) {
-    if (text.starts_with(magic))
+    if (text.head().starts_with(magic))
       throw DataError("this is not a table but " + std::string(what), {name});
   }
-}
-
-/// What a byte-order mark declares.
-std::optional<std::string> marked_encoding(const Peek& text) {
-  if (text.starts_with("\xFF\xFE\0\0"sv) || text.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return "UTF-16";
-  return std::nullopt;
 }
 
 }  // namespace
@@ -91,7 +56,9 @@ FileSource::FileSource(const std::string& path, std::function<void()> on_wait)
   if (descriptor_ < 0) throw_system_error("cannot open", name_);
   struct stat status{};
   if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
-    size_ = static_cast<std::uint64_t>(status.st_size);
+    const off_t start = std::clamp<off_t>(lseek(descriptor_, 0, SEEK_CUR), 0, status.st_size);
+    start_ = static_cast<std::uint64_t>(start);
+    size_ = static_cast<std::uint64_t>(status.st_size - start);
   }
 #ifdef F_SETPIPE_SZ
   // A roomier pipe lets its writer work while we parse.
@@ -122,23 +89,47 @@ std::size_t FileSource::read(std::span<char> bytes) {
   return filled;
 }
 
+void FileSource::make_seekable(std::string_view read_so_far) {
+  if (size_ != 0) return;
+  const std::string folder = temporary_folder();
+  Descriptor copy{open_nameless(folder)};
+  if (copy.number < 0) throw_system_error("cannot write", folder);
+  std::string block(std::size_t{64} << 10U, '\0');
+  for (std::string_view part = read_so_far; !part.empty(); part = {block.data(), read(block)}) {
+    write_all(copy.number, part, folder);
+  }
+  std::swap(descriptor_, copy.number);
+  start_ = 0;
+  size_ = position_;
+}
+
+void FileSource::seek(std::uint64_t position) {
+  if (lseek(descriptor_, static_cast<off_t>(start_ + position), SEEK_SET) < 0) {
+    throw_system_error("cannot read", name_);
+  }
+  position_ = position;
+  ended_ = false;
+}
+
+PeekSource::PeekSource(ByteSource& inner) : inner_(inner) {
+  head_ = {buffer_.data(), inner_.read(buffer_)};
+}
+
+PeekSource::PeekSource(std::unique_ptr<ByteSource> inner) : PeekSource(*inner) {
+  owned_ = std::move(inner);
+}
+
+std::size_t PeekSource::read(std::span<char> bytes) {
+  const std::size_t copied = head_.copy(bytes.data(), bytes.size());
+  head_.remove_prefix(copied);
+  return copied + inner_.read(bytes.subspan(copied));
+}
+
 std::unique_ptr<ByteSource> open_text(FileSource& file,
                                       const std::optional<std::string>& encoding) {
-  auto text = std::make_unique<Peek>(file);
-  if (text->starts_with("\x1F\x8B")) {
-    text = std::make_unique<Peek>(decode_gzip(std::move(text), file.name()));
-  } else if (text->starts_with("\x28\xB5\x2F\xFD") || text->starts_with("\x50\x2A\x4D\x18")) {
-    text = std::make_unique<Peek>(decode_zstd(std::move(text), file.name()));
-  }
-  refuse_other_formats(*text, file.name());
-
-  constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-  const std::optional<std::string> marked = marked_encoding(*text);
-  if (marked || (encoding && !text->starts_with(utf8_mark))) {
-    text = std::make_unique<Peek>(decode_text(std::move(text), marked ? *marked : *encoding));
-  }
-  if (text->starts_with(utf8_mark)) text->skip(utf8_mark.size());
-  return text;
+  auto bytes = open_bytes(file);
+  refuse_other_formats(*bytes, file.name());
+  return as_text(std::move(bytes), encoding, file.name());
 }
 
 }  // namespace rosenblatt

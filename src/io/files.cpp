@@ -1,6 +1,8 @@
+// Whole reads and writes, and files without a name.
 #include "io/files.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +15,21 @@
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
+namespace {
+
+/// Whether a failed read or write is worth another try. A descriptor that another process shares
+/// may have been made non-blocking, so this waits until it is ready for `event`.
+bool can_retry(int descriptor, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd request{descriptor, event, 0};
+  return poll(&request, 1, -1) >= 0 || errno == EINTR;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number >= 0) close(number);
+}
 
 void throw_system_error(std::string_view action, const std::string& name) {
   const std::string reason = std::generic_category().message(errno);
@@ -22,7 +39,7 @@ void throw_system_error(std::string_view action, const std::string& name) {
 void write_all(int descriptor, std::string_view bytes, const std::string& name) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw_system_error("cannot write", name);
+    if (written < 0 && !can_retry(descriptor, POLLOUT)) throw_system_error("cannot write", name);
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
 }
@@ -51,15 +68,18 @@ int open_nameless(const std::string& folder) {
   return named;
 }
 
+std::string temporary_folder() {
+  const char* const chosen = std::getenv("TMPDIR");
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
 std::string read_file(const std::string& path) {
   const bool standard = path == "-";
   const std::string name = standard ? "standard input" : path;
-  const struct Closer {
-    int descriptor;
-    ~Closer() { close(descriptor); }
-  } file{standard ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  const Descriptor file{standard ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   struct stat status{};
-  if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) {
+  if (file.number < 0 || fstat(file.number, &status) != 0) {
     throw_system_error("cannot open", name);
   }
   constexpr std::size_t slack = 4096;
@@ -71,9 +91,9 @@ std::string read_file(const std::string& path) {
     constexpr std::size_t step = std::size_t{256} << 10U;
     const std::size_t room = content.capacity() - filled;
     content.resize(filled + (room == 0 ? step : std::min(room, step)));
-    const ssize_t got = read(file.descriptor, content.data() + filled, content.size() - filled);
+    const ssize_t got = read(file.number, content.data() + filled, content.size() - filled);
     if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw_system_error("cannot read", name);
+    if (got < 0 && !can_retry(file.number, POLLIN)) throw_system_error("cannot read", name);
     if (got > 0) filled += static_cast<std::size_t>(got);
   }
   content.resize(filled);

@@ -1,3 +1,4 @@
+// Atomic output: write a nameless file, sync it, rename it into place, and sync its folder.
 #include "rosenblatt/output.hpp"
 
 #include <fcntl.h>
@@ -83,6 +84,14 @@ void give_name(int& descriptor, const std::string& temporary, mode_t mode,
   close(std::exchange(descriptor, copy));
 }
 
+/// Waits until a file's content, or a folder's entries, are on the disk.
+void sync_to_disk(int descriptor, const std::string& name) {
+  // EINVAL comes from a file system that has no way to do so.
+  while (fsync(descriptor) != 0 && errno != EINVAL) {
+    if (errno != EINTR) throw_system_error("cannot write", name);
+  }
+}
+
 /// A regular file, or the place where one would appear.
 struct Identity {
   dev_t device = 0;
@@ -142,23 +151,29 @@ void Output::flush() {
 
 void Output::commit() {
   flush();
-  if (!target_.empty()) publish();
-  target_.clear();
+  if (target_.empty()) return;
+  publish();
+  const std::string folder = folder_of(std::exchange(target_, {}));
+  // A folder that may be written but not read cannot be opened, and so cannot be synced.
+  const Descriptor entries{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  if (entries.number >= 0) sync_to_disk(entries.number, path_);
 }
 
 void Output::publish() {
   struct stat earlier{};
   const bool replaces = stat(target_.c_str(), &earlier) == 0;
   const mode_t mode = replaces ? earlier.st_mode & 0777U : 0666U;
-  const auto inherit = [&] {
-    // Only root may give a file away, so the owner and group are kept as far as they can be.
-    [[maybe_unused]] const bool kept = fchown(descriptor_, earlier.st_uid, earlier.st_gid) == 0 ||
-                                       fchown(descriptor_, getuid(), earlier.st_gid) == 0;
-    fchmod(descriptor_, mode);
-    // The earlier content may go only once the new has reached the disk.
-    if (fsync(descriptor_) != 0) throw_system_error("cannot write", path_);
+  const auto settle = [&] {
+    if (replaces) {
+      // Only root may give a file away, so the owner and group are kept as far as they can be.
+      [[maybe_unused]] const bool kept = fchown(descriptor_, earlier.st_uid, earlier.st_gid) == 0 ||
+                                         fchown(descriptor_, getuid(), earlier.st_gid) == 0;
+      fchmod(descriptor_, mode);
+    }
+    // Otherwise a power cut could leave the name on an empty file.
+    sync_to_disk(descriptor_, path_);
   };
-  if (replaces) inherit();
+  settle();
 
   const auto ticks = std::chrono::steady_clock::now().time_since_epoch().count();
   const std::string temporary =
@@ -167,7 +182,7 @@ void Output::publish() {
   try {
     const int staged = descriptor_;
     give_name(descriptor_, temporary, mode, path_);
-    if (replaces && descriptor_ != staged) inherit();
+    if (descriptor_ != staged) settle();
     if (close(std::exchange(descriptor_, -1)) != 0 ||
         std::rename(temporary.c_str(), target_.c_str()) != 0) {
       throw_system_error("cannot write", path_);
@@ -196,6 +211,14 @@ void write_file(const std::string& path, std::string_view content) {
   Output output(path);
   output.write(content);
   output.commit();
+}
+
+void write_standard_error(std::string_view text) {
+  try {
+    write_all(STDERR_FILENO, text, {});
+  } catch (const IoError&) {
+    return;
+  }
 }
 
 void check_readable(const std::string& path) {

@@ -1,3 +1,4 @@
+// Buffered writing, reading and mapping of a temporary file.
 #include "io/scratch_file.hpp"
 
 #include <fcntl.h>
@@ -5,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <new>
 
@@ -15,10 +15,9 @@
 namespace rosenblatt {
 namespace {
 
-/// Writes that fill whole huge pages let the page cache keep them so, and mapping those is nearly
-/// free: measured at 30 times the speed of mapping small pages.
+/// The page cache keeps writes of this size in huge pages, which are many times quicker to map.
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
-/// Small pages are quicker to come by.
+/// For a file that is never mapped, since small pages are quicker to allocate.
 constexpr std::size_t small_write = std::size_t{128} << 10U;
 
 }  // namespace
@@ -58,10 +57,7 @@ void ScratchFile::write_out(std::size_t unit) {
   }
   try {
     if (descriptor_ < 0) {
-      // /tmp often lives in memory, which is what a stream must spare.
-      const char* const chosen = std::getenv("TMPDIR");
-      const char* const usual = access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-      folder_ = chosen != nullptr && *chosen != '\0' ? chosen : usual;
+      folder_ = temporary_folder();
       descriptor_ = open_nameless(folder_);
       if (descriptor_ < 0) throw_system_error("cannot write", folder_);
     }

@@ -1,3 +1,4 @@
+// A temporary file for data that must not stay in memory.
 #pragma once
 
 #include <cstddef>

@@ -24,8 +24,8 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-/// The steps of `utf8proc_map`, whose own ordering of accents takes quadratic time. Text that is not
-/// UTF-8 comes back as it is.
+/// The steps of `utf8proc_map`, whose own ordering of accents takes quadratic time. Text that is
+/// not UTF-8 comes back as it is.
 std::string normalised(std::string_view text, int flags) {
   const auto options = static_cast<utf8proc_option_t>(flags | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
   std::vector<utf8proc_int32_t> codes;
@@ -94,14 +94,16 @@ void check_text(std::string_view text) {
     if (text[at] == '\0') {
       throw DataError(
           "a NUL byte: this is a binary file, or UTF-16 text without a byte-order mark; save it as "
-          "UTF-8 CSV, or pass " + option_with("encoding", "utf-16le"));
+          "UTF-8 CSV, or pass " +
+          option_with("encoding", "utf-16le"));
     }
     utf8proc_int32_t point = 0;
     const auto size = utf8proc_iterate(bytes_of(text) + at,
                                        static_cast<utf8proc_ssize_t>(text.size() - at), &point);
     if (size < 0) {
       throw DataError(
-          "these bytes are not UTF-8, or not in the encoding given; name the file's encoding with " +
+          "these bytes are not UTF-8, or not in the encoding given; name the file's encoding "
+          "with " +
           option_name("encoding") + " (such as gbk or cp1252), or save it as UTF-8");
     }
     at += static_cast<std::size_t>(size);

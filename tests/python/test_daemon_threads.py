@@ -45,4 +45,6 @@ def test_exit_during_any_call_has_status_zero():
 
 def test_no_binding_uses_the_guards_that_abort_at_exit():
     bindings = Path(__file__).parents[2] / "python" / "bindings"
-    assert not [path.name for path in bindings.iterdir() if re.search("gil_scoped", path.read_text())]
+    assert not [
+        path.name for path in bindings.iterdir() if re.search("gil_scoped", path.read_text())
+    ]

@@ -43,7 +43,8 @@ TEST_F(Resources, Version2SubtractsUsageInTheGroupAndItsAncestors) {
   put("/sys/fs/cgroup/pod/job/memory.max", "1000");
   put("/sys/fs/cgroup/pod/job/memory.current", "400");
   EXPECT_EQ(available_memory(root), 600);
-  put("/sys/fs/cgroup/pod/job/memory.stat", "file 350\nshmem 50\ninactive_file 200\nactive_file 100");
+  put("/sys/fs/cgroup/pod/job/memory.stat",
+      "file 350\nshmem 50\ninactive_file 200\nactive_file 100");
   EXPECT_EQ(available_memory(root), 900);
   put("/sys/fs/cgroup/pod/job/memory.high", "800");
   EXPECT_EQ(available_memory(root), 700);

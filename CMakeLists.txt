@@ -46,7 +46,7 @@ foreach(headers IN LISTS rosenblatt_header_libraries)
 endforeach()
 target_precompile_headers(rosenblatt PRIVATE ${rosenblatt_common_headers})
 rosenblatt_join_by_folder(rosenblatt)
-rosenblatt_embed_page_parts(src/trace/player.cpp)
+rosenblatt_embed_page_parts(src/plot/html_report.cpp src/trace/player.cpp)
 
 # The kernels keep vectors in arrays, which SVE's sizeless types forbid; Arm uses NEON.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

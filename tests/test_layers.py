@@ -21,7 +21,7 @@ LAYERS = {
     "train": "statistics trainer",
     "separability": "separability",
     "workflow": "train recipe evaluate stream",
-    "plot": "figure plot",
+    "plot": "figure plot html_report",
     "trace": "trace trace_output",
     "synthetic": "generate",
 }

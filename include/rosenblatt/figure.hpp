@@ -34,9 +34,11 @@ struct Layer {
     lines,
     /// `marker` at each point of the one path.
     markers,
-    /// `texts[i]` beside point i of the one path.
+    /// `texts[i]` at point i of the one path.
     texts
   };
+  /// Where a text lies from its point.
+  enum class Anchor : std::uint8_t { above_right, centre, right };
 
   Kind kind = Kind::lines;
   /// What it shows, such as `boundary` or `mistakes`: the class in SVG, the gid in matplotlib.
@@ -48,6 +50,7 @@ struct Layer {
   /// A closed outline around the origin, in pixels, with y upwards.
   Path marker;
   std::vector<std::string> texts;
+  Anchor anchor = Anchor::above_right;
 };
 
 struct Tick {
@@ -61,6 +64,8 @@ struct Axis {
   double low = 0;
   double high = 1;
   std::vector<Tick> ticks;
+  /// Whether a line crosses the figure at each tick.
+  bool grid = true;
 };
 
 /// A picture that belongs to no device. All geometry is settled here, and SVG and matplotlib only

@@ -18,6 +18,12 @@ namespace rosenblatt {
 /// Counts rows by true and predicted class. A ratio with nothing to divide by is 0.
 class Confusion {
  public:
+  struct Cell {
+    ClassId actual = 0;
+    ClassId predicted = 0;
+    std::uint64_t rows = 0;
+  };
+
   void add(ClassId actual, ClassId predicted, std::uint64_t rows = 1);
   /// Predicts the rows of `examples`, and counts each once, whatever its sample weight.
   void add(const Model& model, const Examples& examples, unsigned threads = 0);
@@ -29,6 +35,8 @@ class Confusion {
   /// The rows that were predicted to be of this class.
   [[nodiscard]] std::uint64_t predictions(ClassId id) const { return totals(id).predicted; }
   [[nodiscard]] std::uint64_t correct() const;
+  /// The cells off the diagonal that have rows, largest first.
+  [[nodiscard]] std::vector<Cell> mistakes() const;
 
   [[nodiscard]] double accuracy() const;
   /// The mean recall of the classes that have rows.

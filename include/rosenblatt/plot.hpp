@@ -1,4 +1,4 @@
-// Figures of models, of separability and of training.
+// Figures of a model, its results and its columns, of separability, and of training.
 #pragma once
 
 #include <array>
@@ -10,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "rosenblatt/explain.hpp"
 #include "rosenblatt/figure.hpp"
 #include "rosenblatt/labels.hpp"
+#include "rosenblatt/metrics.hpp"
 #include "rosenblatt/model.hpp"
 #include "rosenblatt/observer.hpp"
 
@@ -61,5 +63,27 @@ struct PlotOptions {
 
 /// The updates of each epoch as a share of its steps, and any error on the validation rows.
 [[nodiscard]] Figure learning_curve(std::span<const Pass> history, const std::string& title = {});
+
+// Figures of how good a model is. `classes` names the model's classes, then any that only the data
+// has. The curves are of the class `only`. By default that is the rarer of two classes; of more,
+// each gets a curve against the rest. They throw DataError if the rows cannot give such a curve.
+
+[[nodiscard]] Figure confusion_figure(const Metrics& metrics, std::span<const std::string> classes);
+[[nodiscard]] Figure roc_figure(const Metrics& metrics, std::span<const std::string> classes,
+                                std::optional<ClassId> only = {});
+[[nodiscard]] Figure precision_recall_figure(const Metrics& metrics,
+                                             std::span<const std::string> classes,
+                                             std::optional<ClassId> only = {});
+/// With more than two classes, it is of each row's predicted class.
+[[nodiscard]] Figure calibration_figure(const Metrics& metrics,
+                                        std::span<const std::string> classes,
+                                        std::optional<ClassId> only = {});
+
+/// A bar for each of the most important columns. Throws DataError if `importances(model)` is empty.
+[[nodiscard]] Figure importance_figure(const Model& model);
+/// What one of `explainer.columns()` adds to the model's score: a curve for a number, bars for
+/// categories, and nothing for other kinds.
+[[nodiscard]] std::optional<Figure> effect_figure(const Model& model, const Explainer& explainer,
+                                                  std::size_t column);
 
 }  // namespace rosenblatt

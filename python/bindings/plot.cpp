@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.hpp"
+#include "rosenblatt/html_report.hpp"
 #include "rosenblatt/separability.hpp"
 #include "signals.hpp"
 
@@ -35,12 +36,17 @@ void bind_figure(nb::module_& module) {
       .value("lines", Layer::Kind::lines)
       .value("markers", Layer::Kind::markers)
       .value("texts", Layer::Kind::texts);
+  nb::enum_<Layer::Anchor>(module, "TextAnchor")
+      .value("above_right", Layer::Anchor::above_right)
+      .value("centre", Layer::Anchor::centre)
+      .value("right", Layer::Anchor::right);
   nb::class_<Layer>(module, "Layer")
       .def_ro("kind", &Layer::kind)
       .def_ro("role", &Layer::role)
       .def_ro("label", &Layer::label)
       .def_ro("paint", &Layer::paint)
       .def_ro("texts", &Layer::texts)
+      .def_ro("anchor", &Layer::anchor)
       .def("marker", [](const Layer& layer) { return coordinates(layer.marker); })
       .def("paths", [](const Layer& layer) {
         std::vector<Array<double>> paths;
@@ -54,7 +60,8 @@ void bind_figure(nb::module_& module) {
       .def_ro("label", &Axis::label)
       .def_ro("low", &Axis::low)
       .def_ro("high", &Axis::high)
-      .def_ro("ticks", &Axis::ticks);
+      .def_ro("ticks", &Axis::ticks)
+      .def_ro("grid", &Axis::grid);
   nb::class_<Figure>(module, "Figure")
       .def_ro("title", &Figure::title)
       .def_ro("notes", &Figure::notes)
@@ -65,10 +72,46 @@ void bind_figure(nb::module_& module) {
       .def_ro("height", &Figure::height);
 }
 
+Metrics measure(const Model& model, const OwnedRows& rows) {
+  const NamedRows named = rows.named();
+  if (named.labels.size() != row_count(named.data)) {
+    throw DataError("X and y must have the same number of rows");
+  }
+  Metrics metrics;
+  metrics.add(model, {named.data, named.labels});
+  return metrics;
+}
+
+void bind_results(nb::module_& module) {
+  module.def("confusion_figure", [](const Model& model, const OwnedRows& rows) {
+    const WithoutGil released;
+    return confusion_figure(measure(model, rows), rows.named().classes);
+  });
+  for (const auto& [name, curve] : {std::pair{"roc_figure", &roc_figure},
+                                    {"precision_recall_figure", &precision_recall_figure},
+                                    {"calibration_figure", &calibration_figure}}) {
+    module.def(name, [draw = curve](const Model& model, const OwnedRows& rows,
+                                    std::optional<ClassId> only) {
+      const WithoutGil released;
+      return draw(measure(model, rows), rows.named().classes, only);
+    });
+  }
+  module.def("html_report", [](const Model& model, const OwnedRows& rows) {
+    const WithoutGil released;
+    return html_report(model, measure(model, rows), {.classes = rows.named().classes});
+  });
+  module.def("importance_figure", &importance_figure);
+  module.def("model_columns", [](const Model& model) { return Explainer(model).columns(); });
+  module.def("effect_figure", [](const Model& model, std::size_t column) {
+    return effect_figure(model, Explainer(model), column);
+  });
+}
+
 }  // namespace
 
 void bind_plot(nb::module_& module) {
   bind_figure(module);
+  bind_results(module);
   module.def("model_features",
              [](const Model& model) { return feature_names(model.schema, model.features); });
   module.def("model_figure", [](const Model& model, const OwnedRows& rows, Axes features) {

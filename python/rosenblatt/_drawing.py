@@ -22,6 +22,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 _POINTS_PER_PIXEL = 0.75
+_ANCHORS: dict[_core.TextAnchor, dict[str, Any]] = {
+    _core.TextAnchor.above_right: {"xytext": (10, 8)},
+    _core.TextAnchor.centre: {"xytext": (0, 0), "ha": "center", "va": "center"},
+    _core.TextAnchor.right: {"xytext": (4, 0), "va": "center"},
+}
 _CHINESE_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -58,11 +63,12 @@ def draw(figure: _core.Figure, ax: Axes | None) -> Axes:
     for axis, ours in ((ax.xaxis, figure.x), (ax.yaxis, figure.y)):
         axis.set_ticks([t.value for t in ours.ticks], [t.text for t in ours.ticks], **plain)
         axis.set_label_text(ours.label, **plain)
+        axis.grid(color="#e6e9ee", alpha=float(ours.grid))
     ax.set_box_aspect(figure.height / figure.width)
-    ax.grid(color="#e6e9ee")
     ax.set_axisbelow(True)
     _add_heading(ax, figure, plain)
-    _add_legend(ax, [entry[1:] for entry in sorted(legend, key=lambda entry: entry[0])], plain)
+    if legend:
+        _add_legend(ax, [entry[1:] for entry in sorted(legend, key=lambda entry: entry[0])], plain)
     return ax
 
 
@@ -88,8 +94,9 @@ def _draw_layer(ax: Axes, layer: _core.Layer) -> Iterable[Artist]:
         outline = Path.make_compound_path(*map(_closed, paths))
         return [ax.add_patch(PathPatch(outline, facecolor=fill, edgecolor=stroke, linewidth=width))]
     if layer.kind == _core.LayerKind.texts:
+        place = _ANCHORS[layer.anchor]
         return [
-            ax.annotate(text, (x, y), (10, 8), textcoords="offset points", color=fill, size="small")
+            ax.annotate(text, (x, y), textcoords="offset points", color=fill, size="small", **place)
             for text, (x, y) in zip(layer.texts, paths[0], strict=True)
         ]
     if layer.kind == _core.LayerKind.lines:

@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 
 from rosenblatt import _core
 from rosenblatt._drawing import draw
-from rosenblatt._labels import class_ids, class_names, encode_labels, positions_of
+from rosenblatt._labels import (
+    class_ids,
+    class_names,
+    encode_labels,
+    positions_of,
+    positive_position,
+)
 from rosenblatt._named_rows import two_class_rows
 from rosenblatt._rows import Features
 from rosenblatt._trace import Trace, whole_number
@@ -16,7 +22,19 @@ from rosenblatt._trace import Trace, whole_number
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["learning_curve", "model", "separability", "trace"]
+__all__ = [
+    "calibration",
+    "confusion_matrix",
+    "effect",
+    "importances",
+    "learning_curve",
+    "model",
+    "precision_recall",
+    "report",
+    "roc",
+    "separability",
+    "trace",
+]
 
 Columns: TypeAlias = Sequence[int | str] | None
 
@@ -50,19 +68,72 @@ def model(
     >>> model(Perceptron().fit(X, y), X, y).get_title("left")
     'The plain perceptron: no mistakes in 3 rows'
     """
-    fitted = estimator._model()
-    classes = class_names(estimator.classes_)
-    ids = np.empty(0, np.int32)
-    if y is not None:
-        positions = positions_of(estimator.classes_)
-        present = encode_labels(y)[0]
-        for label, name in zip(present.tolist(), class_names(present), strict=True):
-            if positions.setdefault(label, len(classes)) == len(classes):
-                classes.append(name)
-        ids = class_ids(y, positions)
+    fitted, rows = _model_and_rows(estimator, X, y)
     names = _core.model_features(fitted)
-    rows = _core.NamedRows(estimator._matrix(X), ids, classes, names)
     return draw(_core.model_figure(fitted, rows, _positions(columns, names)), ax)
+
+
+def confusion_matrix(
+    estimator: Any, X: Features, y: ArrayLike, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw how many rows of each class are taken for each class."""
+    return draw(_core.confusion_figure(*_model_and_rows(estimator, X, y)), ax)
+
+
+def roc(
+    estimator: Any, X: Features, y: ArrayLike, *, positive: Any = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw the ROC curve of the class ``positive``, with its AUC.
+
+    By default that is the rarer of two classes. Of more, each is set against the rest.
+    """
+    tested = _model_and_rows(estimator, X, y)
+    return draw(_core.roc_figure(*tested, _class_position(estimator, positive)), ax)
+
+
+def precision_recall(
+    estimator: Any, X: Features, y: ArrayLike, *, positive: Any = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw precision against recall, through every threshold.
+
+    ``positive`` is as in `roc`.
+    """
+    tested = _model_and_rows(estimator, X, y)
+    return draw(_core.precision_recall_figure(*tested, _class_position(estimator, positive)), ax)
+
+
+def calibration(
+    estimator: Any, X: Features, y: ArrayLike, *, positive: Any = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw how often the estimator's probabilities come true.
+
+    Of two classes they are those of ``positive``, by default the rarer. Of more, they are those
+    of each row's predicted class.
+    """
+    tested = _model_and_rows(estimator, X, y)
+    return draw(_core.calibration_figure(*tested, _class_position(estimator, positive)), ax)
+
+
+def importances(estimator: Any, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw a bar for each of the columns that move the score most."""
+    return draw(_core.importance_figure(estimator._model()), ax)
+
+
+def effect(estimator: Any, column: int | str, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw what a column, given by name or counted from 0, adds to the score at each value."""
+    fitted = estimator._model()
+    figure = _core.effect_figure(fitted, _position(column, _core.model_columns(fitted)))
+    if figure is None:
+        raise ValueError(f"column {column!r} has no curve; numbers and categories do")
+    return draw(figure, ax)
+
+
+def report(estimator: Any, X: Features, y: ArrayLike) -> str:
+    """The command's HTML report on these rows, which the estimator should not have learnt from.
+
+    Save it as UTF-8: ``Path("report.html").write_text(page, "utf-8")``.
+    """
+    return _core.html_report(*_model_and_rows(estimator, X, y))
 
 
 def learning_curve(estimator: Any, *, ax: "Axes | None" = None) -> "Axes":
@@ -96,12 +167,40 @@ def separability(
     return draw(_core.verdict_figure(rows.view(), _positions(columns, rows.features)), ax)
 
 
+def _model_and_rows(
+    estimator: Any, X: Features, y: ArrayLike | None
+) -> tuple[_core.Model, _core.NamedRows]:
+    """Labels that the estimator has not seen become further classes."""
+    fitted = estimator._model()
+    classes = class_names(estimator.classes_)
+    ids = np.empty(0, np.int32)
+    if y is not None:
+        positions = positions_of(estimator.classes_)
+        present = encode_labels(y)[0]
+        for label, name in zip(present.tolist(), class_names(present), strict=True):
+            if positions.setdefault(label, len(classes)) == len(classes):
+                classes.append(name)
+        ids = class_ids(y, positions)
+    names = _core.model_features(fitted)
+    rows = _core.NamedRows(estimator._matrix(X), ids, classes, names)
+    return fitted, rows
+
+
+def _class_position(estimator: Any, label: Any) -> int | None:
+    return None if label is None else positive_position(label, estimator.classes_)
+
+
 def _positions(columns: Columns, names: list[str]) -> list[int] | None:
     if columns is None:
         return None
     if isinstance(columns, str) or len(columns) != 2:
         raise ValueError(f"columns must be a pair of features, not {columns!r}")
-    for column in columns:
-        if isinstance(column, str) and column not in names:
-            raise ValueError(f"there is no feature {column!r} among {names}")
-    return [names.index(c) if isinstance(c, str) else whole_number("a column", c) for c in columns]
+    return [_position(column, names) for column in columns]
+
+
+def _position(column: int | str, names: list[str]) -> int:
+    if not isinstance(column, str):
+        return whole_number("a column", column)
+    if column not in names:
+        raise ValueError(f"there is no feature {column!r} among {names}")
+    return names.index(column)

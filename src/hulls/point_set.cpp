@@ -45,9 +45,8 @@ struct Extent {
 std::vector<RowIndex> rows_that_count(const Examples& examples) {
   std::vector<RowIndex> rows;
   for (std::size_t position = 0; position < examples.size(); ++position) {
-    const auto row =
-        examples.subset.empty() ? static_cast<RowIndex>(position) : examples.subset[position];
-    if (examples.sample_weights.empty() || examples.sample_weights[row] > 0) rows.push_back(row);
+    const auto row = static_cast<RowIndex>(examples.row(position));
+    if (examples.sample_weight(row) > 0) rows.push_back(row);
   }
   return rows;
 }

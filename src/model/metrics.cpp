@@ -99,6 +99,17 @@ std::uint64_t Confusion::correct() const {
   return sum;
 }
 
+std::vector<Confusion::Cell> Confusion::mistakes() const {
+  std::vector<Cell> cells;
+  cells.reserve(mistakes_.size());
+  for (const auto& [key, count] : mistakes_) {
+    cells.push_back({static_cast<ClassId>(key >> 32U), static_cast<ClassId>(key), count});
+  }
+  std::ranges::sort(
+      cells, {}, [](const Cell& at) { return std::pair(~at.rows, cell(at.actual, at.predicted)); });
+  return cells;
+}
+
 double Confusion::accuracy() const { return ratio(correct(), rows_); }
 
 ClassId Confusion::majority() const {

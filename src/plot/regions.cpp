@@ -17,7 +17,7 @@ Path corners(const Figure& figure, double outwards = 0) {
   const double up = (figure.y.high - figure.y.low) * outwards;
   const Point low{figure.x.low - across, figure.y.low - up};
   const Point high{figure.x.high + across, figure.y.high + up};
-  return {low, {high.x, low.y}, high, {low.x, high.y}};
+  return rectangle(low, high);
 }
 
 /// Walks round a convex polygon: its corners where the score is at least 0, and the crossings.

@@ -76,11 +76,17 @@ Layer class_markers(std::size_t id, std::string label, Path points, double radiu
 }
 
 Layer class_area(std::size_t id, std::vector<Path> outlines) {
+  return areas("region", id, 0.11, std::move(outlines));
+}
+
+Layer areas(std::string role, std::size_t color, double opacity, std::vector<Path> outlines) {
   return {.kind = Layer::Kind::areas,
-          .role = "region",
-          .paint = {.fill = class_color(id), .fill_opacity = 0.11},
+          .role = std::move(role),
+          .paint = {.fill = class_color(color), .fill_opacity = opacity},
           .paths = std::move(outlines)};
 }
+
+Path rectangle(Point low, Point high) { return {low, {high.x, low.y}, high, {low.x, high.y}}; }
 
 Layer boundary_lines(std::vector<Path> paths, std::string label) {
   return lines("boundary", std::move(label), {.stroke = ink, .stroke_width = 1.8},

@@ -19,6 +19,9 @@ inline constexpr const char* faint_ink = "#7b8494";
 /// Each class has a shape as well as a colour, so that none is known by colour alone.
 [[nodiscard]] Layer class_markers(std::size_t id, std::string label, Path points, double radius);
 [[nodiscard]] Layer class_area(std::size_t id, std::vector<Path> outlines);
+[[nodiscard]] Layer areas(std::string role, std::size_t color, double opacity,
+                          std::vector<Path> outlines);
+[[nodiscard]] Path rectangle(Point low, Point high);
 [[nodiscard]] Layer boundary_lines(std::vector<Path> paths, std::string label = "boundary");
 [[nodiscard]] Layer dashed_lines(std::string role, std::string label, std::vector<Path> paths);
 [[nodiscard]] Layer crosses(std::string label, Path points, double radius);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -42,7 +43,7 @@ Point to_pixels(const Figure& figure, Point point) {
 std::string paint_attributes(const Paint& paint) {
   std::string out =
       fmt::format(R"( fill="{}")", paint.fill.empty() ? "none" : xml_text(paint.fill));
-  if (paint.fill_opacity < 1) put(out, R"( fill-opacity="{}")", paint.fill_opacity);
+  if (paint.fill_opacity < 1) put(out, R"( fill-opacity="{:.3g}")", paint.fill_opacity);
   if (paint.stroke.empty()) return out;
   put(out, R"( stroke="{}" stroke-width="{}")", xml_text(paint.stroke),
       rounded(paint.stroke_width));
@@ -87,10 +88,12 @@ void put_layer(std::string& out, const Figure& figure, const Layer& layer) {
       put(out, R"(<use href="#{}" x="{}" y="{}"/>)", id, at.x, at.y);
     }
   } else if (layer.kind == Layer::Kind::texts) {
+    constexpr std::array offsets{R"(dx="13" dy="-11")", R"(dy="4" text-anchor="middle")",
+                                 R"(dx="6" dy="4")"};
     for (std::size_t i = 0; i < layer.texts.size(); ++i) {
       const Point at = to_pixels(figure, layer.paths.front()[i]);
-      put(out, R"(<text x="{}" y="{}" dx="13" dy="-11">{}</text>)", at.x, at.y,
-          xml_text(layer.texts[i]));
+      put(out, R"(<text x="{}" y="{}" {}>{}</text>)", at.x, at.y,
+          offsets[static_cast<std::size_t>(layer.anchor)], xml_text(layer.texts[i]));
     }
   } else {
     put_shapes(out, figure, layer);
@@ -114,12 +117,12 @@ void put_axes(std::string& out, const Figure& figure, double left) {
   put(out, R"(<g class="axes" fill="{}" text-anchor="middle">)", soft_ink);
   for (const Tick& tick : figure.x.ticks) {
     const double x = to_pixels(figure, {tick.value, figure.y.low}).x;
-    put(grid, "M{} 0V{}", x, figure.height);
+    if (figure.x.grid) put(grid, "M{} 0V{}", x, figure.height);
     put(out, R"(<text x="{}" y="{}">{}</text>)", x, figure.height + 18, xml_text(tick.text));
   }
   for (const Tick& tick : figure.y.ticks) {
     const double y = to_pixels(figure, {figure.x.low, tick.value}).y;
-    put(grid, "M0 {}H{}", y, figure.width);
+    if (figure.y.grid) put(grid, "M0 {}H{}", y, figure.width);
     put(out, R"(<text x="-8" y="{}" dy="4" text-anchor="end">{}</text>)", y, xml_text(tick.text));
   }
   put(out, R"(<text x="{}" y="{}" font-size="13" fill="{}">{}</text>)", figure.width / 2,
@@ -148,14 +151,19 @@ Path legend_marker(Path marker) {
   return marker;
 }
 
+/// A sample of a layer, around (x, y).
+void put_key(std::string& out, const Layer& layer, double x, double y) {
+  std::string key = layer.kind == Layer::Kind::areas ? "M-9 -6H9V6H-9Z" : "M-11 0H11";
+  if (layer.kind == Layer::Kind::markers) key = marker_outline(legend_marker(layer.marker));
+  put(out, R"svg(<path transform="translate({} {})" d="{}"{}/>)svg", x, y, key,
+      paint_attributes(layer.paint));
+}
+
 void put_legend(std::string& out, const Figure& figure) {
   out += R"(<g class="legend">)";
   double y = legend_line / 2;
   for (const Layer* layer : legend_entries(figure)) {
-    std::string key = layer->kind == Layer::Kind::areas ? "M-9 -6H9V6H-9Z" : "M-11 0H11";
-    if (layer->kind == Layer::Kind::markers) key = marker_outline(legend_marker(layer->marker));
-    put(out, R"svg(<path transform="translate({} {})" d="{}"{}/>)svg", figure.width + 28, y, key,
-        paint_attributes(layer->paint));
+    put_key(out, *layer, figure.width + 28, y);
     put(out, R"(<text x="{}" y="{}" dy="4">{}</text>)", figure.width + 46, y,
         xml_text(layer->label));
     y += legend_line;
@@ -181,7 +189,7 @@ Layout lay_out(const Figure& figure) {
   double heading = text_width(figure.title, 17);
   for (const std::string& note : figure.notes) heading = std::max(heading, text_width(note, 11.5));
 
-  const double left = std::ceil(edge + 28 + ticks);
+  const double left = std::ceil(edge + (figure.y.label.empty() ? 0 : 28) + ticks);
   const double top = edge + (figure.title.empty() ? 0 : 30) +
                      (note_height * static_cast<double>(figure.notes.size()));
   return {left, top, std::ceil(left + std::max(figure.width + legend, heading) + edge),
@@ -193,6 +201,23 @@ Layout lay_out(const Figure& figure) {
 std::string svg_layers(const Figure& figure, std::span<const Layer> layers) {
   std::string out;
   for (const Layer& layer : layers) put_layer(out, figure, layer);
+  return out;
+}
+
+std::string html_figure(Figure figure) {
+  const std::string title = xml_text(std::exchange(figure.title, {}));
+  std::string out = fmt::format(R"(<figure class="card" aria-label="{0}"><h3>{0}</h3>)", title);
+  for (const std::string& note : std::exchange(figure.notes, {})) {
+    put(out, R"(<p class="soft">{}</p>)", xml_text(note));
+  }
+  std::string legend;
+  for (const Layer* layer : legend_entries(figure)) {
+    legend += R"(<li><svg width="24" height="16">)";
+    put_key(legend, *layer, 12, 8);
+    put(legend, "</svg><bdi>{}</bdi></li>", xml_text(layer->label));
+  }
+  for (Layer& layer : figure.layers) layer.label.clear();
+  put(out, "{}<ul class=\"legend\">{}</ul></figure>\n", to_svg(figure), legend);
   return out;
 }
 

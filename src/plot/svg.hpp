@@ -12,4 +12,7 @@ namespace rosenblatt {
 /// of marker must occur in the figure's own layers, which define them.
 [[nodiscard]] std::string svg_layers(const Figure& figure, std::span<const Layer> layers);
 
+/// A `<figure>` whose title, notes and legend are HTML, so that they wrap on a narrow screen.
+[[nodiscard]] std::string html_figure(Figure figure);
+
 }  // namespace rosenblatt

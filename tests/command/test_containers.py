@@ -140,10 +140,11 @@ def test_a_window_that_does_not_fit_in_memory_is_not_called_damaged(rosenblatt):
     )
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["latin-1", "latin_1", "iso8859_15", "utf-8-sig", "UTF_8", "utf_16", "utf-16-le", "utf_32_be", "mac_roman", "euc_jp"],
-)
+SPELLINGS = ["latin-1", "latin_1", "iso8859_15", "mac_roman", "euc_jp"]
+SPELLINGS += ["utf-8-sig", "UTF_8", "utf_16", "utf-16-le", "utf_32_be"]
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
 def test_python_spellings_of_encodings(model_of, name):
     assert model_of(TEXT.encode(name), "--encoding", name) == model_of(TABLE)
 

@@ -12,10 +12,10 @@ import rosenblatt
 
 random = np.random.default_rng(0)
 X, y = random.normal(size=(3000, 20)), random.integers(0, 2, 3000)
-model = rosenblatt.AveragedPerceptron(epochs=1).fit(X, y)
+model = rosenblatt.AveragedPerceptron(max_iter=1, tol=None).fit(X, y)
 calls = [
-    lambda: rosenblatt.AveragedPerceptron(epochs=3).fit(X, y),
-    lambda: rosenblatt.Perceptron(epochs=10**6).fit(X, y),
+    lambda: rosenblatt.AveragedPerceptron(max_iter=3, tol=None).fit(X, y),
+    lambda: rosenblatt.Perceptron(max_iter=10**6, tol=None).fit(X, y),
     lambda: model.predict(X),
     lambda: rosenblatt.separability(X[:300], y[:300]),
 ]

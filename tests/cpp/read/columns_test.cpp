@@ -184,7 +184,7 @@ TEST(Refusals, NameThePlaceAndTheCause) {
        "2:1", "free text"},
       {"a,y\n" + repeated("unknown,p\n", 2000) + "1,q\n2,q\n3,q\n", "2:1",
        "words among its numbers"},
-      {"PK\3\4workbook", "0:0", "Excel"},
+      {"PK\3\4half", "0:0", "cut off"},
       {repeated("1,", limits::columns + 1), "1:0", "1,000,000 columns"},
   };
   for (const auto& [text, place, cause] : cases) {

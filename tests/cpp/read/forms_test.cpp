@@ -109,9 +109,9 @@ TEST(Forms, Encodings) {
   expect_clean(replaced(clean, "é", "\xE9"), {.encoding = "cp1252"});
   expect_clean(replaced(clean, "é,30", "e\u0301,30"));
   expect_clean(replaced(clean, "é", "e\u0301"));
-  EXPECT_THAT(fault_in(replaced(clean, "é", "\xE9")), is_fault("2:2", "--encoding"));
+  EXPECT_THAT(fault_in(replaced(clean, "é", "\xE9")), is_fault("2:2", "the file's encoding"));
   EXPECT_THAT(fault_in(replaced(clean, "tea", "\x81"), {.encoding = "cp1252"}),
-              is_fault("3:2", "--encoding"));
+              is_fault("3:2", "the file's encoding"));
   EXPECT_THAT(fault_in(utf16(clean).substr(2)), is_fault("0:0", "utf-16le"));
   EXPECT_THROW((void)read_text(clean, {.encoding = "runes"}), OptionError);
 }

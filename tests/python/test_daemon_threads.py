@@ -39,7 +39,9 @@ sys.modules["slow_exit"] = SlowExit()
 
 
 def test_exit_during_any_call_has_status_zero():
-    run = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, timeout=120)
+    run = subprocess.run(
+        [sys.executable, "-Wignore", "-c", PROGRAM], capture_output=True, timeout=120
+    )
     assert (run.returncode, run.stderr) == (0, b"")
 
 

@@ -24,6 +24,7 @@ rosenblatt_require(ZLIB zlib1g-dev)
 rosenblatt_require(fmt libfmt-dev)
 rosenblatt_require(nlohmann_json nlohmann-json3-dev)
 rosenblatt_require(FastFloat libfast-float-dev)
+rosenblatt_require_module(expat libexpat1-dev)
 rosenblatt_require_module(libhwy libhwy-dev)
 rosenblatt_require_module(libarchive libarchive-dev)
 rosenblatt_require_module(libzstd libzstd-dev)
@@ -31,6 +32,6 @@ rosenblatt_require_module(libutf8proc libutf8proc-dev)
 rosenblatt_require_module(mpfr libmpfr-dev)
 
 set(rosenblatt_linked_libraries Threads::Threads Iconv::Iconv ZLIB::ZLIB fmt::fmt
-  PkgConfig::libarchive PkgConfig::libhwy PkgConfig::libzstd
+  PkgConfig::expat PkgConfig::libarchive PkgConfig::libhwy PkgConfig::libzstd
   PkgConfig::libutf8proc PkgConfig::mpfr)
 set(rosenblatt_header_libraries nlohmann_json::nlohmann_json FastFloat::fast_float)

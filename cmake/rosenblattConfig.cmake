@@ -6,7 +6,7 @@ find_dependency(Iconv)
 find_dependency(ZLIB)
 find_dependency(fmt)
 find_dependency(PkgConfig)
-foreach(module IN ITEMS libarchive libhwy libzstd libutf8proc mpfr)
+foreach(module IN ITEMS expat libarchive libhwy libzstd libutf8proc mpfr)
   pkg_check_modules(${module} REQUIRED QUIET IMPORTED_TARGET ${module})
 endforeach()
 

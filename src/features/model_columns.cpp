@@ -55,8 +55,26 @@ SnifferHints ModelColumns::hints() const {
   const Schema& schema = model_.schema;
   return {[this](std::span<const std::string> cells) { return is_header(cells); },
           schema.columns.empty() ? model_.features : schema.columns.size(),
-          schema.first_index ? Format::libsvm : Format::table, schema.dialect,
-          schema.columns.empty() || !schema.named};
+          schema.first_index ? Format::libsvm : Format::table,
+          schema.dialect,
+          schema.columns.empty() || !schema.named,
+          [this](std::span<const std::string> cells) { return holds_values(cells); },
+          schema.columns.empty() ? model_.features
+                                 : static_cast<std::size_t>(std::ranges::count(
+                                       schema.columns, Column::Kind::number, &Column::kind)),
+          schema.columns.size() == 1 && schema.columns[0].kind == Column::Kind::text};
+}
+
+bool ModelColumns::holds_values(std::span<const std::string> cells) const {
+  const Vocabulary here(cells, false);
+  const auto is_named = [&here](const Column& column) { return here.has(column.name); };
+  const auto is_value = [this](const std::string& cell) {
+    const auto has_cell = [&cell](const auto& words) { return words && words->has(cell); };
+    return cell.size() > 1 && !looks_numeric(cell) &&
+           (classes.has(cell) || std::ranges::any_of(categories, has_cell));
+  };
+  return std::ranges::none_of(model_.schema.columns, is_named) &&
+         std::ranges::any_of(cells, is_value);
 }
 
 std::optional<bool> ModelColumns::is_header(std::span<const std::string> cells) const {

@@ -44,6 +44,7 @@ class ModelColumns {
   static constexpr std::size_t holds_label = unused - 1;
 
   [[nodiscard]] std::optional<bool> is_header(std::span<const std::string> cells) const;
+  [[nodiscard]] bool holds_values(std::span<const std::string> cells) const;
   [[nodiscard]] std::optional<Uses> match_names(const FileSample& sample, bool must) const;
   void find_label(const FileSample& sample, Uses& uses) const;
   [[nodiscard]] Uses match_positions(const FileSample& sample,

@@ -7,47 +7,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <string_view>
 #include <utility>
 
 #include "io/files.hpp"
-#include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
-namespace {
-
-using namespace std::string_view_literals;
-
-void refuse_other_formats(const PeekSource& text, const std::string& name) {
-  constexpr std::string_view json = "JSON, or a model; give the data as CSV";
-  constexpr std::string_view markup = "a web page or XML; save its table as CSV";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> formats{{
-      {"{\"", json},
-      {"{\n", json},
-      {"{\r", json},
-      {"[{", json},
-      {"[\n", json},
-      {"<!DOC", markup},
-      {"<html", markup},
-      {"<?xml", markup},
-      {"@relatio", "an ARFF file; keep the rows below @data alone"},
-      {"PK\3\4"sv, "an Excel workbook or another zip file; save or unpack it as CSV"},
-      {"\xD0\xCF\x11\xE0"sv, "an Excel workbook; save it as CSV"},
-      {"PAR1\x15"sv, "a Parquet file; export it as CSV"},
-      {"ARROW1\0"sv, "an Arrow file; export it as CSV"},
-      {"\x93NUMPY"sv, "a NumPy array; export it as CSV"},
-      {"%PDF-"sv, "a PDF file; export its table as CSV"},
-      {"\x1F\x8B"sv, "a file compressed twice; unpack it once"},
-  }};
-  for (const auto& [magic, what] : formats) {
-    if (text.head().starts_with(magic))
-      throw DataError("this is not a table but " + std::string(what), {name});
-  }
-}
-
-}  // namespace
 
 FileSource::FileSource(const std::string& path, std::function<void()> on_wait)
     : name_(path == "-" ? "standard input" : path),
@@ -123,13 +89,6 @@ std::size_t PeekSource::read(std::span<char> bytes) {
   const std::size_t copied = head_.copy(bytes.data(), bytes.size());
   head_.remove_prefix(copied);
   return copied + inner_.read(bytes.subspan(copied));
-}
-
-std::unique_ptr<ByteSource> open_text(FileSource& file,
-                                      const std::optional<std::string>& encoding) {
-  auto bytes = open_bytes(file);
-  refuse_other_formats(*bytes, file.name());
-  return as_text(std::move(bytes), encoding, file.name());
 }
 
 }  // namespace rosenblatt

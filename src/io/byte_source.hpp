@@ -87,8 +87,4 @@ class PeekSource final : public ByteSource {
                                                   const std::optional<std::string>& encoding,
                                                   const std::string& file);
 
-/// Both steps, for a file that must be text.
-[[nodiscard]] std::unique_ptr<ByteSource> open_text(FileSource& file,
-                                                    const std::optional<std::string>& encoding);
-
 }  // namespace rosenblatt

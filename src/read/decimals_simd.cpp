@@ -1,3 +1,5 @@
+// Reads decimal numbers, several at a time, to the nearest double.
+
 #include <algorithm>
 #include <array>
 #include <bit>

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "read/chunk.hpp"
+#include "read/csv/records.hpp"
 #include "rosenblatt/observer.hpp"
 #include "rosenblatt/read_options.hpp"
 #include "rosenblatt/schema.hpp"
@@ -61,7 +62,7 @@ struct SnifferHints {
 struct FileSample {
   Format format = Format::table;
   char separator = ',';
-  bool single_quotes = false;
+  Quoting quoting = Quoting::unknown;
   NumberStyle style;
   /// Whether `"NA"` in quotes is a class, and no blank.
   bool quoted_na_is_word = true;

@@ -1,3 +1,5 @@
+// Runs the vector kernels that cut text into tokens and read its numbers.
+
 #include "read/tokens.hpp"
 
 #include <algorithm>

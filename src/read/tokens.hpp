@@ -1,3 +1,4 @@
+// Text cut into tokens, with its numbers read, for the CSV and LIBSVM parsers.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// Finds separators, line ends and quotes, 64 bytes at a time.
+
 #include "read/tokens_simd.hpp"
 
 #include <bit>
@@ -103,6 +105,7 @@ std::optional<std::size_t> paired_records(std::string_view text, char separator)
     // A doubled quote counts as closing the cell and opening it again.
     const std::uint64_t openers = quotes | breaks | find(&text[at], separator);
     if ((quotes & inside & ~((openers << 1U) | may_open)) != 0) return std::nullopt;
+    if (separator == '\t' && (breaks & inside) != 0) return std::nullopt;
     if ((breaks & ~inside) != 0) whole = at + std::bit_width(breaks & ~inside);
     was_inside = 0 - (inside >> (stretch - 1));
     may_open = openers >> (stretch - 1);

@@ -1,3 +1,4 @@
+// The vector kernels that cut text into tokens and read its numbers.
 #pragma once
 
 #include <array>
@@ -31,7 +32,8 @@ void find_tokens(const char* text, std::size_t from, std::size_t to, Marks marks
                  std::uint32_t* ends, std::uint32_t* line_ends, TokenCounts& counts);
 
 /// The length of the whole records at the start of `text`, counting quotes in pairs. Nothing if a
-/// quote opens anywhere but right after a separator or a line end, since it may then be no quote.
+/// quote opens anywhere but right after a separator or a line end, since it may then be no quote;
+/// between tabs, also if a pair spans lines.
 std::optional<std::size_t> paired_records(std::string_view text, char separator);
 
 /// How numbers are written.

@@ -10,7 +10,7 @@ set_property(SOURCE ${arithmetic} TARGET_DIRECTORY rosenblatt
   APPEND PROPERTY COMPILE_DEFINITIONS HWY_COMPILE_ONLY_SCALAR)
 set(CMAKE_UNITY_BUILD OFF)
 
-foreach(parser IN ITEMS csv libsvm model)
+foreach(parser IN ITEMS csv libsvm formats xlsx labels model)
   add_executable(fuzz_${parser} ${parser}.cpp harness.cpp)
   target_compile_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

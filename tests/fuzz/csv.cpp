@@ -1,3 +1,5 @@
+// Fuzzes the sniffer and the parser of delimited text.
+
 #include <cstdint>
 
 #include "harness.hpp"

@@ -1,3 +1,5 @@
+// The properties that any reading must have.
+
 #include "harness.hpp"
 
 #include <sys/mman.h>
@@ -53,17 +55,18 @@ void require(bool holds, const char* what) {
   std::abort();
 }
 
-const std::string& file_of(std::string_view bytes) {
-  static const int descriptor = memfd_create("input", 0);
-  static const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-  require(ftruncate(descriptor, 0) == 0 &&
-              pwrite(descriptor, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
+MemoryFile::MemoryFile() : descriptor_(memfd_create("input", 0)) {}
+
+std::string MemoryFile::with(std::string_view bytes) const {
+  require(ftruncate(descriptor_, 0) == 0 &&
+              pwrite(descriptor_, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
           "cannot write the input");
-  return path;
+  return "/proc/self/fd/" + std::to_string(descriptor_);
 }
 
 void check_reading(std::string_view text, ReadOptions options) {
-  const Files files{file_of(text)};
+  static const MemoryFile file;
+  const Files files{file.with(text)};
   options.threads = 1;
   const Outcome whole = attempt([&] { return read_dataset(files, options); });
   options.chunk_bytes = 1 + (text.size() % 97);
@@ -86,6 +89,7 @@ void check_reading(std::string_view text, ReadOptions options) {
 
   // Without the options that the model remembers, its own training file is read alike or refused.
   const ReadOptions untold{.label = options.label,
+                           .labels = options.labels,
                            .encoding = options.encoding,
                            .input_format = options.input_format,
                            .verbatim = options.verbatim,

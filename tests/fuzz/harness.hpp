@@ -1,3 +1,4 @@
+// What the fuzzers share: files in memory, and the properties that any reading must have.
 #pragma once
 
 #include <string>
@@ -10,8 +11,15 @@ namespace rosenblatt::fuzz {
 /// Ends the run as a finding.
 void require(bool holds, const char* what);
 
-/// A path that reads as these bytes, until the next call.
-const std::string& file_of(std::string_view bytes);
+class MemoryFile {
+ public:
+  MemoryFile();
+  /// A path that reads as these bytes, until the next call.
+  [[nodiscard]] std::string with(std::string_view bytes) const;
+
+ private:
+  int descriptor_;
+};
 
 /// Reads the text for training, whole and in small pieces, and then for the model that it makes.
 /// Each way must give the same rows or the same error.

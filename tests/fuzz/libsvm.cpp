@@ -1,3 +1,5 @@
+// Fuzzes the LIBSVM parser.
+
 #include <cstdint>
 
 #include "harness.hpp"

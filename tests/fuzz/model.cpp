@@ -1,3 +1,5 @@
+// Fuzzes the reader of model files.
+
 #include "rosenblatt/model_file.hpp"
 
 #include <cstdint>
@@ -9,6 +11,8 @@
 using namespace rosenblatt;
 
 /// A model that loads must save to text that loads the same, and must be safe to apply.
+const rosenblatt::fuzz::MemoryFile file;
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   constexpr std::size_t most_weights = 10'000;
   Model model;
@@ -24,7 +28,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   for (const char* rows : {"1 1:0.5 2:-3\n0 2:1\n", "x,colour\n1.5,red\n,blue\n", "1,2\n3,4\n"}) {
     try {
       const Dataset data =
-          read_dataset_for_model(model, {fuzz::file_of(rows)}, {}, LabelUse::if_present);
+          read_dataset_for_model(model, {file.with(rows)}, {}, LabelUse::if_present);
       (void)predict(model, data.features.view(), 1);
     } catch (const Error&) {
       continue;  // These rows need not suit the model.

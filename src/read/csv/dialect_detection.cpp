@@ -1,13 +1,12 @@
+// Works out how delimited text is written: its separator, its quotes and its decimal mark.
+
 #include "read/csv/dialect_detection.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
-#include "read/csv/records.hpp"
+#include "read/csv/errors.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/schema.hpp"
 #include "text/words.hpp"
@@ -19,7 +18,7 @@ using namespace std::string_view_literals;
 
 /// Rarer marks come first, and win a tie: they are less likely to be in a cell by chance.
 constexpr std::string_view separators = "\t;|, ";
-constexpr std::size_t telling_rows = 100;
+constexpr std::size_t telling_rows = 25;
 
 /// How many marks in a cell suggest that it is really several cells.
 std::size_t leftover_separators(std::string_view cell) {
@@ -34,6 +33,44 @@ std::size_t leftover_separators(std::string_view cell) {
   return marks + static_cast<std::size_t>(cell.ends_with('"'));
 }
 
+/// Less the lines at the top that may be comments, unless all are such.
+std::span<const Record> below_comments(std::span<const Record> records) {
+  const auto first = std::ranges::find_if_not(
+      records, [](const Record& record) { return may_open_comment(record.cells[0]); });
+  return first == records.end() ? records : std::span(first, records.end());
+}
+
+std::size_t enclosed_cells(std::span<const Record> records) {
+  std::size_t cells = 0;
+  for (const Record& record : records) cells += record.enclosed.size();
+  return cells;
+}
+
+/// Whether single quotes enclose more cells than double ones do, and leave no more rows ragged.
+bool shows_single_quotes(std::span<const Record> usual, std::span<const Record> single,
+                         char separator) {
+  const auto spans_lines = [](const Record& row) { return row.next_line > row.line + 1; };
+  const auto is_regular = [width = usual_width(single)](const Record& row) {
+    return row.cells.size() == width;
+  };
+  // Texts between tabs now and then stand in apostrophes, so there every row must have them.
+  return enclosed_cells(single) > 2 * enclosed_cells(usual) &&
+         std::ranges::none_of(usual, spans_lines) &&
+         (separator != '\t' || enclosed_cells(single) + 1 >= single.size()) &&
+         std::ranges::count_if(single, is_regular) >= std::ranges::count_if(usual, is_regular);
+}
+
+/// Whether a cell that needs quotes, for what it holds, stands in them or else lacks them.
+bool needs_quotes(std::span<const Record> records, bool and_has_them) {
+  return std::ranges::any_of(records, [and_has_them](const Record& record) {
+    for (std::size_t c = 0; c < record.cells.size(); ++c) {
+      if (record.cells[c].find_first_of("\"\t\n") == std::string::npos) continue;
+      if (std::ranges::binary_search(record.enclosed, c) == and_has_them) return true;
+    }
+    return false;
+  });
+}
+
 struct Fit {
   char separator = ',';
   /// The share of the records that have the usual width.
@@ -44,7 +81,8 @@ struct Fit {
 
 Fit try_separator(std::string_view text, char separator) {
   constexpr std::size_t telling_cells = 200;
-  std::vector<Record> records = first_records(text, separator, telling_rows / 4);
+  std::vector<Record> records = first_records(text, detect_syntax(text, separator), telling_rows);
+  records.erase(records.begin(), records.end() - std::ssize(below_comments(records)));
   std::erase_if(records, [](const Record& record) { return opens_comment(record.cells[0]); });
   const std::size_t width = usual_width(records);
   Fit fit{separator};
@@ -95,46 +133,6 @@ struct MarkEvidence {
   }
 };
 
-/// Names such as 0, 1, 2 or 2019, 2020, 2021.
-bool counts_up(std::span<const double> numbers) {
-  const auto breaks_step = [step = numbers[1] - numbers[0]](double a, double b) {
-    return step <= 0 || b - a != step;
-  };
-  return std::ranges::adjacent_find(numbers, breaks_step) == numbers.end();
-}
-
-/// How the first row compares with those below it.
-struct HeaderEvidence {
-  std::size_t repeats_allowed = 0;
-  std::size_t words_above_numbers = 0;
-  std::vector<double> numbers_above_numbers;
-  std::size_t new_words = 0;
-  std::size_t recurring_words = 0;
-
-  void add(std::string_view cell, std::size_t column, std::span<const Record> rows,
-           std::span<const std::string> missing) {
-    if (is_blank_number(cell, missing)) return;
-    std::size_t numbers = 0;
-    std::size_t words = 0;
-    std::size_t repeats = 0;
-    for (const Record& row : rows) {
-      if (column >= row.cells.size()) continue;
-      const std::string& below = row.cells[column];
-      repeats += static_cast<std::size_t>(below == cell);
-      if (numbers + words < telling_rows / 4 && !is_blank_number(below, missing)) {
-        ++(looks_numeric(below) ? numbers : words);
-      }
-    }
-    if (looks_numeric(cell)) {
-      numbers_above_numbers.push_back(read_number(cell).value);
-    } else if (numbers > 0 && numbers >= words) {
-      ++words_above_numbers;
-    } else {
-      ++(repeats > repeats_allowed ? recurring_words : new_words);
-    }
-  }
-};
-
 }  // namespace
 
 bool looks_numeric(std::string_view cell) {
@@ -160,23 +158,19 @@ bool holds_numbers(const FileSample& sample, std::size_t column,
          (numbers.size() >= words.size() || distinct(numbers) > distinct(words));
 }
 
-std::string ambiguous_number(std::string_view cell) {
-  return fmt::format(
-      "{} is ambiguous: its mark may be a decimal mark or may group thousands; say which mark is "
-      "the decimal one with --decimal point or --decimal comma",
-      in_quotes(cell));
-}
-
-std::vector<Record> first_records(std::string_view text, char separator, std::size_t most) {
+std::vector<Record> first_records(std::string_view text, Syntax syntax, std::size_t most) {
   constexpr std::size_t enough_cells = 3'000;
-  constexpr std::size_t enough_records = 25;
+  constexpr std::size_t most_comments = 10'000;
   std::vector<Record> records;
-  RecordReader reader(separator);
+  RecordReader reader(syntax);
   std::string_view rest = text;
   std::size_t cells = 0;
-  for (std::size_t line = 1; !rest.empty() && records.size() < most; line += reader.lines()) {
+  std::size_t comments = 0;
+  for (std::size_t line = 1; !rest.empty() && records.size() < most + comments;
+       line += reader.lines()) {
     const std::size_t offset = text.size() - rest.size();
     if (!reader.read(rest, limits::columns)) break;
+    reader.close_gaps();
     const auto found = reader.cells();
     if (std::ranges::all_of(found, &std::string_view::empty)) continue;
     records.push_back({{found.begin(), found.end()},
@@ -185,14 +179,19 @@ std::vector<Record> first_records(std::string_view text, char separator, std::si
                        line + reader.lines(),
                        text.size() - rest.size(),
                        {reader.enclosed().begin(), reader.enclosed().end()}});
-    cells += found.size();
     if (found.size() > limits::columns) break;
-    if (cells > enough_cells && records.size() >= enough_records) break;
+    if (may_open_comment(found[0]) && comments < most_comments && comments + 1 == records.size()) {
+      ++comments;
+      continue;
+    }
+    cells += found.size();
+    if (cells > enough_cells && records.size() >= telling_rows + comments) break;
   }
   return records;
 }
 
 std::size_t usual_width(std::span<const Record> records) {
+  records = below_comments(records);
   std::map<std::size_t, std::size_t> counts;
   for (const Record& record : records) {
     counts[record.cells.size()] += static_cast<std::size_t>(!opens_comment(record.cells[0]));
@@ -202,7 +201,42 @@ std::size_t usual_width(std::span<const Record> records) {
   return most == records.end() ? 0 : most->cells.size();
 }
 
-char guess_separator(std::string_view text) {
+Syntax detect_syntax(std::string_view text, char separator) {
+  Syntax syntax{separator};
+  const bool has_apostrophe = text.find('\'') != text.npos;
+  std::vector<Record> records =
+      first_records(text, syntax, has_apostrophe ? sample_records : telling_rows);
+  syntax.width = usual_width(records);
+  if (has_apostrophe) {
+    const std::vector<Record> single =
+        first_records(text, {separator, Quoting::single}, sample_records);
+    if (shows_single_quotes(records, single, separator)) {
+      return {separator, Quoting::single, usual_width(single)};
+    }
+  }
+  const Syntax standard{separator, Quoting::standard, syntax.width};
+  if (separator == '\t' && text.find('"') != text.npos &&
+      needs_quotes(first_records(text, syntax, sample_records), true) &&
+      !needs_quotes(first_records(text, standard, sample_records), false)) {
+    return standard;
+  }
+  return syntax;
+}
+
+std::optional<OtherSeparator> other_separator(std::string_view line, char separator,
+                                              std::size_t width) {
+  for (const char mark : separators) {
+    RecordReader reader({mark});
+    std::string_view rest = line;
+    if (mark == separator || width < 2 || !reader.read(rest, width)) continue;
+    if (reader.cells().size() != width) continue;
+    const auto numbers = std::ranges::count_if(reader.cells(), looks_numeric);
+    return OtherSeparator{mark, 2 * static_cast<std::size_t>(numbers) > width};
+  }
+  return std::nullopt;
+}
+
+char detect_separator(std::string_view text) {
   std::vector<Fit> fits;
   for (const char separator : separators) {
     if (text.find(separator) != text.npos) fits.push_back(try_separator(text, separator));
@@ -217,8 +251,8 @@ char guess_separator(std::string_view text) {
   return best == nullptr ? ',' : best->separator;
 }
 
-NumberStyle guess_number_style(std::span<const Record> rows, char separator,
-                               const Dialect& dialect) {
+NumberStyle detect_number_style(std::span<const Record> rows, char separator,
+                                const Dialect& dialect) {
   std::vector<MarkEvidence> columns(rows.empty() ? 0 : rows[0].cells.size());
   std::size_t points = 0;
   std::size_t commas = 0;
@@ -229,14 +263,15 @@ NumberStyle guess_number_style(std::span<const Record> rows, char separator,
     points += column.points;
     commas += column.commas;
   }
-  const char habit = dialect.decimal_comma ? ',' : '.';
+  const char remembered = dialect.decimal_comma ? ',' : '.';
   if (points + commas > 0) {
     const char shown = commas > points ? ',' : '.';
-    return {shown, dialect.thousands && shown == habit};
+    return {shown, dialect.thousands && shown == remembered};
   }
-  // A number that the habit's mark would make a thousand times larger is then refused.
+  // A number that the remembered mark would make a thousand times larger is then refused.
   const bool unclear = std::ranges::any_of(columns, &MarkEvidence::unclear);
-  if ((dialect.decimal_comma || dialect.thousands) && (unclear || separator != ',')) return {habit};
+  if ((dialect.decimal_comma || dialect.thousands) && (unclear || separator != ','))
+    return {remembered};
   // Semicolons come from places that write 1,5 and 1.000, so neither mark can be presumed.
   if (separator != ';') return {'.'};
   char mark = '.';
@@ -249,46 +284,6 @@ NumberStyle guess_number_style(std::span<const Record> rows, char separator,
     if (row->cells[c].find(',') != std::string::npos) mark = ',';
   }
   return {mark};
-}
-
-bool is_default_header(std::span<const std::string> first, std::span<const Record> rows) {
-  if (!first.empty() && first[0].empty()) first = first.subspan(1);
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    if (first[i] != std::to_string(i)) return false;
-  }
-  const auto has_fraction = [](const Record& row) {
-    return std::ranges::any_of(
-        row.cells, [](const std::string& cell) { return cell.find_first_of(".,") != cell.npos; });
-  };
-  const auto shares_label = [&](const Record& row) { return row.cells.back() == first.back(); };
-  return first.size() >= 3 && std::ranges::none_of(rows, shares_label) &&
-         (first.size() >= 5 || std::ranges::any_of(rows, has_fraction));
-}
-
-bool guess_header(std::span<const std::string> first, std::span<const Record> rows,
-                  std::span<const std::string> missing) {
-  if (is_default_header(first, rows)) return true;
-  // Where files were joined, the header comes again now and then.
-  const auto copies = static_cast<std::size_t>(std::ranges::count_if(
-      rows, [first](const Record& row) { return std::ranges::equal(row.cells, first); }));
-  HeaderEvidence seen{.repeats_allowed = 10 * copies <= rows.size() ? copies : 0};
-  for (std::size_t c = 0; c < first.size(); ++c) seen.add(first[c], c, rows, missing);
-  const std::vector<double>& numbers = seen.numbers_above_numbers;
-  if (numbers.empty()) {
-    return seen.words_above_numbers > 0 || seen.new_words > seen.recurring_words;
-  }
-  if (seen.words_above_numbers > numbers.size()) return true;
-  if (seen.recurring_words > 0) return false;
-  constexpr std::array label_names{"label"sv, "class"sv, "target"sv, "y"sv};
-  const bool names_label =
-      !rows.empty() && seen.words_above_numbers + seen.new_words > 0 &&
-      std::ranges::find(label_names, folded(first.back())) != label_names.end() &&
-      first.back().size() + seen.words_above_numbers > 1;
-  if (names_label || numbers.size() < 2 || !counts_up(numbers)) return names_label;
-  const bool years = numbers.front() >= 1900 && numbers.back() <= 2100;
-  // In a short file, any label may well come only once.
-  const bool lone_label = !looks_numeric(first.back()) && (years || rows.size() >= 20);
-  return (years || numbers.size() >= 3) && (seen.words_above_numbers > 0 || lone_label);
 }
 
 }  // namespace rosenblatt

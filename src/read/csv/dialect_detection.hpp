@@ -1,37 +1,46 @@
+// Works out how delimited text is written: its separator, its quotes and its decimal mark.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "read/csv/sniffer.hpp"
-
-// The guesses about a table's shape. Each has an option that overrides it.
+#include "read/csv/records.hpp"
+#include "read/row_source.hpp"
 
 namespace rosenblatt {
 
-/// The first records of `text` that hold anything. They stop at a quote that does not close.
-[[nodiscard]] std::vector<Record> first_records(std::string_view text, char separator,
+/// The most records in a sample.
+inline constexpr std::size_t sample_records = 1000;
+
+/// The first records of `text` that hold anything: `most` of them, and any comments among them.
+/// They stop at a stray quote.
+[[nodiscard]] std::vector<Record> first_records(std::string_view text, Syntax syntax,
                                                 std::size_t most);
 
 /// The most common number of cells, comments aside; of equally common ones, the first.
 [[nodiscard]] std::size_t usual_width(std::span<const Record> records);
 
-[[nodiscard]] char guess_separator(std::string_view text);
+[[nodiscard]] char detect_separator(std::string_view text);
+/// Adds the kind of quotes and the width.
+[[nodiscard]] Syntax detect_syntax(std::string_view text, char separator);
 
 /// Throws DataError where the numbers could be read either way.
-[[nodiscard]] NumberStyle guess_number_style(std::span<const Record> rows, char separator,
-                                             const Dialect& dialect);
+[[nodiscard]] NumberStyle detect_number_style(std::span<const Record> rows, char separator,
+                                              const Dialect& dialect);
 
-/// pandas writes 0, 1, 2, ... above columns that have no names.
-[[nodiscard]] bool is_default_header(std::span<const std::string> first,
-                                     std::span<const Record> rows);
+struct OtherSeparator {
+  char mark;
+  /// Whether most of the cells that it gives are numbers.
+  bool between_numbers;
+};
 
-/// Whether `first` names the columns of `rows`.
-[[nodiscard]] bool guess_header(std::span<const std::string> first, std::span<const Record> rows,
-                                std::span<const std::string> missing);
+/// A mark other than `separator` that cuts the line into `width` cells.
+[[nodiscard]] std::optional<OtherSeparator> other_separator(std::string_view line, char separator,
+                                                            std::size_t width);
 
 /// Whether a column's numbers are at least as many as its words, or more varied.
 [[nodiscard]] bool holds_numbers(const FileSample& sample, std::size_t column,
@@ -40,7 +49,14 @@ namespace rosenblatt {
 /// Whether a cell is a number under either decimal mark.
 [[nodiscard]] bool looks_numeric(std::string_view cell);
 
-/// The cause of the error for `1,234`.
-[[nodiscard]] std::string ambiguous_number(std::string_view cell);
+/// Whether a record that starts with this cell is a comment, unless it has the form of a data row.
+[[nodiscard]] inline bool opens_comment(std::string_view cell) {
+  return cell == "#" || cell.starts_with("# ") || cell.starts_with("```");
+}
+
+/// The same above the table, where a comment needs no space after its mark.
+[[nodiscard]] inline bool may_open_comment(std::string_view cell) {
+  return cell.starts_with('#') || cell.starts_with('%') || cell.starts_with("```");
+}
 
 }  // namespace rosenblatt

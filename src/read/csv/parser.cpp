@@ -1,8 +1,10 @@
+// Parses the rows of delimited text into cells. A regular line is taken from its tokens, whose
+// numbers are already read, and any other record through RecordReader.
+
 #include "read/csv/parser.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -27,6 +29,9 @@ struct TokenRow {
 
   [[nodiscard]] const double* numbers() const { return tokens.numbers() + first; }
   [[nodiscard]] std::size_t unread_column(std::size_t k) const { return unread[k] - first; }
+  [[nodiscard]] bool is_quoted(std::size_t column) const {
+    return tokens.text(first + column).starts_with('"');
+  }
   [[nodiscard]] std::string_view text(std::size_t column) const {
     const std::string_view cell = tokens.text(first + column);
     return trim(cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell);
@@ -36,7 +41,11 @@ struct TokenRow {
 /// Any record. None of its numbers is read yet.
 struct RecordRow {
   std::span<const std::string_view> cells;
+  std::span<const std::size_t> enclosed;
 
+  [[nodiscard]] bool is_quoted(std::size_t column) const {
+    return std::ranges::binary_search(enclosed, column);
+  }
   [[nodiscard]] static std::size_t unread_column(std::size_t k) { return k; }
   [[nodiscard]] std::string_view text(std::size_t column) const { return cells[column]; }
 };
@@ -76,17 +85,19 @@ bool is_bare_or_enclosed(std::string_view cell) {
 class Parser {
  public:
   Parser(std::string_view text, const FileSample& sample, const ParsePlan& plan,
-         std::span<const std::string> missing, const Tokens& tokens, Chunk& chunk)
+         std::span<const std::string> missing, std::span<const double> codes, const Tokens& tokens,
+         Chunk& chunk)
       : text_(text),
         sample_(sample),
         plan_(plan),
         missing_(missing),
+        codes_(codes),
         tokens_(tokens),
         chunk_(chunk),
         rows_(chunk.rows),
         width_(plan.fields.size()),
         has_quotes_(text.find('"') != std::string_view::npos),
-        reader_(sample.separator) {
+        reader_(syntax_of(sample)) {
     rows_.width = plan.slots;
     for (std::size_t c = 0; c < width_; ++c) {
       const ColumnPlan& field = plan.fields[c];
@@ -159,6 +170,10 @@ class Parser {
     }
     if (cells != width_) return false;
     if (row.unread_column(0) == 0 && !starts_row(trim(tokens_.text(row.first)))) return false;
+    for (std::size_t k = 0; sample_.quoting == Quoting::single && row.unread_column(k) < width_;
+         ++k) {
+      if (tokens_.text(row.unread[k]).find_first_of("'\"") != std::string_view::npos) return false;
+    }
     for (std::size_t k = 0; has_quotes_ && row.unread_column(k) < width_; ++k) {
       if (!is_bare_or_enclosed(tokens_.text(row.unread[k]))) return false;
     }
@@ -177,20 +192,27 @@ class Parser {
   std::size_t take_record() {
     std::string_view rest = text_.substr(line_start_);
     const bool closed = reader_.read(rest, limits::columns);
+    column_ = reader_.cells().size();
+    if (!closed) throw DataError(stray_quote());
+    reader_.close_gaps();
     const auto cells = reader_.cells();
-    column_ = cells.size();
-    if (!closed) throw DataError("a quote opens here and never closes; close or remove it");
     const auto filled = static_cast<std::size_t>(
         cells.rend() -
         std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string_view::empty)));
     const bool fits = cells.size() >= width_ && filled <= width_ && cells.size() <= limits::columns;
     const bool is_comment =
         filled > 0 && opens_comment(cells[0]) && (!fits || starts_with_number());
-    // In a file of one column, `""` is how a blank cell differs from a blank line.
-    const bool is_row = filled > 0 ? !is_comment : width_ == 1 && !reader_.enclosed().empty();
+    const bool is_blank_row =
+        filled == 0 &&
+        (width_ > 1 ? fits
+                    : !reader_.enclosed().empty() || cells.size() > 1 || sample_.empty_line_is_row);
+    const bool is_row = is_blank_row || (filled > 0 && !is_comment);
     if (is_row || cells.size() > limits::columns) {
-      if (!fits) refuse_width(cells);
-      take_row(RecordRow{cells});
+      // An empty line has no cells at all where spaces separate them.
+      static constexpr std::array<std::string_view, 1> lone_blank{};
+      const bool is_lone_blank = is_blank_row && width_ == 1;
+      if (!fits && !is_lone_blank) refuse_width(cells);
+      take_row(RecordRow{is_lone_blank ? lone_blank : cells, reader_.enclosed()});
     }
     chunk_.lines += reader_.lines();
     return text_.size() - rest.size();
@@ -199,8 +221,9 @@ class Parser {
   [[noreturn]] void refuse_width(std::span<const std::string_view> cells) {
     for (column_ = 0; column_ < cells.size(); ++column_) check_text(cells[column_]);
     column_ = means_total(cells[0]) ? 0 : std::min(cells.size(), width_);
+    std::string_view rest = text_.substr(line_start_);
     throw DataError(means_total(cells[0]) ? totals_row(cells[0])
-                                          : ragged_row(cells.size(), sample_));
+                                          : ragged_row(take_line(rest), cells.size(), sample_));
   }
 
   template <class Row>
@@ -220,8 +243,9 @@ class Parser {
     }
     last_row_ = {line_start_, chunk_.lines};
     if (label_) {
-      const std::uint32_t label = code_at(row, *label_, chunk_.labels, 0);
+      std::uint32_t label = code_at(row, *label_, chunk_.labels, 0);
       if (label == header_label_) refuse_repeated_header(row);
+      if (label == no_word) label = blank_label(row.text(*label_), row.is_quoted(*label_));
       if (label == no_word) {
         chunk_.skipped.push_back(static_cast<std::uint32_t>(rows_.count + chunk_.skipped.size()));
         return;
@@ -240,6 +264,14 @@ class Parser {
     chunk_.row_lines[rows_.count++] = static_cast<std::uint32_t>(chunk_.lines);
   }
 
+  /// `NA` is also Namibia and North America. R tells them from a blank by quotes.
+  std::uint32_t blank_label(std::string_view text, bool is_quoted) {
+    if (text != "NA" || !missing_.empty()) return no_word;
+    if (is_quoted && sample_.quoted_na_is_word) return chunk_.labels.code(0, text);
+    chunk_.skipped_word = text;
+    return no_word;
+  }
+
   template <class Row>
   void refuse_repeated_header(const Row& row) {
     for (std::size_t c = 0; c < width_; ++c) {
@@ -249,16 +281,18 @@ class Parser {
     throw DataError(repeated_header());
   }
 
+  [[nodiscard]] bool is_code(double value) const {
+    return std::ranges::find(codes_, value) != codes_.end();
+  }
+
   template <class Row>
   double number_cell(const Row& row, std::size_t column) {
     const std::string_view text = row.text(column);
     const Number number = read_number(text, sample_.style);
-    if (number.finite() && (missing_.empty() || !is_blank(text, missing_))) return number.value;
+    if (number.finite() && !is_code(number.value)) return number.value;
     column_ = column;
-    if (is_blank_number(text, missing_)) {
-      if (!plan_.fields[column].may_be_blank) {
-        throw DataError("a number is missing, and nothing is known to stand in for it; fill it in");
-      }
+    if (number.finite() || is_blank_number(text, missing_)) {
+      if (!plan_.fields[column].may_be_blank) throw DataError(missing_number());
       rows_.plain = false;
       return blank_cell;
     }
@@ -272,8 +306,7 @@ class Parser {
   double weight_cell(const Row& row, std::size_t column) {
     const double weight = number_cell(row, column_ = column);
     if (weight >= 0) return weight;
-    throw DataError(
-        fmt::format("the weight {} is negative; give 0 or more", in_quotes(row.text(column))));
+    throw DataError(negative_weight(row.text(column)));
   }
 
   template <class Row>
@@ -283,8 +316,8 @@ class Parser {
     if (field.role == Role::undecided) {
       const std::string_view text = row.text(column);
       const Number number = read_number(text, sample_.style);
-      if (number.finite() && !is_blank(text, missing_)) return number.value;
-      blank = is_blank_number(text, missing_);
+      if (number.finite() && !is_code(number.value)) return number.value;
+      blank = number.finite() || is_blank_number(text, missing_);
     }
     rows_.plain = false;
     return blank ? blank_cell : word_cell(code_at(row, column, chunk_.words, field.slot));
@@ -323,13 +356,16 @@ class Parser {
     if (!last_row_) return;
     std::string_view rest = text_.substr(last_row_->first);
     reader_.read(rest, 0);
-    chunk_.last_heading.emplace(reader_.cells()[0], last_row_->second);
+    chunk_.last_heading.emplace(reader_.cells().empty() ? "" : reader_.cells()[0],
+                                last_row_->second);
   }
 
   std::string_view text_;
   const FileSample& sample_;
   const ParsePlan& plan_;
   std::span<const std::string> missing_;
+  /// Those of `missing_` that are numbers.
+  std::span<const double> codes_;
   const Tokens& tokens_;
   Chunk& chunk_;
   ParsedRows& rows_;
@@ -361,12 +397,12 @@ class Parser {
 void parse_csv(std::string_view text, const FileSample& sample, const ParsePlan& plan,
                std::span<const std::string> missing, Tokens& tokens, Chunk& chunk) {
   const char mark = sample.separator;
-  // Only its first record can make a piece this long. See that it is no sea of separators before
-  // making a token of each.
+  // Only its first record can make a piece this long. Count its cells before making a token of
+  // each, which would take far more memory than the text.
   if (std::string_view first = text; text.size() > 4 * limits::columns) {
-    RecordReader reader(mark);
+    RecordReader reader(syntax_of(sample));
     if (reader.read(first, limits::columns) && reader.cells().size() > limits::columns) {
-      chunk.fault.emplace(ragged_row(reader.cells().size(), sample),
+      chunk.fault.emplace(ragged_row({}, reader.cells().size(), sample),
                           Place{"", 0, plan.fields.size() + 1});
       return;
     }
@@ -379,7 +415,7 @@ void parse_csv(std::string_view text, const FileSample& sample, const ParsePlan&
     if (code.finite()) codes.push_back(code.value);
   }
   tokens.cut(text, {{mark, mark, spaced ? '\t' : mark}, spaced}, {sample.style.point, true}, codes);
-  Parser(text, sample, plan, missing, tokens, chunk).run();
+  Parser(text, sample, plan, missing, codes, tokens, chunk).run();
 }
 
 }  // namespace rosenblatt

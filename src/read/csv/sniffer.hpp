@@ -1,3 +1,4 @@
+// Works out the form of delimited text from its first lines.
 #pragma once
 
 #include <string_view>
@@ -10,9 +11,11 @@ namespace rosenblatt {
 [[nodiscard]] FileSample sniff(std::string_view head, const ReadOptions& options,
                                const SnifferHints& hints);
 
-/// Whether a record that starts with this cell is a comment, unless it has the form of a data row.
-[[nodiscard]] inline bool opens_comment(std::string_view cell) {
-  return cell == "#" || cell.starts_with("# ") || cell.starts_with("```");
-}
+/// Fills in the `rows` of a sample whose form and names are already known.
+void sample_rows(std::string_view head, FileSample& sample);
+
+/// `head` without the lines that the option `skip_lines` names.
+[[nodiscard]] std::string_view below_skipped_lines(std::string_view head,
+                                                   const ReadOptions& options);
 
 }  // namespace rosenblatt

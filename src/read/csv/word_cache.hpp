@@ -1,3 +1,4 @@
+// A small cache from the raw bytes of a cell to its code.
 #pragma once
 
 #include <array>

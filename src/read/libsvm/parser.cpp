@@ -1,3 +1,5 @@
+// Recognises and parses LIBSVM lines: a label, and then entries of the form index:value.
+
 #include "read/libsvm/parser.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +11,10 @@
 
 #include "read/csv/dialect_detection.hpp"
 #include "read/csv/records.hpp"
+#include "read/csv/sniffer.hpp"
 #include "read/csv/word_cache.hpp"
+#include "read/formats.hpp"
+#include "read/text_source.hpp"
 #include "rosenblatt/schema.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/parse_number.hpp"
@@ -47,10 +52,61 @@ bool is_entry(std::string_view word) {
          (read_number(word.substr(colon + 1)).kind != Number::Kind::word || word.ends_with("nan"));
 }
 
+/// What the first lines of a file hold, apart from their comments.
+struct Signs {
+  /// Words of the form `index:value`.
+  std::size_t entries = 0;
+  /// Other words, apart from each line's first.
+  std::size_t others = 0;
+  /// Those of the others that are like `3:cat`.
+  std::size_t word_entries = 0;
+  /// Whether all the first words are numbers.
+  bool only_numbers = true;
+  bool has_labels = false;
+};
+
+bool is_word_entry(std::string_view word) {
+  const std::size_t colon = word.find_first_not_of("0123456789");
+  return colon > 0 && colon < word.size() - 1 && word[colon] == ':' && !is_digit(word[colon + 1]);
+}
+
+Signs look_at(std::string_view text) {
+  constexpr std::size_t telling_words = 2000;
+  Signs signs;
+  std::size_t words = 0;
+  while (!text.empty() && words < telling_words &&
+         signs.others <= signs.entries + (telling_words / 10)) {
+    std::string_view line = without_comment(take_line(text));
+    const std::string_view first = take_word(line);
+    if (first.empty()) continue;
+    ++words;
+    // Lines of a table have separators where a label has none.
+    const bool is_row = first.find_first_of(",;|") != nowhere && trim(line).empty();
+    if (is_entry(first)) ++signs.entries;
+    signs.has_labels = signs.has_labels || first.find(':') == nowhere;
+    if (is_row) ++signs.others;
+    const bool after_number = read_number(first).finite();
+    signs.only_numbers = signs.only_numbers && after_number;
+    for (auto word = take_word(line); !word.empty() && words < telling_words; ++words) {
+      ++(is_entry(word) || (after_number && has_decimal_comma(word)) ? signs.entries
+                                                                     : signs.others);
+      if (!is_entry(word) && is_word_entry(word)) ++signs.word_entries;
+      word = take_word(line);
+    }
+  }
+  return signs;
+}
+
 class Parser {
  public:
-  Parser(std::string_view text, const ParsePlan& plan, const Tokens& tokens, Chunk& chunk)
-      : text_(text), plan_(plan), tokens_(tokens), chunk_(chunk), rows_(chunk.rows) {}
+  Parser(std::string_view text, const FileSample& sample, const ParsePlan& plan,
+         const Tokens& tokens, Chunk& chunk)
+      : text_(text),
+        empty_line_is_row_(sample.empty_line_is_row),
+        plan_(plan),
+        tokens_(tokens),
+        chunk_(chunk),
+        rows_(chunk.rows) {}
 
   void run() {
     // An entry has a colon and a mark after its value, so it takes at least two tokens.
@@ -119,7 +175,9 @@ class Parser {
 
   void take_any_line(std::string_view text) {
     const char* line_start = text.data();
-    std::string_view line = without_comment(take_line(text));
+    std::string_view line = take_line(text);
+    if (empty_line_is_row_ && trim(line).empty()) end_row({}, entries_);
+    line = without_comment(line);
     std::string_view word = take_word(line);
     if (word.empty()) return;
     const auto move_to = [&](std::string_view at) {
@@ -149,6 +207,7 @@ class Parser {
       rows_.values[entry++] = next.value;
       if (next.index < plan_.first_index) rows_.plain = false;
     }
+    if (label == "NA") chunk_.skipped_word = label;
     end_row(is_blank(label, {}) ? std::string_view() : label, entry);
   }
 
@@ -174,15 +233,16 @@ class Parser {
         index.value != std::floor(index.value)) {
       throw DataError(fmt::format(
           "{} is not of the form index:value, with a whole index from 0 up; correct it, or pass "
-          "--input-format table if this is no LIBSVM file",
-          in_quotes(word)));
+          "{} if this is no LIBSVM file",
+          in_quotes(word), option_with("input_format", "table")));
     }
     if (index.value > static_cast<double>(limits::feature_index)) {
       throw DataError(fmt::format("the index in {} is above the limit of {}; renumber the features",
                                   in_quotes(word), grouped(limits::feature_index)));
     }
     if (index.value < plan_.first_index && plan_.first_index_is_known) {
-      throw DataError("index 0, but indices were taken to start at 1; pass --first-index 0");
+      throw DataError("index 0, but indices were taken to start at 1; pass " +
+                      option_with("first_index", "0"));
     }
     const Number value = read_number(word.substr(colon + 1));
     if (!value.finite() && has_decimal_comma(word)) {
@@ -191,8 +251,10 @@ class Parser {
           in_quotes(word)));
     }
     if (!value.finite()) {
-      throw DataError(fmt::format("the value in {} is not a finite number; correct or remove it",
-                                  in_quotes(word)));
+      throw DataError(
+          fmt::format("the value in {} is not a finite number, as LIBSVM values are; correct or "
+                      "remove it, or write words in a table",
+                      in_quotes(word)));
     }
     return {static_cast<std::uint32_t>(index.value), value.value, column_};
   }
@@ -217,6 +279,7 @@ class Parser {
   }
 
   std::string_view text_;
+  bool empty_line_is_row_;
   const ParsePlan& plan_;
   const Tokens& tokens_;
   Chunk& chunk_;
@@ -231,42 +294,41 @@ class Parser {
 
 }  // namespace
 
-LibsvmSigns look_for_libsvm(std::string_view text) {
-  constexpr std::size_t telling_words = 2000;
-  LibsvmSigns signs;
-  std::size_t words = 0;
-  for (std::string_view rest = text; !rest.empty() && words < telling_words;) {
-    std::string_view line = without_comment(take_line(rest));
-    const std::string_view first = take_word(line);
-    if (first.empty()) continue;
-    ++words;
-    // Lines of a table have separators where a label has none.
-    const bool is_row = first.find_first_of(",;|") != nowhere && trim(line).empty();
-    if (is_entry(first)) ++signs.entries;
-    signs.has_labels = signs.has_labels || first.find(':') == nowhere;
-    if (is_row) ++signs.others;
-    const bool after_number = read_number(first).finite();
-    signs.only_numbers = signs.only_numbers && after_number;
-    for (auto word = take_word(line); !word.empty() && words < telling_words; ++words) {
-      ++(is_entry(word) || (after_number && has_decimal_comma(word)) ? signs.entries
-                                                                     : signs.others);
-      word = take_word(line);
-    }
-    if (signs.others > signs.entries + (telling_words / 10)) return signs;
+bool is_libsvm(const Input& input, std::string_view head) {
+  if (input.options.input_format) return input.options.input_format == Format::libsvm;
+  if (input.options.separator) return false;
+  const Signs signs = look_at(below_skipped_lines(head, input.options));
+  if (signs.entries + signs.others == 0 && signs.only_numbers) {
+    return input.hints.format == Format::libsvm;
   }
-  // Comments aside, since one may hold a time of day.
-  while (!text.empty() && signs.entries > 0 && !signs.has_index_zero) {
-    const std::string_view line = without_comment(take_line(text));
-    signs.has_index_zero =
-        line.starts_with("0:") || line.find(" 0:") != nowhere || line.find("\t0:") != nowhere;
-  }
-  return signs;
+  return signs.entries > signs.others || (signs.others > 0 && signs.others == signs.word_entries);
 }
 
-void parse_libsvm(std::string_view text, const ParsePlan& plan, Tokens& tokens, Chunk& chunk) {
+std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<Input> input) {
+  const std::string_view head = input->text().head();
+  std::string_view text = below_skipped_lines(head, input->options);
+  const std::size_t lines = input->options.skip_lines.value_or(0);
+  FileSample sample{.format = Format::libsvm,
+                    .skipped_lines = lines,
+                    .data_offset = head.size() - text.size(),
+                    .lines_before_data = lines,
+                    .has_labels = look_at(text).has_labels};
+  // Without labels, an empty line is how a row of zeros is written.
+  sample.empty_line_is_row = !sample.has_labels && text.find("\r\r\n") == nowhere;
+  // Comments aside, since one may hold a time of day.
+  while (!text.empty() && !sample.has_index_zero) {
+    const std::string_view line = without_comment(take_line(text));
+    sample.has_index_zero =
+        line.starts_with("0:") || line.find(" 0:") != nowhere || line.find("\t0:") != nowhere;
+  }
+  return text_source(std::move(input), std::move(sample));
+}
+
+void parse_libsvm(std::string_view text, const FileSample& sample, const ParsePlan& plan,
+                  Tokens& tokens, Chunk& chunk) {
   tokens.cut(text, {{' ', '\t', ':'}}, {});
   chunk.rows.sparse = true;
-  Parser(text, plan, tokens, chunk).run();
+  Parser(text, sample, plan, tokens, chunk).run();
 }
 
 }  // namespace rosenblatt

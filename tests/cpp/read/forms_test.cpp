@@ -152,7 +152,7 @@ TEST(Forms, CsvSpectrum) {
         "newlines_crlf", "quotes_and_newlines", "simple", "simple_crlf", "utf8"}) {
     const std::string text = read_file(folder + "csvs/" + name + ".csv");
     std::string_view rest = text;
-    RecordReader reader(',');
+    RecordReader reader({','});
     ASSERT_TRUE(reader.read(rest, 100));
     const Words header(reader.cells().begin(), reader.cells().end());
     for (const auto& row : nlohmann::json::parse(read_file(folder + "json/" + name + ".json"))) {

@@ -65,7 +65,8 @@ TEST(Dialect, OneColumnWithDecimalCommasIsOneColumn) {
   const Model model = model_of(read_text("a;y\n1,5;0\n2,5;1\n"));
   EXPECT_THAT(fault_of([&] { applied(model, "1.234\n"); }), is_fault("1:1", "ambiguous"));
   EXPECT_EQ(rows_of(applied(model, "3,1\n2,0\n").features), (Rows{{3.1}, {2}}));
-  EXPECT_EQ(rows_of(applied(model, "a\n3,1\n\n1,5\nNA\n").features), (Rows{{3.1}, {1.5}, {2}}));
+  EXPECT_EQ(rows_of(applied(model, "a\n3,1\n\n1,5\nNA\n").features),
+            (Rows{{3.1}, {2}, {1.5}, {2}}));
   EXPECT_EQ(rows_of(applied(model, "a,y\n3,1\n").features), (Rows{{3}}));
   EXPECT_EQ(rows_of(applied(model, "3.5,1\n2,0\n").features), (Rows{{3.5}, {2}}));
 }

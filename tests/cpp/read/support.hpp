@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -51,6 +52,14 @@ inline Model model_of(const Dataset& data) {
   return {.classes = data.labels.classes, .features = data.notes.features, .schema = data.schema};
 }
 
+inline std::string as_flag(const OptionMention& option) {
+  std::string flag =
+      (option.form == OptionMention::Form::off ? "--no-" : "--") + std::string(option.name);
+  std::ranges::replace(flag, '_', '-');
+  return option.form == OptionMention::Form::with_value ? flag + " " + std::string(option.value)
+                                                        : flag;
+}
+
 /// `line:column: cause` of the DataError that `work` throws.
 template <class Work>
 std::string fault_of(Work work) {
@@ -58,7 +67,7 @@ std::string fault_of(Work work) {
     work();
   } catch (const DataError& error) {
     return std::to_string(error.place().line) + ":" + std::to_string(error.place().column) + ": " +
-           error.cause();
+           spell_options(error.cause(), as_flag);
   }
   return "no fault";
 }

@@ -1,4 +1,7 @@
-#include "read/csv/dialect.hpp"
+// Opens delimited text, with what a model remembers of its training file's dialect.
+//
+// A new file may be written in another way than the training file, so its own text comes first.
+// Where that cannot tell, the remembered dialect does, or else the file is refused.
 
 #include <fmt/format.h>
 
@@ -6,7 +9,9 @@
 #include <utility>
 
 #include "read/csv/dialect_detection.hpp"
-#include "read/csv/records.hpp"
+#include "read/csv/sniffer.hpp"
+#include "read/formats.hpp"
+#include "read/text_source.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
@@ -54,7 +59,7 @@ bool has_commas_in_numbers_alone(std::string_view text) {
   return has_numbers;
 }
 
-std::optional<std::string> habitual_separator(std::string_view head, const SnifferHints& hints) {
+std::optional<std::string> remembered_separator(std::string_view head, const SnifferHints& hints) {
   const Dialect& dialect = hints.dialect;
   const std::string_view body = head.substr(0, head.find_last_not_of(" \t\r\n") + 1);
   const std::string_view last_line = body.substr(body.find_last_of("\r\n") + 1);
@@ -69,8 +74,7 @@ std::optional<std::string> habitual_separator(std::string_view head, const Sniff
   return std::nullopt;
 }
 
-}  // namespace
-
+/// What a model should remember of the file that gave this sample.
 Dialect dialect_of(std::string_view head, ReadOptions options, const FileSample& sample) {
   Dialect dialect{sample.style.point == ',', sample.style.certain};
   if (overrules(options.separator, head, options, sample)) {
@@ -83,9 +87,10 @@ Dialect dialect_of(std::string_view head, ReadOptions options, const FileSample&
   return dialect;
 }
 
+/// `sniff`, with the separator and the lines to skip that the remembered dialect calls for.
 FileSample sniff_with_dialect(std::string_view head, ReadOptions options,
                               const SnifferHints& hints) {
-  if (!options.separator) options.separator = habitual_separator(head, hints);
+  if (!options.separator) options.separator = remembered_separator(head, hints);
   const std::uint32_t lines = hints.dialect.skip_lines;
   if (lines == 0 || options.skip_lines) return sniff(head, options, hints);
 
@@ -97,11 +102,21 @@ FileSample sniff_with_dialect(std::string_view head, ReadOptions options,
   options.skip_lines = lines;
   std::optional<FileSample> below = try_sample(head, options, hints);
   if (has_known_header(below)) return *std::move(below);
-  throw DataError(
-      fmt::format("the model was trained with --skip-lines {0}, and nothing shows whether this "
-                  "file too has {1} "
-                  "above its data; pass --skip-lines {0} or --skip-lines 0",
-                  lines, counted(lines, "line")));
+  throw DataError(fmt::format(
+      "the model was trained with {0}, and nothing shows whether this file too has {1} "
+      "above its data; pass {0} or {2}",
+      option_with("skip_lines", lines), counted(lines, "line"), option_with("skip_lines", "0")));
+}
+
+}  // namespace
+
+std::unique_ptr<RowSource> open_table(std::unique_ptr<Input> input, const SnifferHints& hints,
+                                      std::string description) {
+  const std::string_view head = input->text().head();
+  FileSample sample = sniff_with_dialect(head, input->options, hints);
+  Dialect dialect = hints.is_header ? Dialect{} : dialect_of(head, input->options, sample);
+  sample.description = std::move(description);
+  return text_source(std::move(input), std::move(sample), std::move(dialect));
 }
 
 }  // namespace rosenblatt

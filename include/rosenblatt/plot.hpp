@@ -81,9 +81,9 @@ struct PlotOptions {
 
 /// A bar for each of the most important columns. Throws DataError if `importances(model)` is empty.
 [[nodiscard]] Figure importance_figure(const Model& model);
-/// What one of `explainer.columns()` adds to the model's score: a curve for a number, bars for
-/// categories, and nothing for other kinds.
-[[nodiscard]] std::optional<Figure> effect_figure(const Model& model, const Explainer& explainer,
-                                                  std::size_t column);
+/// What each of these columns, given by `Importance::index`, adds to the score, all on one scale.
+/// A number gets a curve and categories get bars. Other kinds of column are left out.
+[[nodiscard]] std::vector<Figure> effect_figures(const Model& model,
+                                                 std::span<const std::size_t> columns);
 
 }  // namespace rosenblatt

@@ -102,8 +102,8 @@ void bind_results(nb::module_& module) {
   });
   module.def("importance_figure", &importance_figure);
   module.def("model_columns", [](const Model& model) { return Explainer(model).columns(); });
-  module.def("effect_figure", [](const Model& model, std::size_t column) {
-    return effect_figure(model, Explainer(model), column);
+  module.def("effect_figures", [](const Model& model, const std::vector<std::size_t>& columns) {
+    return effect_figures(model, columns);
   });
 }
 

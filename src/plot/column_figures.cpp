@@ -149,29 +149,40 @@ Figure importance_figure(const Model& model) {
   return figure;
 }
 
-std::optional<Figure> effect_figure(const Model& model, const Explainer& explainer,
-                                    std::size_t column) {
-  const std::vector<ClassEffect> effects = strongest_effects(model, explainer, column);
-  if (effects[0].effect.contributions.empty()) return std::nullopt;
-  const bool one_score = model.classes.size() == 2;
+std::vector<Figure> effect_figures(const Model& model, std::span<const std::size_t> columns) {
+  const Explainer explainer(model);
+  std::vector<std::vector<ClassEffect>> of_columns;
   plot::Range range;
-  std::vector<std::string> labels;
-  for (const ClassEffect& of_class : effects) {
-    range.include(of_class.range.low);
-    range.include(of_class.range.high);
-    labels.push_back(one_score ? "" : plot::caption(model.classes[of_class.id]));
+  for (const std::size_t column : columns) {
+    for (const ClassEffect& of_class :
+         of_columns.emplace_back(strongest_effects(model, explainer, column))) {
+      range.include(of_class.range.low);
+      range.include(of_class.range.high);
+    }
   }
-  Axis contribution = plot::make_axis(
+  const bool one_score = model.classes.size() == 2;
+  const Axis contribution = plot::make_axis(
       one_score ? "towards " + shorten(terminal_safe(model.classes[1]), 16) : "effect on the score",
       plot::padded(range), 4);
 
-  Figure figure{.title = plot::caption(explainer.columns()[column]), .width = 360, .height = 260};
-  if (model.classes.size() > most_effect_classes) {
-    figure.notes.push_back(fmt::format("The {} classes that it moves most.", effects.size()));
+  std::vector<Figure> figures;
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const std::vector<ClassEffect>& effects = of_columns[at];
+    if (effects[0].effect.contributions.empty()) continue;
+    std::vector<std::string> labels(effects.size());
+    for (std::size_t k = 0; !one_score && k < effects.size(); ++k) {
+      labels[k] = plot::caption(model.classes[effects[k].id]);
+    }
+    Figure figure{
+        .title = plot::caption(explainer.columns()[columns[at]]), .width = 360, .height = 260};
+    if (model.classes.size() > most_effect_classes) {
+      figure.notes.push_back(fmt::format("The {} classes that it moves most.", effects.size()));
+    }
+    const auto add = effects[0].effect.points.empty() ? add_effect_bars : add_effect_curves;
+    add(figure, effects, contribution, labels);
+    figures.push_back(std::move(figure));
   }
-  const auto add = effects[0].effect.points.empty() ? add_effect_bars : add_effect_curves;
-  add(figure, effects, std::move(contribution), labels);
-  return figure;
+  return figures;
 }
 
 }  // namespace rosenblatt

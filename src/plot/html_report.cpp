@@ -2,6 +2,7 @@
 #include "rosenblatt/html_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +22,7 @@ constexpr std::string_view report_css =
     ;
 
 constexpr std::size_t most_listed = 12;
-constexpr std::size_t most_effects = 6;
+constexpr std::size_t most_effects = 7;
 
 // Whatever is called `html` below is markup, and users' text enters it only through these two.
 
@@ -98,7 +99,7 @@ class ReportPage {
   [[nodiscard]] std::string html() const {
     const std::string& label = model_.schema.label;
     const std::string title =
-        label.empty() ? "Model report" : "Predicting " + shorten(terminal_safe(label), 60);
+        label.empty() ? "Model report" : "Predicting “" + shorten(terminal_safe(label), 60) + "”";
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -154,7 +155,7 @@ class ReportPage {
     if (names.empty() || importances_.size() == 1) return "";
     const std::string last = names.back();
     names.pop_back();
-    return fmt::format("<p>It goes mostly by {}{}{}.</p>", fmt::join(names, ", "),
+    return fmt::format("<p>What matters most to it is {}{}{}.</p>", fmt::join(names, ", "),
                        names.empty() ? "" : " and ", last);
   }
 
@@ -231,8 +232,7 @@ class ReportPage {
     for (const auto& [actual, predicted, rows] : cells) {
       table.add({name_html(classes_[actual]), name_html(classes_[predicted]), grouped(rows)});
     }
-    return R"(<div class="card wide" id="commonest"><h3>The commonest mistakes</h3>)" +
-           table.html() + "</div>";
+    return card("commonest", "The commonest mistakes", "", table.html());
   }
 
   [[nodiscard]] std::string mistakes() const {
@@ -247,8 +247,8 @@ class ReportPage {
     } else {
       std::vector<ClassId> hardest = by_recall();
       hardest.resize(std::min(hardest.size(), most_listed));
-      cards += card("classes", "The hardest classes", terms, class_table(hardest));
       cards += commonest_mistakes();
+      cards += card("hardest", "The hardest classes", terms, class_table(hardest));
       cards += fmt::format(R"(<details class="card"><summary>All {} classes</summary>{}</details>)",
                            grouped(all.size()), class_table(all));
     }
@@ -310,27 +310,23 @@ class ReportPage {
 
   [[nodiscard]] std::string reasons() const {
     if (importances_.empty()) return "";
-    const Explainer explainer(model_);
-    std::string cards;
-    for (const Importance& column :
-         std::span(importances_).first(std::min(importances_.size(), most_effects))) {
-      std::optional<Figure> figure = effect_figure(model_, explainer, column.index);
-      if (!figure || column.importance == 0) continue;
-      figure->width = 220;
-      figure->height = 170;
-      cards += html_figure(std::move(*figure));
+    std::vector<std::size_t> columns;
+    for (const Importance& column : importances_) {
+      if (columns.size() < most_effects && column.importance > 0) columns.push_back(column.index);
     }
-    std::string html =
-        section("What it goes by",
-                "A row’s score is a sum, with a part from each column. These figures "
-                "describe the model; they do not show what causes what.",
-                html_figure(importance_figure(model_)), "importances");
-    if (cards.empty()) return html;
-    return html + section("How the top columns act",
-                          fmt::format("What each value adds to the score. Above 0, it makes {} "
-                                      "likelier than it is for the average row.",
-                                      two_classes_ ? named(1) : "that class"),
-                          cards, "effects");
+    std::string cards = html_figure(importance_figure(model_));
+    for (Figure& figure : effect_figures(model_, columns)) {
+      figure.width = 210;
+      figure.height = 180;
+      cards += html_figure(std::move(figure));
+    }
+    return section(
+        "What it goes by",
+        fmt::format("A row’s score is a sum, with a part from each column. Where a "
+                    "column’s part is above 0, it makes {} likelier than for the average "
+                    "row. This describes the model; it does not show what causes what.",
+                    two_classes_ ? named(1) : "that class"),
+        cards, "columns");
   }
 
   [[nodiscard]] std::string footer() const {

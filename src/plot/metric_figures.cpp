@@ -120,7 +120,7 @@ void add_cells(Figure& figure, const Confusion& confusion, std::size_t count) {
     ink.texts.push_back(count > 5 && rows > 9999 ? fmt::format("{}k", rows / 1000) : grouped(rows));
   }
   // Tiny cells need more colour to be seen.
-  const double palest = count > most_named_classes ? 0.4 : 0.1;
+  const double palest = count > most_named_classes ? 0.7 : 0.1;
   for (std::size_t side = 0; side < squares.size(); ++side) {
     for (std::size_t shade = 0; shade < shades; ++shade) {
       const double depth = std::pow(static_cast<double>(shade) / (shades - 1), 1.5);
@@ -164,7 +164,7 @@ Figure confusion_figure(const Metrics& metrics, std::span<const std::string> cla
   const auto count = static_cast<double>(classes.size());
   const double side = std::clamp(34 * count, 290.0, 440.0);
   Figure figure{.title = "Confusion matrix",
-                .notes = {"Blue is right and orange is wrong; deeper is more of the true class."},
+                .notes = {"Blue is right, orange wrong; darker is more of the class."},
                 .x = {.label = "predicted", .low = -0.5, .high = count - 0.5, .grid = false},
                 .y = {.label = "true", .low = 0.5 - count, .high = 0.5, .grid = false},
                 .width = side,
@@ -179,7 +179,6 @@ Figure roc_figure(const Metrics& metrics, std::span<const std::string> classes,
   check_names(metrics, classes);
   Figure figure =
       share_figure("ROC curve", "false positive rate: other rows flagged", "recall: rows found");
-  figure.layers.push_back(plot::dashed_lines("chance", "chance", {{{0, 0}, {1, 1}}}));
   const std::vector<ClassId> chosen = classes_to_draw(metrics, only, figure);
   for (std::size_t at = 0; at < chosen.size(); ++at) {
     const std::vector<OperatingPoint> curve = metrics.curve(chosen[at]);
@@ -192,6 +191,7 @@ Figure roc_figure(const Metrics& metrics, std::span<const std::string> classes,
         fmt::format("{}: AUC {:.3f}", plot::caption(classes[chosen[at]]), *area_under_roc(curve)),
         points);
   }
+  figure.layers.push_back(plot::dashed_lines("chance", "chance", {{{0, 0}, {1, 1}}}));
   if (chosen.size() == 1) {
     const OperatingPoint now = as_predicted(metrics.confusion, chosen[0]);
     figure.layers.push_back(plot::rings("threshold", "the model's answers",
@@ -217,17 +217,17 @@ Figure precision_recall_figure(const Metrics& metrics, std::span<const std::stri
                     {{recall, point.precision()}, {point.recall(), point.precision()}});
       recall = point.recall();
     }
-    if (chosen.size() == 1) {
-      const double share = curve.back().precision();
-      figure.layers.push_back(plot::dashed_lines("chance", "chance", {{{0, share}, {1, share}}}));
-    }
     add_class_curve(figure, at, "precision-recall",
                     fmt::format("{}: average precision {:.3f}", plot::caption(classes[chosen[at]]),
                                 average_precision(curve)),
                     points);
   }
+  if (chosen.size() > 1) return figure;
+  const double share = static_cast<double>(metrics.confusion.rows(chosen[0])) /
+                       static_cast<double>(metrics.confusion.rows());
+  figure.layers.push_back(plot::dashed_lines("chance", "chance", {{{0, share}, {1, share}}}));
   const OperatingPoint now = as_predicted(metrics.confusion, chosen[0]);
-  if (chosen.size() == 1 && now.true_positives + now.false_positives > 0) {
+  if (now.true_positives + now.false_positives > 0) {
     figure.layers.push_back(
         plot::rings("threshold", "the model's answers", {{now.recall(), now.precision()}}, 1.5));
   }

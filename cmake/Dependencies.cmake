@@ -22,7 +22,7 @@ rosenblatt_require(PkgConfig pkg-config)
 rosenblatt_require(Iconv libc6-dev)
 rosenblatt_require(ZLIB zlib1g-dev)
 rosenblatt_require(fmt libfmt-dev)
-rosenblatt_require(nlohmann_json nlohmann-json3-dev)
+rosenblatt_require(simdjson libsimdjson-dev)
 rosenblatt_require(FastFloat libfast-float-dev)
 rosenblatt_require_module(expat libexpat1-dev)
 rosenblatt_require_module(libhwy libhwy-dev)
@@ -31,7 +31,7 @@ rosenblatt_require_module(libzstd libzstd-dev)
 rosenblatt_require_module(libutf8proc libutf8proc-dev)
 rosenblatt_require_module(mpfr libmpfr-dev)
 
-set(rosenblatt_linked_libraries Threads::Threads Iconv::Iconv ZLIB::ZLIB fmt::fmt
+set(rosenblatt_linked_libraries Threads::Threads Iconv::Iconv ZLIB::ZLIB fmt::fmt simdjson::simdjson
   PkgConfig::expat PkgConfig::libarchive PkgConfig::libhwy PkgConfig::libzstd
   PkgConfig::libutf8proc PkgConfig::mpfr)
-set(rosenblatt_header_libraries nlohmann_json::nlohmann_json FastFloat::fast_float)
+set(rosenblatt_header_libraries FastFloat::fast_float)

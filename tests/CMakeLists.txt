@@ -1,4 +1,5 @@
 rosenblatt_require(GTest "libgtest-dev libgmock-dev" CONFIG)
+rosenblatt_require(nlohmann_json nlohmann-json3-dev)
 include(GoogleTest)
 # Test files keep their helpers' names to themselves.
 set(CMAKE_UNITY_BUILD OFF)
@@ -14,7 +15,7 @@ foreach(folder IN LISTS folders)
   # The library is what needs optimising; its tests compile several times sooner without.
   target_compile_options(${folder}_test PRIVATE -O0)
   target_include_directories(${folder}_test PRIVATE ${PROJECT_SOURCE_DIR}/src cpp)
-  target_link_libraries(${folder}_test PRIVATE rosenblatt GTest::gmock_main
+  target_link_libraries(${folder}_test PRIVATE rosenblatt GTest::gmock_main nlohmann_json::nlohmann_json
     ${rosenblatt_linked_libraries} ${rosenblatt_header_libraries})
   if(first_test)
     target_precompile_headers(${folder}_test REUSE_FROM ${first_test})

@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/buffer.hpp"
 #include "io/files.hpp"
 #include "model/json_field.hpp"
-#include "model/model_outline.hpp"
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
@@ -17,18 +15,15 @@
 namespace rosenblatt {
 namespace {
 
-using Json = nlohmann::json;
-
 /// Doubles hold every whole number below this.
 constexpr std::uint64_t exact_integers = std::uint64_t{1} << 53U;
 constexpr std::size_t most_entries = std::numeric_limits<std::int32_t>::max();
 
-/// Reads what stands under `rule`, whose arrays of numbers the outline has set aside.
+/// Reads what stands under `rule`.
 class RuleReader {
  public:
-  RuleReader(ModelOutline& outline, const Model& model, std::size_t most_weights)
-      : arrays_(outline.arrays),
-        features_(model.features),
+  RuleReader(const Model& model, std::size_t most_weights)
+      : features_(model.features),
         hyperplanes_(hyperplane_count(model.classes.size())),
         most_weights_(most_weights) {}
 
@@ -80,26 +75,19 @@ class RuleReader {
   }
 
  private:
-  [[nodiscard]] const std::vector<double>& numbers(const JsonField& field) const {
-    static const std::vector<double> none;
-    const Json& json = field.json;
-    if (json.is_array() && json.empty()) return none;
-    field.require(json.is_array() && json[0].is_number_unsigned() &&
-                      json[0].get<std::size_t>() < arrays_.size(),
-                  "is not an array of numbers");
-    return arrays_[json[0].get<std::size_t>()];
+  [[nodiscard]] static std::size_t checked_size(const JsonField& field, std::size_t count) {
+    if (field.size() != count) field.require(false, "should hold " + counted(count, "number"));
+    return count;
   }
 
-  [[nodiscard]] const std::vector<double>& numbers(const JsonField& field,
-                                                   std::size_t count) const {
-    const auto& found = numbers(field);
-    if (found.size() != count) field.require(false, "should hold " + counted(count, "number"));
-    return found;
+  [[nodiscard]] static std::vector<double> numbers(const JsonField& field, std::size_t count) {
+    (void)checked_size(field, count);
+    return field.as<std::vector<double>>();
   }
 
   template <class Integer>
   [[nodiscard]] std::vector<Integer> whole(const JsonField& field, std::uint64_t bound) const {
-    const auto& found = numbers(field);
+    const auto found = field.as<std::vector<double>>();
     std::vector<Integer> integers(found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
       field.require(found[i] >= 0 && found[i] < static_cast<double>(bound), "is out of range");
@@ -128,12 +116,11 @@ class RuleReader {
                                            std::size_t length) const {
     std::size_t count = 0;
     for (const JsonField& row : rows) {
-      count += (row.json.is_object() ? numbers(row["values"]) : numbers(row, length)).size();
+      count += row.json.is_object() ? row["values"].size() : checked_size(row, length);
     }
     return count;
   }
 
-  /// May use up the arrays of these rows.
   [[nodiscard]] std::vector<double> dense(const std::vector<JsonField>& rows,
                                           std::size_t length) const {
     const std::size_t size = rows.size() * length;
@@ -141,9 +128,7 @@ class RuleReader {
       throw DataError("it claims " + counted(size, "weight") + ", and the limit is " +
                       grouped(most_weights_));
     }
-    if (rows.size() == 1 && rows[0].json.is_array() && length > 0) {
-      return std::move(arrays_[rows[0].json[0].get<std::size_t>()]);
-    }
+    if (rows.size() == 1 && rows[0].json.is_array()) return numbers(rows[0], length);
     std::vector<double> values;
     reserve_in_huge_pages(values, size);
     values.resize(size);
@@ -182,7 +167,6 @@ class RuleReader {
     return found;
   }
 
-  std::vector<std::vector<double>>& arrays_;
   std::size_t features_;
   std::size_t hyperplanes_;
   std::size_t most_weights_;
@@ -198,7 +182,7 @@ Options read_options(const JsonField& root, std::size_t classes) {
   if (given.has("class_weights")) {
     const JsonField weights = given["class_weights"];
     weights.read(options.class_weights);
-    weights.require(weights.json.empty() || weights.json.size() == classes, "should fit 'classes'");
+    weights.require(weights.size() == 0 || weights.size() == classes, "should fit 'classes'");
   }
   options.check();
   return options;
@@ -216,7 +200,7 @@ void read_calibration(const JsonField& root, Model& model) {
   if (root.has("threshold")) set_threshold(model, root["threshold"].as<double>());
 }
 
-Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_weights) {
+Model read_model(const JsonField& root, std::size_t most_weights) {
   Model model;
   root["classes"].read(model.classes);
   const std::set<std::string_view> distinct(model.classes.begin(), model.classes.end());
@@ -235,7 +219,7 @@ Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_
   rule["kind"].require(
       rule["kind"].as<std::string>() == (is_linear ? "linear" : name_of(algorithm)),
       "does not fit 'algorithm'");
-  const RuleReader reader(outline, model, most_weights);
+  const RuleReader reader(model, most_weights);
   if (is_linear) {
     model.rule = reader.linear(rule);
     model.margins = reader.margins(rule);
@@ -247,22 +231,19 @@ Model read_model(const JsonField& root, ModelOutline& outline, std::size_t most_
   return model;
 }
 
-}  // namespace
-
-Model model_from_text(std::string_view text, const std::string& source, std::size_t most_weights) {
+Model parse_model(std::string_view text, bool padded, const std::string& source, std::size_t most_weights) {
   std::string refusal = "this is not a Rosenblatt model; 'train -o FILE' writes one";
   try {
     const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
     if (start == std::string_view::npos) throw DataError("the file is empty");
     if (text[start] == '{') {
-      ModelOutline outline = outline_model(text);
-      const Json json = Json::parse(outline.json, nullptr, false);
-      if (json.is_discarded()) throw DataError("it is not valid JSON");
-      const JsonField root{json, "model"};
-      if (root.has("format") && json["format"] == "rosenblatt") {
+      const JsonDocument document(text.substr(start), padded);
+      const JsonField root = document.root("model");
+      if (root.has("format") && root["format"].json.is_string() &&
+          root["format"].as<std::string>() == "rosenblatt") {
         const auto version = root["version"].as<std::uint64_t>();
         root["version"].require(version != 0, "is out of range");
-        if (version <= model_format_version) return read_model(root, outline, most_weights);
+        if (version <= model_format_version) return read_model(root, most_weights);
         refusal = "the model has format version " + std::to_string(version) +
                   ", which is newer than this release reads; upgrade Rosenblatt";
       }
@@ -273,8 +254,18 @@ Model model_from_text(std::string_view text, const std::string& source, std::siz
   throw DataError(refusal, {source});
 }
 
+}  // namespace
+
+Model model_from_text(std::string_view text, const std::string& source, std::size_t most_weights) {
+  return parse_model(text, false, source, most_weights);
+}
+
 Model load_model(const std::string& path) {
-  return model_from_text(read_file(path), path == "-" ? "standard input" : path);
+  std::string text = read_file(path);
+  const std::size_t size = text.size();
+  text.resize(size + simdjson::SIMDJSON_PADDING);
+  return parse_model({text.data(), size}, true, path == "-" ? "standard input" : path,
+                     limits::model_weights);
 }
 
 }  // namespace rosenblatt

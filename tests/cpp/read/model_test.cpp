@@ -1,7 +1,6 @@
 // Applying a model's schema to new data.
 
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "model/json_field.hpp"
 #include "model/schema_json.hpp"
@@ -23,7 +22,7 @@ Dataset applied(const Model& model, std::string_view text, LabelUse use = LabelU
 Schema reloaded(const Schema& schema, std::size_t features) {
   JsonWriter json;
   write_schema(json, schema);
-  return read_schema({nlohmann::json::parse(json.finish()), "schema"}, features);
+  return read_schema(JsonDocument(json.finish()).root("schema"), features);
 }
 
 TEST(ForModel, ColumnsAreFoundByNameOrPosition) {
@@ -230,7 +229,7 @@ TEST(SchemaJson, RefusesWhatIsUnsound) {
         R"({"columns": [{"name": "a", "categories": ["u", "u"]}]})",
         R"({"columns": [{"name": "a"}, {"name": "b"}], "layout": "fl"})", R"({"first_index": 2})",
         R"({"first_index": 1, "indices": [5, 5]})", R"({"first_index": 1, "indices": [-1, 5]})"}) {
-    EXPECT_THROW((void)read_schema({nlohmann::json::parse(text), "schema"}, 2), Error) << text;
+    EXPECT_THROW((void)read_schema(JsonDocument(text).root("schema"), 2), Error) << text;
   }
 }
 

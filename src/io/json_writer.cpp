@@ -25,10 +25,9 @@ char* write_number(char* out, double number) {
 
 /// Separated by commas. `room` must have `exact_room` bytes for each.
 std::string_view write_numbers(char* room, std::span<const double> values) {
-  ExactPrinter printer(values);
   char* end = room;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    end = printer.write_next(end, write_number);
+  for (const double value : values) {
+    end = write_number(end, value);
     *end++ = ',';
   }
   return {room, end - 1};
@@ -83,8 +82,9 @@ JsonWriter& JsonWriter::value(std::string_view text) {
 }
 
 void JsonWriter::add_numbers(std::span<const double> values) {
+  constexpr std::size_t small_part = 64;
   constexpr std::size_t part_size = 4096;
-  constexpr std::size_t work_per_number = 20;
+  constexpr std::size_t work_per_number = 60;
   const auto next_part = [&values](std::size_t most) {
     const auto part = values.first(std::min(values.size(), most));
     values = values.subspan(part.size());
@@ -92,8 +92,8 @@ void JsonWriter::add_numbers(std::span<const double> values) {
   };
   const unsigned threads = threads_for(values.size() * work_per_number, threads_);
   if (threads == 1) {
-    std::array<char, simd::Spellings::most * exact_room> room;
-    while (!values.empty()) raw(write_numbers(room.data(), next_part(simd::Spellings::most)));
+    std::array<char, small_part * exact_room> room;
+    while (!values.empty()) raw(write_numbers(room.data(), next_part(small_part)));
     return;
   }
   struct Part {

@@ -1,18 +1,17 @@
+// Numbers as text, escaping, text tables and the JSON writer.
 #include "rosenblatt/text.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "model/number_list.hpp"
+#include "model/json_field.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/text_table.hpp"
-#include "text/format_double.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -41,7 +40,7 @@ TEST(Text, NumbersReadWell) {
   EXPECT_EQ(shorten("西瓜数据集", 6), "西瓜…");
 }
 
-TEST(ExactPrinter, WritesWhatFmtDoesOnEachInstructionSet) {
+TEST(ExactNumber, IsWhatFmtWrites) {
   std::mt19937_64 random(1);
   std::vector<double> values{0, -0.0, NAN, INFINITY};
   const auto add = [&values](double value) {
@@ -59,16 +58,7 @@ TEST(ExactPrinter, WritesWhatFmtDoesOnEachInstructionSet) {
       add(whole / std::pow(10, i % 20));
     }
   }
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    ExactPrinter printer(values);
-    for (const double value : values) {
-      std::array<char, exact_room> text{};
-      ASSERT_EQ(std::string(text.data(), printer.write_next(text.data())), fmt::format("{}", value))
-          << hwy::TargetName(target);
-    }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  for (const double value : values) ASSERT_EQ(exact_number(value), fmt::format("{}", value));
 }
 
 TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
@@ -81,10 +71,10 @@ TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
     const std::string text = JsonWriter(nullptr, 1, 2).value(values).take_text();
     EXPECT_EQ(text, JsonWriter().value(values).take_text());
     for (const std::string& list : {text, nlohmann::json::parse(text).dump(1)}) {
-      const std::string items = list.substr(1, list.size() - 2);
-      EXPECT_EQ(read_number_list(items), values);
-      for (const char* tail : {",", ",null", ",1e999", " 1"}) {
-        EXPECT_THROW((void)read_number_list(items + tail), DataError) << tail;
+      EXPECT_EQ(JsonDocument(list).root("list").as<std::vector<double>>(), values);
+      for (const char* tail : {",]", ",null]", ",1e999]", " 1]"}) {
+        const std::string unsound = list.substr(0, list.size() - 1) + tail;
+        EXPECT_THROW((void)JsonDocument(unsound).root("list").as<std::vector<double>>(), DataError);
       }
     }
   }

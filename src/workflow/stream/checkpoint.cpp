@@ -1,19 +1,18 @@
+// The checkpoint file: the settings, a checksum of the data, the position and the trainer.
 #include "workflow/stream/checkpoint.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <fstream>
 
+#include "base/sealed_bytes.hpp"
 #include "io/files.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/text.hpp"
-
-// A file is the signature, a Header, the settings, the trainer, and a checksum of all those.
 
 namespace rosenblatt {
 namespace {
@@ -21,18 +20,10 @@ namespace {
 constexpr std::string_view signature = "rosenblatt checkpoint " ROSENBLATT_VERSION "\n";
 constexpr std::string_view any_release = signature.substr(0, signature.rfind(' '));
 
-struct Header {
-  std::uint64_t pieces, checksum, whole_input, pass, segment, finished, settings_size;
-};
-
-std::uint64_t extend(std::uint64_t checksum, std::span<const std::byte> bytes) {
-  if (bytes.empty()) return checksum;
-  return crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
-
 template <class Range>
-std::uint64_t checksum_of(const Range& values, std::uint64_t checksum = 0) {
-  return extend(checksum, std::as_bytes(std::span(values)));
+std::uint32_t checksum_of_array(const Range& values, std::uint32_t before = 0) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return checksum_of({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, before);
 }
 
 template <class T>
@@ -65,7 +56,7 @@ std::string settings_of(const Recipe& recipe, const StreamOptions& stream) {
                             : recipe.start         ? *recipe.start
                                                    : zero;
   return lines + fmt::format("]\ninitial weights of checksum {}\nsegments of {} bytes\n",
-                             checksum_of(start.bias, checksum_of(start.weights)),
+                             checksum_of_array(start.bias, checksum_of_array(start.weights)),
                              stream.segment_bytes);
 }
 
@@ -101,7 +92,7 @@ Checkpoint::Checkpoint(const StreamOptions& stream, const Recipe& recipe)
     refuse_other_file(path_);
     const auto earlier = parse(read_file(path_));
     if (earlier && !earlier->trainer.empty() && !earlier->position.finished) {
-      throw DataError("this checkpoint holds an unfinished run; resume it (--resume), or delete it",
+      throw DataError("this checkpoint holds an unfinished run; resume it (" + option_on("resume") + "), or delete it",
                       {path_});
     }
     return;
@@ -120,43 +111,13 @@ Checkpoint::Checkpoint(const StreamOptions& stream, const Recipe& recipe)
 }
 
 std::optional<Checkpoint::State> Checkpoint::parse(std::string_view bytes) {
-  Header header{};
-  std::uint64_t checksum = 0;
-  if (!bytes.starts_with(signature) ||
-      bytes.size() < signature.size() + sizeof header + sizeof checksum) {
-    return std::nullopt;
-  }
-  std::memcpy(&checksum, bytes.data() + bytes.size() - sizeof checksum, sizeof checksum);
-  bytes.remove_suffix(sizeof checksum);
-  if (checksum != checksum_of(bytes)) return std::nullopt;
-  std::memcpy(&header, bytes.data() + signature.size(), sizeof header);
-  bytes.remove_prefix(signature.size() + sizeof header);
-  if (header.settings_size > bytes.size()) return std::nullopt;
-  return State{std::string(bytes.substr(0, header.settings_size)),
-               header.pieces,
-               header.checksum,
-               header.whole_input != 0,
-               {header.pass, header.segment, header.finished != 0},
-               std::string(bytes.substr(header.settings_size))};
+  State state;
+  if (!unseal(signature, bytes, [&state](auto& archive) { state.list(archive); })) return {};
+  return state;
 }
 
 void Checkpoint::write() {
-  const Position& at = present_.position;
-  const Header header{
-      present_.pieces, present_.checksum,     present_.whole_input ? 1U : 0U, at.pass,
-      at.segment,      at.finished ? 1U : 0U, present_.settings.size()};
-  Output output(path_);
-  std::uint64_t checksum = 0;
-  for (const std::string_view part :
-       std::array<std::string_view, 4>{signature,
-                                       {reinterpret_cast<const char*>(&header), sizeof header},
-                                       present_.settings,
-                                       present_.trainer}) {
-    checksum = checksum_of(part, checksum);
-    output.write(part);
-  }
-  output.write({reinterpret_cast<const char*>(&checksum), sizeof checksum});
-  output.commit();
+  write_file(path_, seal(signature, [this](auto& archive) { present_.list(archive); }));
   last_save_ = std::chrono::steady_clock::now();
 }
 
@@ -168,7 +129,7 @@ void Checkpoint::refuse_data() const {
 }
 
 void Checkpoint::take_bytes(std::span<const std::byte> bytes) {
-  if (active()) running_checksum_ = extend(running_checksum_, bytes);
+  if (active()) running_checksum_ = checksum_of_array(bytes, running_checksum_);
 }
 
 void Checkpoint::end_piece() {

@@ -1,3 +1,4 @@
+// Saves a streamed run now and then, and resumes it.
 #pragma once
 
 #include <chrono>
@@ -13,8 +14,8 @@ namespace rosenblatt {
 
 /// Where a streamed run stands.
 struct Position {
-  std::uint64_t pass = 0;
-  /// Segments of this pass that are done.
+  std::uint64_t epoch = 0;
+  /// Segments of this epoch that are done.
   std::uint64_t segment = 0;
   bool finished = false;
 };
@@ -46,10 +47,15 @@ class Checkpoint {
   struct State {
     std::string settings;
     std::uint64_t pieces = 0;
-    std::uint64_t checksum = 0;
+    std::uint32_t checksum = 0;
     bool whole_input = false;
     Position position;
     std::string trainer;
+
+    void list(auto& archive) {
+      archive(settings, pieces, checksum, whole_input, position.epoch, position.segment,
+              position.finished, trainer);
+    }
   };
 
   [[nodiscard]] static std::optional<State> parse(std::string_view bytes);
@@ -60,7 +66,7 @@ class Checkpoint {
   std::chrono::duration<double> interval_;
   std::chrono::steady_clock::time_point last_save_ = std::chrono::steady_clock::now();
   std::chrono::duration<double> last_cost_{};
-  std::uint64_t running_checksum_ = 0;
+  std::uint32_t running_checksum_ = 0;
   State present_;
   std::optional<State> resumed_;
 };

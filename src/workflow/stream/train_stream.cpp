@@ -178,14 +178,14 @@ class CachedRun {
     std::vector<std::size_t> order = segments_->all();
     // The complement keeps this stream of the seed apart from the trainer's.
     if (options_.order == Order::shuffle)
-      Random(options_.seed, ~position_.pass).shuffle(std::span(order));
+      Random(options_.seed, ~position_.epoch).shuffle(std::span(order));
     const bool whole =
         segments_->sweep(std::span(order).subspan(position_.segment), [this](const Examples& rows) {
           const bool cancelled = observer_.cancelled();
           if (cancelled || checkpoint_.due()) checkpoint_.save(*trainer_, position_);
           if (cancelled) throw Interrupted();
           if (segments_->size() > 1) {
-            observer_.on_progress("pass " + std::to_string(position_.pass + 1), position_.segment,
+            observer_.on_progress("pass " + std::to_string(position_.epoch + 1), position_.segment,
                                   segments_->size());
           }
           ++position_.segment;
@@ -196,7 +196,7 @@ class CachedRun {
 
   /// A cap that cuts a pass short has ended the run already.
   void close_pass(bool whole) {
-    position_ = {position_.pass + 1, 0, !(whole && trainer_->end_pass(&observer_))};
+    position_ = {position_.epoch + 1, 0, !(whole && trainer_->end_pass(&observer_))};
   }
 
   void report(std::string_view task, std::size_t done) {

@@ -1,42 +1,12 @@
 #include "rosenblatt/scan.hpp"
 
-#include <array>
 #include <utility>
 
 #include "features/fit_schema.hpp"
-#include "features/short_decimals.hpp"
+#include "features/packing.hpp"
 
 namespace rosenblatt {
 namespace {
-
-/// All but the values.
-template <class Visit>
-void for_each_array(ParsedRows& rows, Visit visit) {
-  visit(rows.indices);
-  visit(rows.starts);
-  visit(rows.labels);
-  visit(rows.weights);
-}
-
-/// Comes before the arrays of a saved batch. Full words leave no padding of unknown content.
-struct Heading {
-  std::uint64_t count, width, sparse, plain;
-  /// If not 0, the values are saved as `simd::to_wholes` makes them.
-  double scale;
-  std::uint64_t values;
-  std::array<std::uint64_t, 4> sizes;
-};
-
-/// The power of ten that makes all values whole, or 0.
-double make_whole(std::span<const double> values, GrowingArray<float>& wholes) {
-  constexpr int most_decimals = 9;
-  wholes.resize(values.size());
-  double scale = 1;
-  for (int decimals = 0; decimals <= most_decimals; ++decimals, scale *= 10) {
-    if (simd::to_wholes(values, scale, wholes.data())) return scale;
-  }
-  return 0;
-}
 
 /// Training on a few huge indices as they are would take memory by their size.
 bool can_be_provisional(const ParsedRows& rows) {
@@ -56,50 +26,13 @@ std::optional<Provisional> Batch::provisional() const {
                      spellings_};
 }
 
-std::size_t Batch::bytes() const {
-  std::size_t sum = rows_->values.span().size_bytes();
-  for_each_array(*rows_, [&sum](const auto& array) { sum += array.span().size_bytes(); });
-  return sum;
-}
+std::size_t Batch::bytes() const { return RowArrays::of(*rows_).bytes(); }
 
-void Batch::save(const std::function<void(std::span<const std::byte>)>& write) const {
-  GrowingArray<float> wholes;
-  Heading heading{rows_->count,
-                  rows_->width,
-                  std::uint64_t{rows_->sparse},
-                  std::uint64_t{rows_->plain},
-                  make_whole(rows_->values.span(), wholes),
-                  rows_->values.size()};
-  std::size_t next = 0;
-  for_each_array(*rows_, [&](const auto& array) { heading.sizes[next++] = array.size(); });
-  write(std::as_bytes(std::span(&heading, 1)));
-  const auto write_array = [&](const auto& array) {
-    if (array.size() > 0) write(std::as_bytes(array.span()));
-  };
-  heading.scale != 0 ? write_array(wholes) : write_array(rows_->values);
-  for_each_array(*rows_, write_array);
-}
+void Batch::save(const WriteBytes& write) const { RowArrays::of(*rows_).pack(write); }
 
-Batch Batch::load(const std::function<void(std::span<std::byte>)>& read) {
-  Heading heading{};
-  read(std::as_writable_bytes(std::span(&heading, 1)));
+Batch Batch::load(const ReadBytes& read) {
   auto rows = std::make_shared<ParsedRows>();
-  static_cast<RowShape&>(*rows) = {heading.count, heading.width, heading.sparse != 0,
-                                   heading.plain != 0};
-  const auto read_array = [&](auto& array, std::size_t size) {
-    array.resize(size);
-    if (size > 0) read(std::as_writable_bytes(array.span()));
-  };
-  if (heading.scale != 0) {
-    GrowingArray<float> wholes;
-    read_array(wholes, heading.values);
-    rows->values.resize(heading.values);
-    simd::from_wholes(wholes.span(), heading.scale, rows->values.data());
-  } else {
-    read_array(rows->values, heading.values);
-  }
-  std::size_t next = 0;
-  for_each_array(*rows, [&](auto& array) { read_array(array, heading.sizes[next++]); });
+  unpack(read, *rows);
   return Batch(std::move(rows));
 }
 

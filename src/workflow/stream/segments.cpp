@@ -1,3 +1,4 @@
+// Joins pieces into segments, one ahead of the trainer, and stores them for later epochs.
 #include "workflow/stream/segments.hpp"
 
 #include <algorithm>
@@ -8,6 +9,21 @@
 #include "base/parallel.hpp"
 
 namespace rosenblatt {
+namespace {
+
+/// All pieces are encoded, and so have the same form and width.
+void append_piece(ParsedRows& rows, const RowArrays& piece) {
+  rows.append_starts(piece.starts);
+  rows.values.append(piece.values);
+  rows.indices.append(piece.indices);
+  rows.labels.append(piece.labels);
+  rows.weights.append(piece.weights);
+  static_cast<RowShape&>(rows) = {rows.labels.size(), piece.width, piece.sparse};
+}
+
+Examples examples_in(const ParsedRows& rows) { return RowArrays::of(rows).examples(); }
+
+}  // namespace
 
 Segments::Segments(std::unique_ptr<Spool> spool, std::size_t segment_bytes, bool mixed,
                    unsigned threads)
@@ -36,9 +52,9 @@ std::vector<std::size_t> Segments::pieces_of(std::size_t segment) const {
   return numbers;
 }
 
-void Segments::assemble(std::size_t segment, JoinedExamples& rows) const {
+void Segments::assemble(std::size_t segment, ParsedRows& rows) const {
   rows.clear();
-  for (const std::size_t number : pieces_of(segment)) rows.add(spool_->piece(number).examples);
+  for (const std::size_t number : pieces_of(segment)) append_piece(rows, spool_->piece(number).arrays);
 }
 
 bool Segments::assemble_each(std::span<const std::size_t> order, const Visit& visit) {
@@ -49,7 +65,7 @@ bool Segments::assemble_each(std::span<const std::size_t> order, const Visit& vi
     // The next segment is made while this one is used, if a thread is allowed and can be had.
     run_workers(threads_ > 1 && at + 1 < order.size() ? 2 : 1, [&](unsigned worker) {
       if (worker == 0) {
-        going = visit(assembled_[at % 2].examples());
+        going = visit(examples_in(assembled_[at % 2]));
       } else {
         assemble(order[at + 1], assembled_[(at + 1) % 2]);
         ready = true;
@@ -60,17 +76,18 @@ bool Segments::assemble_each(std::span<const std::size_t> order, const Visit& vi
 }
 
 bool Segments::sweep(std::span<const std::size_t> order, const Visit& visit) {
-  if (size_ == 1) return order.empty() || visit(assembled_[0].examples());
+  if (size_ == 1) return order.empty() || visit(examples_in(assembled_[0]));
   if (spool_) return assemble_each(order, visit);
   return std::ranges::all_of(order, [&](std::size_t segment) {
     const std::uint64_t start = starts_[segment];
-    return visit(unpack(stored_.map(start, starts_[segment + 1] - start)).examples);
+    const auto bytes = stored_.map(start, starts_[segment + 1] - start);
+    return visit(RowArrays::in(bytes.get()).examples());
   });
 }
 
 void Segments::store(const std::function<void(const Examples&)>& visit) {
   if (size_ == 1) {
-    visit(assembled_[0].examples());
+    visit(examples_in(assembled_[0]));
     return;
   }
   // The spool shrinks as the store grows, so the disk holds the rows little more than once.
@@ -78,7 +95,7 @@ void Segments::store(const std::function<void(const Examples&)>& visit) {
   std::vector<bool> done(spool_->pieces());
   assemble_each(all(), [&](const Examples& rows) {
     const std::size_t segment = starts_.size() - 1;
-    pack(rows, [this](std::span<const std::byte> bytes) { stored_.append(bytes); });
+    RowArrays::of(rows).pack([this](std::span<const std::byte> bytes) { stored_.append(bytes); });
     starts_.push_back(stored_.size());
     visit(rows);
     for (const std::size_t piece : pieces_of(segment)) done[piece] = true;

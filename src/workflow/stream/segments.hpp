@@ -1,3 +1,4 @@
+// The cached rows in segments that fit in memory, for each epoch to go through.
 #pragma once
 
 #include <array>
@@ -33,7 +34,7 @@ class Segments {
 
  private:
   [[nodiscard]] std::vector<std::size_t> pieces_of(std::size_t segment) const;
-  void assemble(std::size_t segment, JoinedExamples& rows) const;
+  void assemble(std::size_t segment, ParsedRows& rows) const;
   bool assemble_each(std::span<const std::size_t> order, const Visit& visit);
 
   std::unique_ptr<Spool> spool_;
@@ -43,7 +44,7 @@ class Segments {
   ScratchFile stored_{ScratchFile::Use::mapping};
   std::vector<std::uint64_t> starts_{0};
   /// The one in use and the next. If there is just one segment, it stays in the first.
-  std::array<JoinedExamples, 2> assembled_;
+  std::array<ParsedRows, 2> assembled_;
 };
 
 }  // namespace rosenblatt

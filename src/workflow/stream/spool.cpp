@@ -1,3 +1,4 @@
+// Reads the input into the cache, by a scan or by the schema of a model.
 #include "workflow/stream/spool.hpp"
 
 #include <algorithm>
@@ -6,6 +7,13 @@
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
+namespace {
+
+RowArrays arrays_of(const Encoded& rows) {
+  return RowArrays::of(Examples{rows.features.view(), rows.labels, rows.weights});
+}
+
+}  // namespace
 
 Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
              const Listener& listener, Observer* observer) {
@@ -31,8 +39,8 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
   } else {
     const auto keep = [&](const Encoded& batch) {
       if (batch.labels.empty()) return;
-      pack({batch.features.view(), batch.labels, batch.weights}, write);
-      end_piece(file_.size() - starts_.back());
+      arrays_of(batch).pack(write);
+      end_piece(arrays_of(batch).padded_bytes());
       file_.spill();
     };
     Applied applied = read_for_model(*from, files, reading, LabelUse::require, keep, observer);
@@ -43,21 +51,23 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
 
 double Spool::encoded_bytes() const {
   // The largest piece tells best how much one-hot columns add.
-  return static_cast<double>(packed_size(piece(largest_.number).examples)) /
+  return static_cast<double>(piece(largest_.number).arrays.padded_bytes()) /
          static_cast<double>(largest_.bytes) * static_cast<double>(bytes_);
 }
 
-OwnedExamples Spool::piece(std::size_t number) const {
+OwnedRows Spool::piece(std::size_t number) const {
   std::uint64_t offset = starts_[number];
   if (!scan_) {
     const auto bytes = std::make_shared<Buffer<std::byte>>(starts_[number + 1] - offset);
     file_.read(offset, *bytes);
-    return unpack({bytes, bytes->data()});
+    return {RowArrays::in(bytes->data()), bytes};
   }
-  return OwnedExamples::of(scan_->encode(Batch::load([&](std::span<std::byte> bytes) {
+  const auto read = [&](std::span<std::byte> bytes) {
     file_.read(offset, bytes);
     offset += bytes.size();
-  })));
+  };
+  const auto encoded = std::make_shared<const Encoded>(scan_->encode(Batch::load(read)));
+  return {arrays_of(*encoded), encoded};
 }
 
 void Spool::discard(const std::vector<bool>& done) const {

@@ -1,16 +1,24 @@
+// The parsed input on disk, in pieces that are encoded when they are read back.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "features/packing.hpp"
 #include "io/scratch_file.hpp"
 #include "rosenblatt/scan.hpp"
-#include "workflow/stream/packing.hpp"
 
 namespace rosenblatt {
+
+/// Encoded rows, with what keeps them alive.
+struct OwnedRows {
+  RowArrays arrays;
+  std::shared_ptr<const void> owner;
+};
 
 /// What one reading of the input found.
 struct Contents {
@@ -40,7 +48,7 @@ class Spool {
   /// About how many bytes all pieces take once they are encoded.
   [[nodiscard]] double encoded_bytes() const;
   /// Several threads may call this at once.
-  [[nodiscard]] OwnedExamples piece(std::size_t number) const;
+  [[nodiscard]] OwnedRows piece(std::size_t number) const;
   /// Frees the disk space of the marked pieces.
   void discard(const std::vector<bool>& done) const;
 

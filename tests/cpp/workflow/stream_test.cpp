@@ -100,19 +100,14 @@ TEST_F(Stream, InCyclicOrderEqualsTrainingInMemory) {
   }
 }
 
-TEST_F(Stream, SavedBatchesComeBackToTheBitAndShortDecimalsTakeHalf) {
-  for (const auto& [cell, is_short] : {std::pair("-0.0", true),
-                                       {"-1234.567", true},
-                                       {"16777217", false},
-                                       {"0.12345678912", false},
-                                       {"1e300", false}}) {
+TEST_F(Stream, SavedBatchesComeBackToTheBit) {
+  for (const char* cell : {"-0.0", "-1234.567", "16777217", "0.12345678912", "1e300"}) {
     std::string text;
     for (int row = 0; row < 50; ++row) text += "0.25,1,2,3,4,5,6,7,8,0\n";
     write_file(data, text + "1,1,1,1,1,1,1,1," + cell + ",1\n");
     std::vector<std::byte> saved;
     const Scan scan({data}, {.verbatim = true}, [&](const Batch& batch) {
       batch.save([&](auto bytes) { saved.insert(saved.end(), bytes.begin(), bytes.end()); });
-      EXPECT_EQ(saved.size() < batch.bytes() * 2 / 3, is_short) << cell;
     });
     auto next = saved.begin();
     const Encoded loaded = scan.encode(Batch::load([&](std::span<std::byte> bytes) {

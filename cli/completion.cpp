@@ -1,5 +1,6 @@
 // Completion scripts, made from the commands' own declarations.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <memory>

@@ -1,6 +1,7 @@
 #include "rosenblatt/options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -231,7 +231,8 @@ Model read_model(const JsonField& root, std::size_t most_weights) {
   return model;
 }
 
-Model parse_model(std::string_view text, bool padded, const std::string& source, std::size_t most_weights) {
+Model parse_model(std::string_view text, bool padded, const std::string& source,
+                  std::size_t most_weights) {
   std::string refusal = "this is not a Rosenblatt model; 'train -o FILE' writes one";
   try {
     const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");

@@ -56,8 +56,7 @@ class alignas(cache_line) RowText {
     text_.resize(rows_ * (width + 1) * widest_cell);
     char* out = text_.data();
     for (std::size_t i = 0; i < rows_; ++i) {
-      out = format_ == SyntheticFormat::csv ? print_csv(out, i)
-                                            : print_libsvm(out, i);
+      out = format_ == SyntheticFormat::csv ? print_csv(out, i) : print_libsvm(out, i);
       *out++ = '\n';
     }
     text_.resize(static_cast<std::size_t>(out - text_.data()));

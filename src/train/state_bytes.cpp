@@ -9,14 +9,17 @@ namespace {
 constexpr std::string_view tag = "rosenblatt trainer " ROSENBLATT_VERSION "\n";
 
 struct TrainerMembers {
-  static void list(auto& archive, EpochCounts& counts) { archive(counts.updates, counts.loss, counts.active); }
+  static void list(auto& archive, EpochCounts& counts) {
+    archive(counts.updates, counts.loss, counts.active);
+  }
   static void list(auto& archive, LinearRule& rule) { archive(rule.weights, rule.bias); }
-  static void list(auto& archive, Pass& p) { archive(p.steps, p.updates, p.loss, p.validation_accuracy); }
+  static void list(auto& archive, Pass& p) {
+    archive(p.steps, p.updates, p.loss, p.validation_accuracy);
+  }
 
   static void list(auto& archive, Options& options) {
     archive(options.algorithm, options.class_weights);
-    for_each_option(options,
-                    [&](auto /*name*/, auto& value, auto /*help*/) { archive(value); });
+    for_each_option(options, [&](auto /*name*/, auto& value, auto /*help*/) { archive(value); });
   }
 
   /// All but the three values that construct a state.

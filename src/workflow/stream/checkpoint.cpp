@@ -92,7 +92,8 @@ Checkpoint::Checkpoint(const StreamOptions& stream, const Recipe& recipe)
     refuse_other_file(path_);
     const auto earlier = parse(read_file(path_));
     if (earlier && !earlier->trainer.empty() && !earlier->position.finished) {
-      throw DataError("this checkpoint holds an unfinished run; resume it (" + option_on("resume") + "), or delete it",
+      throw DataError("this checkpoint holds an unfinished run; resume it (" + option_on("resume") +
+                          "), or delete it",
                       {path_});
     }
     return;

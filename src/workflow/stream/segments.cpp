@@ -54,7 +54,8 @@ std::vector<std::size_t> Segments::pieces_of(std::size_t segment) const {
 
 void Segments::assemble(std::size_t segment, ParsedRows& rows) const {
   rows.clear();
-  for (const std::size_t number : pieces_of(segment)) append_piece(rows, spool_->piece(number).arrays);
+  for (const std::size_t number : pieces_of(segment))
+    append_piece(rows, spool_->piece(number).arrays);
 }
 
 bool Segments::assemble_each(std::span<const std::size_t> order, const Visit& visit) {

@@ -1,3 +1,4 @@
+// Declares arguments, and reads their values from text.
 #include "command.hpp"
 
 #include <algorithm>
@@ -111,6 +112,8 @@ Argument& Command::positional(std::string placeholder, std::vector<std::string>&
 Argument& Command::output(std::string& target, std::string help) {
   return option("output", target, std::move(help)).with_letter('o').shown_as("FILE");
 }
+
+Argument& Command::threads(unsigned& target) { return option("threads", target, threads_help); }
 
 Argument& Command::json(bool& target) {
   return option("json", target, "Print one JSON object instead of text");

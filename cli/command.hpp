@@ -1,3 +1,4 @@
+// A subcommand and its arguments, declared once for parsing, help and completion.
 #pragma once
 
 #include <concepts>
@@ -106,6 +107,8 @@ struct Command {
   Argument& output(std::string& target, std::string help);
   /// `--json`.
   Argument& json(bool& target);
+  /// `--threads N`.
+  Argument& threads(unsigned& target);
 
  private:
   Argument& add(std::string_view option_name, std::string help);
@@ -133,6 +136,13 @@ struct Command {
   }
 };
 
+/// Hands `words`, which follow the subcommand's name, to its arguments. Returns false if they ask
+/// for help instead. Throws OptionError.
+[[nodiscard]] bool read_arguments(const Command& command, std::span<const std::string> words);
+
+[[nodiscard]] std::string overview(std::span<const Command> commands);
+[[nodiscard]] std::string help_text(const Command& command);
+
 Command train_command();
 Command predict_command();
 Command evaluate_command();
@@ -141,5 +151,8 @@ Command trace_command();
 Command separable_command();
 Command plot_command();
 Command generate_command();
+/// These two describe the other commands, which must outlive them.
+Command man_command(const std::vector<Command>& commands);
+Command completion_command(const std::vector<Command>& commands);
 
 }  // namespace rosenblatt::cli

@@ -5,7 +5,7 @@
 #include <array>
 #include <memory>
 
-#include "help.hpp"
+#include "command.hpp"
 #include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {

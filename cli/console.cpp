@@ -1,3 +1,4 @@
+// Handles Ctrl-C, and writes notices and progress to standard error.
 #include "console.hpp"
 
 #include <sys/time.h>
@@ -79,6 +80,11 @@ std::string as_flag(const OptionMention& option) {
   return (option.form == OptionMention::Form::off ? "--no-" : "--") + name;
 }
 
+std::vector<std::string> spelt(std::vector<std::string> remarks) {
+  for (std::string& remark : remarks) remark = spell_options(remark, as_flag);
+  return remarks;
+}
+
 void notice(std::string_view text) {
   erase_line();
   write_standard_error("rosenblatt: " + terminal_safe(spell_options(text, as_flag)) + '\n');
@@ -100,9 +106,9 @@ bool Console::due() {
 }
 
 void Console::on_pass(const Pass& pass) {
-  ++passes_;
+  ++epochs_;
   if (!due()) return;
-  draw_line("pass " + grouped(passes_) + ": " + counted(pass.updates, "update") + ", mean loss " +
+  draw_line("epoch " + grouped(epochs_) + ": " + counted(pass.updates, "update") + ", mean loss " +
             short_number(pass.loss, 4));
 }
 
@@ -119,7 +125,7 @@ void Console::yield_to(const std::string& output) {
 
 void Console::clear() {
   erase_line();
-  passes_ = 0;
+  epochs_ = 0;
 }
 
 }  // namespace rosenblatt::cli

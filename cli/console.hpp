@@ -1,9 +1,11 @@
+// Signals, notices and the progress line.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/observer.hpp"
@@ -21,6 +23,9 @@ void extend_grace();
 /// The command's spelling of an option: `--skip-lines 2`, `--no-header`.
 [[nodiscard]] std::string as_flag(const OptionMention& option);
 
+/// Remarks, with the options that they mention as flags.
+[[nodiscard]] std::vector<std::string> spelt(std::vector<std::string> remarks);
+
 /// One terminal-safe line on standard error, with the options that it mentions as flags.
 void notice(std::string_view text);
 
@@ -37,7 +42,7 @@ class Console : public Observer {
   void on_pass(const Pass& pass) override;
   void on_progress(std::string_view task, std::uint64_t done, std::uint64_t total) override;
 
-  /// Removes the progress line and restarts the count of passes. Call it before printing.
+  /// Removes the progress line and restarts the count of epochs. Call it before printing.
   void clear();
   /// Shows no progress if results go to the terminal meanwhile, since the two would mingle.
   void yield_to(const std::string& output);
@@ -47,7 +52,7 @@ class Console : public Observer {
 
   bool terminal_;
   std::chrono::steady_clock::time_point next_draw_;
-  std::uint64_t passes_ = 0;
+  std::uint64_t epochs_ = 0;
 };
 
 }  // namespace rosenblatt::cli

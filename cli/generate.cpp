@@ -1,4 +1,7 @@
+// `generate`: seeded synthetic data.
 #include "rosenblatt/generate.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -6,20 +9,34 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "paths.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {
 namespace {
 
-struct Settings {
+struct GenerateSettings {
   std::string pattern;
   std::string output = "-";
   std::optional<SyntheticFormat> format;
   GenerateOptions options;
 };
 
-void run(const Settings& settings) {
+/// Whether a file begins as `generate` writes one: every feature, by number, and a numeric class.
+bool is_generated(std::string_view start) {
+  const std::string_view line = first_line(start);
+  std::string header;
+  for (std::size_t j = 1; header.size() + 5 < line.size(); ++j) header += fmt::format("x{},", j);
+  if (line == header + "label") return true;
+  std::size_t index = 0;
+  for (std::size_t at = line.find(' '); at != std::string_view::npos; at = line.find(' ', at + 1)) {
+    if (!line.substr(at).starts_with(fmt::format(" {}:", ++index))) return false;
+  }
+  return index > 0 && !line.starts_with('+');
+}
+
+void run(const GenerateSettings& settings) {
   GenerateOptions options = settings.options;
   options.pattern = from_name<Pattern>("the pattern", settings.pattern);
   const auto named = [&](std::string_view ending) { return settings.output.ends_with(ending); };
@@ -29,6 +46,7 @@ void run(const Settings& settings) {
   const SyntheticFormat format = settings.format.value_or(
       named(".svm") || named(".libsvm") ? SyntheticFormat::libsvm : SyntheticFormat::csv);
 
+  check_result_path(settings.output, "synthetic data", is_generated);
   Output output(settings.output);
   Console console;
   console.yield_to(settings.output);
@@ -40,7 +58,7 @@ void run(const Settings& settings) {
 }  // namespace
 
 Command generate_command() {
-  auto settings = std::make_shared<Settings>();
+  auto settings = std::make_shared<GenerateSettings>();
   Command command{
       .name = "generate",
       .summary = "Write seeded synthetic data",
@@ -73,7 +91,7 @@ Command generate_command() {
                  "separable: least distance from the hidden hyperplane; 0.1 by default");
   command.option("noise", options.noise, "Share of the labels to flip; none by default");
   command.option("decimals", options.decimals, "Decimals of each value; 6 by default");
-  command.option("threads", options.threads, "Most threads to use; 0 means one for each core");
+  command.threads(options.threads);
   return command;
 }
 

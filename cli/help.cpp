@@ -1,8 +1,8 @@
-#include "help.hpp"
-
+// `--help` and the man page, made from the commands' own declarations.
 #include <algorithm>
 #include <array>
 
+#include "command.hpp"
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/text_table.hpp"
 
@@ -96,6 +96,20 @@ std::string man_section(const Command& command) {
   return page + ".EE\n";
 }
 
+/// Roff source for rosenblatt(1).
+std::string man_page(std::span<const Command> commands) {
+  std::string page = ".TH ROSENBLATT 1 \"\" \"rosenblatt " ROSENBLATT_VERSION "\"\n.nh\n.ad l\n";
+  page += ".SH NAME\nrosenblatt \\- " + std::string(purpose) + "\n.SH SYNOPSIS\n.nf\n";
+  for (const Command& command : commands) page += roff(usage(command));
+  page += ".fi\n.SH DESCRIPTION\n" + roff(conventions) + ".SH COMMANDS\n";
+  for (const Command& command : commands) page += man_section(command);
+  page += ".SH ENVIRONMENT\n.TP\n.B TMPDIR\nWhere streamed training keeps its cache of rows\n";
+  page += ".SH EXIT STATUS\n";
+  for (const auto& [status, meaning] : exit_statuses)
+    page += ".TP\n.B " + roff(status) + roff(meaning);
+  return page;
+}
+
 }  // namespace
 
 std::string overview(std::span<const Command> commands) {
@@ -126,19 +140,6 @@ std::string help_text(const Command& command) {
     }
   }
   return text;
-}
-
-std::string man_page(std::span<const Command> commands) {
-  std::string page = ".TH ROSENBLATT 1 \"\" \"rosenblatt " ROSENBLATT_VERSION "\"\n.nh\n.ad l\n";
-  page += ".SH NAME\nrosenblatt \\- " + std::string(purpose) + "\n.SH SYNOPSIS\n.nf\n";
-  for (const Command& command : commands) page += roff(usage(command));
-  page += ".fi\n.SH DESCRIPTION\n" + roff(conventions) + ".SH COMMANDS\n";
-  for (const Command& command : commands) page += man_section(command);
-  page += ".SH ENVIRONMENT\n.TP\n.B TMPDIR\nWhere streamed training keeps its cache of rows\n";
-  page += ".SH EXIT STATUS\n";
-  for (const auto& [status, meaning] : exit_statuses)
-    page += ".TP\n.B " + roff(status) + roff(meaning);
-  return page;
 }
 
 Command man_command(const std::vector<Command>& commands) {

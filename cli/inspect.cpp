@@ -1,9 +1,12 @@
+// `inspect`: what a model has learnt.
 #include <algorithm>
 #include <cmath>
 #include <memory>
 
-#include "applying.hpp"
+#include "command.hpp"
 #include "model_words.hpp"
+#include "paths.hpp"
+#include "rosenblatt/explain.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
@@ -14,7 +17,7 @@
 namespace rosenblatt::cli {
 namespace {
 
-struct Settings {
+struct InspectSettings {
   std::string model;
   std::uint64_t top = 10;
   bool json = false;
@@ -43,7 +46,7 @@ std::string heaviest_tables(const Model& model, std::span<const double> values,
     const std::string& favoured = model.classes[bias.size() == 1 ? 1 : k];
     text += "\nFor " + terminal_safe(favoured) + " (b = " + short_number(bias[k]);
     if (!model.margins.empty()) text += ", margin " + short_number(model.margins[k].margin);
-    text += "), heaviest first:\n";
+    text += "), largest weights first:\n";
     TextTable table("lr", 2);
     table.add(header);
     for (const std::size_t j : heaviest(row, most))
@@ -59,6 +62,29 @@ std::vector<std::uint64_t> counted_from_one(std::span<const RowIndex> rows) {
   return numbers;
 }
 
+std::string importance_table(const Model& model, std::size_t most) {
+  if (!can_explain(model)) return {};
+  const std::vector<Importance> ranked = importances(model);
+  if (ranked.empty()) {
+    return "\nThis file does not record how much each column varies, so the columns cannot be "
+           "ranked;\n"
+           "training it again records that. A weight per unit says little about importance.\n";
+  }
+  constexpr double longest_bar = 30;
+  TextTable table("lrl", 2);
+  table.add({"column", "importance"});
+  for (const Importance& item : std::span(ranked).first(std::min(most, ranked.size()))) {
+    const double share = item.importance > 0 ? item.importance / ranked[0].importance : 0;
+    table.add({shorten(item.column, 60), short_number(item.importance, 3),
+               std::string(static_cast<std::size_t>(std::lround(longest_bar * share)), '#')});
+  }
+  return "\nColumns by how much they move the score (its standard deviation from each):\n" +
+         table.take_text() +
+         (ranked.size() > most
+              ? "  and " + grouped(ranked.size() - most) + " more; --top N lists N\n"
+              : "");
+}
+
 std::string as_text(const Model& model, const std::optional<LinearRule>& linear, std::size_t most) {
   TextTable table;
   table.add({"Algorithm", describe_algorithm(model)});
@@ -68,7 +94,8 @@ std::string as_text(const Model& model, const std::optional<LinearRule>& linear,
   table.add({"Features", grouped(model.features) +
                              (columns == 0 ? "" : " from " + counted(columns, "column"))});
   table.add({"Model", describe_rule(model)});
-  std::string text = table.take_text();
+  if (model.threshold) table.add({"Threshold", describe_threshold(model)});
+  std::string text = table.take_text() + importance_table(model, most);
   if (linear) {
     text += heaviest_tables(model, linear->weights, linear->bias,
                             feature_names(model.schema, model.features),
@@ -88,6 +115,13 @@ void write_json(const Model& model, const std::optional<LinearRule>& linear, Out
   json.begin_object().member("algorithm", name_of(model.options.algorithm));
   json.member("classes", model.classes).member("label", model.schema.label);
   json.member("features", feature_names(model.schema, model.features));
+  json.key("importances").begin_array();
+  for (const Importance& item : importances(model)) {
+    json.begin_object().member("column", item.column).member("importance", item.importance);
+    json.end_object();
+  }
+  json.end_array();
+  if (model.threshold) json.member("threshold", model.threshold);
   const auto* dual = std::get_if<KernelRule>(&model.rule);
   if (linear) {
     json.key("weights").matrix(linear->weights, linear->bias.size()).member("bias", linear->bias);
@@ -111,7 +145,7 @@ void write_json(const Model& model, const std::optional<LinearRule>& linear, Out
   json.end_object().finish();
 }
 
-void run(const Settings& settings) {
+void run(const InspectSettings& settings) {
   check_paths({"-"}, {settings.model});
   const Model model = load_model(settings.model);
   const std::optional<LinearRule> linear = linear_form(model);
@@ -127,17 +161,18 @@ void run(const Settings& settings) {
 }  // namespace
 
 Command inspect_command() {
-  auto settings = std::make_shared<Settings>();
+  auto settings = std::make_shared<InspectSettings>();
   Command command{
       .name = "inspect",
       .summary = "Show what a model has learnt",
       .description =
-          "Lists the heaviest features by name. Weights are in the input's own units, so a feature "
-          "of small spread needs a larger weight for the same effect.",
+          "Ranks the columns by their effect on the score. A linear model's weights follow, in the "
+          "input's own units.",
       .examples = {"rosenblatt inspect model.json --top 5"},
       .run = [settings] { run(*settings); }};
   command.positional("MODEL", settings->model, "A file that 'train' wrote");
-  command.option("top", settings->top, "Features to list for each class; 10 by default");
+  command.option("top", settings->top,
+                 "Columns, and weights of each class, to list; 10 by default");
   command.json(settings->json);
   return command;
 }

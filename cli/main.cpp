@@ -1,3 +1,4 @@
+// Picks the subcommand, and turns its errors into a message and an exit status.
 #include <algorithm>
 #include <cstdio>
 #include <exception>
@@ -8,8 +9,6 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "help.hpp"
-#include "parser.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/output.hpp"
 

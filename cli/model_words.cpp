@@ -1,3 +1,4 @@
+// Describes each algorithm and kind of rule in a few words.
 #include "model_words.hpp"
 
 #include <algorithm>
@@ -55,6 +56,11 @@ std::string describe_algorithm(const Model& model) {
     details.push_back(std::string(name_of(model.options.penalty)) + " penalty");
   }
   return details.empty() ? text : text + " (" + listed(details) + ')';
+}
+
+std::string describe_threshold(const Model& model) {
+  return "'" + shorten(model.classes[1], 40) + "' is predicted from a probability of " +
+         short_number(model.threshold.value_or(0.5)) + " up";
 }
 
 std::string describe_rule(const Model& model) {

@@ -1,10 +1,9 @@
-// The only file that includes CLI11, which is slow to compile.
-#include "parser.hpp"
-
+// Parses a command line. It is the only file that includes CLI11, which is slow to compile.
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "command.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt::cli {

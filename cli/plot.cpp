@@ -1,19 +1,19 @@
+// `plot`: a model's boundary and mistakes over data.
 #include "rosenblatt/plot.hpp"
 
 #include <memory>
 
-#include "applying.hpp"
 #include "command.hpp"
 #include "console.hpp"
-#include "named_rows.hpp"
-#include "reading_flags.hpp"
+#include "library_flags.hpp"
+#include "paths.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {
 namespace {
 
-struct Settings {
+struct PlotSettings {
   std::string model;
   std::string data;
   std::string output = "-";
@@ -22,9 +22,9 @@ struct Settings {
   ReadOptions reading;
 };
 
-void run(const Settings& settings) {
-  check_paths({settings.output}, {settings.model, settings.data});
-  check_picture_name(settings.output);
+void run(const PlotSettings& settings) {
+  check_paths({settings.output}, {settings.model, settings.data}, settings.reading);
+  check_picture_path(settings.output);
   Output output(settings.output);
   const Model model = load_model(settings.model);
   PlotOptions options = settings.plot;
@@ -44,7 +44,7 @@ void run(const Settings& settings) {
 }  // namespace
 
 Command plot_command() {
-  auto settings = std::make_shared<Settings>();
+  auto settings = std::make_shared<PlotSettings>();
   Command command{
       .name = "plot",
       .summary = "Draw a model's boundary and mistakes over data, as SVG",
@@ -61,8 +61,7 @@ Command plot_command() {
   command.option("columns", settings->columns, "The two features to draw, by name or column number")
       .shown_as("A,B");
   command.option("title", settings->plot.title, "Title of the picture");
-  command.option("threads", settings->plot.threads,
-                 "Most threads to use; 0 means one for each core");
+  command.threads(settings->plot.threads);
   add_model_reading_flags(command, settings->reading);
   return command;
 }

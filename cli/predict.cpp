@@ -1,11 +1,17 @@
+// `predict`: a class for each row, and on request its scores, probabilities and reasons.
 #include "rosenblatt/predict.hpp"
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <memory>
+#include <optional>
 
-#include "applying.hpp"
 #include "console.hpp"
+#include "library_flags.hpp"
+#include "paths.hpp"
 #include "rosenblatt/evaluate.hpp"
+#include "rosenblatt/explain.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/text.hpp"
@@ -13,84 +19,194 @@
 namespace rosenblatt::cli {
 namespace {
 
-struct Settings : Applying {
+struct PredictSettings : ModelAndData {
   std::string output = "-";
   bool scores = false;
+  bool probabilities = false;
+  bool explain = false;
 };
 
-/// Calls `take(classes, scores)` for each batch. The scores are empty unless they were asked for.
-template <class Take>
-Notes for_each_prediction(const Settings& settings, const Model& model, Take take) {
-  ReadOptions reading = batched_for(model, settings.reading);
-  // Small batches keep the scores of many classes within bounds.
-  constexpr std::size_t few = 10;
-  const std::size_t per_row = settings.scores ? hyperplane_count(model.classes.size()) : 0;
-  if (per_row > few) reading.chunk_bytes = reading.chunk_bytes * few / per_row + 1024;
-  Console console;
-  console.yield_to(settings.output);
-  std::vector<ClassId> classes;
-  std::vector<double> scores;
-  const auto apply_to = [&](const Encoded& batch) {
-    classes.resize(row_count(batch.features.view()));
-    scores.resize(classes.size() * per_row);
-    apply(model, batch.features.view(), {scores, classes}, settings.reading.threads);
-    take(classes, scores);
-  };
-  return read_for_model(model, settings.data, reading, LabelUse::ignore, apply_to, &console).notes;
+/// Numbers that follow each prediction: adjacent columns in CSV, and one member in JSON.
+struct Numbers {
+  std::string key;
+  /// Empty if they were not asked for.
+  std::vector<std::string> headings;
+  /// In JSON, a row's one number stands alone instead of in a list.
+  bool single = false;
+  /// Of the rows at hand, row by row.
+  std::vector<double> values;
+
+  [[nodiscard]] std::span<const double> of_row(std::size_t row) const {
+    return std::span(values).subspan(row * headings.size(), headings.size());
+  }
+};
+
+std::vector<std::string> prefixed(const std::string& prefix, std::vector<std::string> names) {
+  for (std::string& name : names) name.insert(0, prefix);
+  return names;
 }
 
-Notes write_csv(const Settings& settings, const Model& model, Output& output) {
-  std::vector<std::string> cells;
-  cells.reserve(model.classes.size());
-  for (const std::string& name : model.classes) cells.push_back(csv_cell(name));
+/// Works out what was asked for, for a few rows at a time.
+class Predictor {
+ public:
+  /// Throws OptionError if the model cannot give it.
+  Predictor(const PredictSettings& settings, const Model& model)
+      : settings_(settings), model_(model) {
+    if (settings.scores || settings.explain) {
+      scores_.headings = model.classes.size() == 2 ? std::vector<std::string>{"score"}
+                                                   : prefixed("score_", model.classes);
+    }
+    if (settings.probabilities) {
+      check_probabilities(model);
+      probabilities_.headings = prefixed("probability_", model.classes);
+    }
+    if (settings.explain) {
+      explainer_.emplace(model);
+      base_scores_.headings = {"base_score"};
+      contributions_.headings = prefixed("contribution_", explainer_->columns());
+      for (std::size_t k = 0; k < model.classes.size(); ++k) {
+        base_of_class_.push_back(explainer_->base_score(static_cast<ClassId>(k)));
+      }
+    }
+    for (const Numbers* part : {&scores_, &probabilities_, &base_scores_, &contributions_}) {
+      if (!part->headings.empty()) parts_.push_back(part);
+      numbers_per_row_ += part->headings.size();
+    }
+  }
+
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const std::optional<Explainer>& explainer() const { return explainer_; }
+  [[nodiscard]] std::span<const Numbers* const> parts() const { return parts_; }
+
+  /// Reads the data, and calls `take(classes)` whenever `parts()` hold the next rows.
+  template <class Take>
+  Notes run(Take take) {
+    constexpr std::size_t most_numbers = std::size_t{1} << 18U;
+    const std::size_t most_rows = 1 + (most_numbers / (1 + numbers_per_row_));
+    Console console;
+    console.yield_to(settings_.output);
+    const auto take_batch = [&](const Encoded& batch) {
+      const DataView& data = batch.features.view();
+      for (std::size_t first = 0; first < row_count(data); first += most_rows) {
+        predict_rows(slice_rows(data, first, std::min(most_rows, row_count(data) - first)));
+        take(classes_);
+      }
+    };
+    return read_for_model(model_, settings_.data, batched_for(model_, settings_.reading),
+                          LabelUse::ignore, take_batch, &console)
+        .notes;
+  }
+
+ private:
+  void predict_rows(const DataView& data) {
+    const unsigned threads = settings_.reading.threads;
+    classes_.resize(row_count(data));
+    for (Numbers* part : {&scores_, &probabilities_}) {
+      part->values.resize(classes_.size() * part->headings.size());
+    }
+    apply(model_, data,
+          {.scores = scores_.values, .classes = classes_, .probabilities = probabilities_.values},
+          threads);
+    if (!explainer_) return;
+    contributions_.values = explainer_->explain(data, classes_, threads);
+    base_scores_.values.clear();
+    for (const ClassId id : classes_) base_scores_.values.push_back(base_of_class_[id]);
+  }
+
+  const PredictSettings& settings_;
+  const Model& model_;
+  std::optional<Explainer> explainer_;
+  std::vector<double> base_of_class_;
+  std::vector<ClassId> classes_;
+  Numbers scores_{.key = "scores"};
+  Numbers probabilities_{.key = "probabilities"};
+  Numbers base_scores_{.key = "base_scores", .single = true};
+  Numbers contributions_{.key = "contributions"};
+  std::vector<const Numbers*> parts_;
+  std::size_t numbers_per_row_ = 0;
+};
+
+Notes write_as_csv(Predictor& predictor, Output& output) {
+  std::vector<std::string> cells = predictor.model().classes;
+  for (std::string& cell : cells) cell = csv_cell(cell);
   std::string text = "prediction";
-  if (settings.scores && cells.size() == 2) text += ",score";
-  if (settings.scores && cells.size() > 2) {
-    for (const std::string& name : model.classes) text += ',' + csv_cell("score_" + name);
+  for (const Numbers* part : predictor.parts()) {
+    for (const std::string& heading : part->headings) text += ',' + csv_cell(heading);
   }
   output.write(text + '\n');
-  const std::size_t per_row = settings.scores ? hyperplane_count(cells.size()) : 0;
-  return for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
+  return predictor.run([&](std::span<const ClassId> classes) {
+    text.clear();
     for (std::size_t row = 0; row < classes.size(); ++row) {
-      text = cells[classes[row]];
-      for (std::size_t k = 0; k < per_row; ++k) {
-        append_exact(text += ',', scores[(row * per_row) + k]);
+      text += cells[classes[row]];
+      for (const Numbers* part : predictor.parts()) {
+        for (const double number : part->of_row(row)) append_exact(text += ',', number);
       }
-      output.write(text += '\n');
+      text += '\n';
     }
+    output.write(text);
     output.flush();
   });
 }
 
-Notes write_json(const Settings& settings, const Model& model, Output& output) {
-  std::vector<std::string> quoted(model.classes.size());
-  for (std::size_t k = 0; k < quoted.size(); ++k) append_json_string(quoted[k], model.classes[k]);
-  JsonWriter json(&output);
-  json.begin_object().member("classes", model.classes).key("predictions").begin_array();
-  // The scores wait on disk until the predictions are out.
-  DeferredText waiting;
-  JsonWriter score_rows(nullptr, 0);
-  score_rows.begin_array();
-  const std::size_t per_row = hyperplane_count(model.classes.size());
-  Notes notes = for_each_prediction(settings, model, [&](const auto& classes, const auto& scores) {
-    for (const ClassId id : classes) json.raw(quoted[id]);
-    for (std::size_t at = 0; at < scores.size(); at += per_row) {
-      score_rows.value(std::span(scores).subspan(at, per_row));
+/// A member of the JSON that waits on disk until the predictions are out.
+struct WaitingMember {
+  const Numbers& numbers;
+  JsonWriter rows{nullptr, 0};
+  DeferredText text;
+
+  explicit WaitingMember(const Numbers& source) : numbers(source) { rows.begin_array(); }
+
+  void add(std::size_t count) {
+    for (std::size_t row = 0; row < count; ++row) {
+      numbers.single ? rows.value(numbers.values[row]) : rows.value(numbers.of_row(row));
     }
-    waiting.write(score_rows.take_text());
+    text.write(rows.take_text());
+  }
+};
+
+Notes write_as_json(Predictor& predictor, Output& output) {
+  const std::vector<std::string>& names = predictor.model().classes;
+  std::vector<std::string> quoted(names.size());
+  for (std::size_t k = 0; k < quoted.size(); ++k) append_json_string(quoted[k], names[k]);
+  std::deque<WaitingMember> waiting;
+  for (const Numbers* part : predictor.parts()) waiting.emplace_back(*part);
+
+  JsonWriter json(&output);
+  json.begin_object().member("classes", names).key("predictions").begin_array();
+  Notes notes = predictor.run([&](std::span<const ClassId> classes) {
+    for (const ClassId id : classes) json.raw(quoted[id]);
+    for (WaitingMember& member : waiting) member.add(classes.size());
   });
   json.end_array();
-  waiting.write(score_rows.end_array().take_text());
-  if (settings.scores) json.key("scores").raw(waiting);
-  json.member("rows", notes.rows).member("notes", remarks(notes)).end_object().finish();
+  for (WaitingMember& member : waiting) {
+    member.text.write(member.rows.end_array().take_text());
+    json.key(member.numbers.key).raw(member.text);
+  }
+  if (predictor.explainer()) json.member("columns", predictor.explainer()->columns());
+  json.member("rows", notes.rows).member("notes", spelt(remarks(notes))).end_object().finish();
   return notes;
 }
 
-void run(const Settings& settings) {
-  const Model model = settings.load(settings.output);
+/// Whether a file begins as `predict` writes one, with any of its options.
+bool holds_predictions(std::string_view start) {
+  if (start.starts_with("{\n  \"classes\": ")) {
+    return start.find("\n  \"predictions\": ") != std::string_view::npos;
+  }
+  const std::vector<std::string_view> headings = split_at_commas(first_line(start));
+  const auto found = std::ranges::find(headings, "prediction");
+  if (found == headings.end() || found != headings.begin()) return false;
+  return found + 1 == headings.end() ||
+         std::ranges::any_of(std::array{"score", "\"score_", "probability_", "\"probability_"},
+                             [&](const char* name) { return found[1].starts_with(name); });
+}
+
+void run(const PredictSettings& settings) {
+  const Model model = settings.load({settings.output});
+  check_result_path(settings.output, "one of predictions", holds_predictions);
+  Predictor predictor(settings, model);
   Output output(settings.output);
   const Notes notes = naming_the_file(settings.data, [&] {
-    return (settings.json ? write_json : write_csv)(settings, model, output);
+    return (settings.json ? write_as_json : write_as_csv)(predictor, output);
   });
   output.commit();
   for (const std::string& remark : remarks(notes)) notice(remark);
@@ -99,7 +215,7 @@ void run(const Settings& settings) {
 }  // namespace
 
 Command predict_command() {
-  auto settings = std::make_shared<Settings>();
+  auto settings = std::make_shared<PredictSettings>();
   Command command{
       .name = "predict",
       .summary = "Predict the class of each row",
@@ -109,8 +225,14 @@ Command predict_command() {
       .examples = {"rosenblatt predict model.json examples/plants.csv -o predictions.csv"},
       .run = [settings] { run(*settings); }};
   command.output(settings->output, "Write here instead of to standard output");
+  command.option("probabilities", settings->probabilities, "Add each class's probability");
   command.option("scores", settings->scores, "Add the score, or one for each of several classes");
+  command.option("explain", settings->explain,
+                 "Add the scores, and what each column contributes to the predicted class's; of "
+                 "two classes, to the positive one's");
   settings->add_to(command);
+  std::erase_if(command.arguments,
+                [](const Argument& argument) { return argument.name == "labels"; });
   return command;
 }
 

@@ -1,16 +1,16 @@
+// `separable`: whether a hyperplane can split the classes.
 #include <memory>
 #include <optional>
 
-#include "applying.hpp"
 #include "console.hpp"
-#include "named_rows.hpp"
-#include "reading_flags.hpp"
+#include "library_flags.hpp"
+#include "paths.hpp"
 #include "separable_report.hpp"
 
 namespace rosenblatt::cli {
 namespace {
 
-struct Settings {
+struct SeparableSettings {
   Files data;
   ReadOptions reading;
   SeparabilityOptions search;
@@ -20,7 +20,7 @@ struct Settings {
 };
 
 template <class Result>
-void print(const Settings& settings, const Dataset& data, const Result& result) {
+void print(const SeparableSettings& settings, const Dataset& data, const Result& result) {
   Output output;
   if (settings.json) {
     write_verdict_json(data, result, output);
@@ -30,14 +30,14 @@ void print(const Settings& settings, const Dataset& data, const Result& result) 
   output.commit();
 }
 
-void run(const Settings& settings) {
+void run(const SeparableSettings& settings) {
   if (settings.pairs && settings.reading.positive) {
     throw OptionError("--positive and --pairs ask different questions; give only one");
   }
   if (settings.plot == "-")
     throw OptionError("--plot needs a file: the verdict goes to standard output");
-  check_paths({settings.plot}, settings.data);
-  check_picture_name(settings.plot);
+  check_paths({settings.plot}, settings.data, settings.reading);
+  check_picture_path(settings.plot);
   std::optional<Output> picture;
   if (!settings.plot.empty()) picture.emplace(settings.plot);
 
@@ -68,7 +68,7 @@ void run(const Settings& settings) {
 }  // namespace
 
 Command separable_command() {
-  auto settings = std::make_shared<Settings>();
+  auto settings = std::make_shared<SeparableSettings>();
   Command command{
       .name = "separable",
       .summary = "Tell whether a hyperplane can split the classes",
@@ -79,8 +79,7 @@ Command separable_command() {
       .examples = {"rosenblatt separable examples/book.csv",
                    "rosenblatt separable examples/xor.csv --json"},
       .run = [settings] { naming_the_file(settings->data, [&] { run(*settings); }); }};
-  command.positional("DATA", settings->data,
-                     "Tables or LIBSVM files with labels; - is standard input");
+  command.positional("DATA", settings->data, data_help);
   command.option("pairs", settings->pairs, "With several classes, also judge each pair");
   command.option("plot", settings->plot, "Draw the margin or the witness as SVG").shown_as("FILE");
   command
@@ -90,8 +89,7 @@ Command separable_command() {
       .shown_as("SECONDS");
   command.option("memory_mb", settings->search.memory_mb,
                  "Most megabytes for the search's factorisation; 2048 by default");
-  command.option("threads", settings->search.threads,
-                 "Most threads to use; 0 means one for each core");
+  command.threads(settings->search.threads);
   command.json(settings->json);
   add_reading_flags(command, settings->reading);
   return command;

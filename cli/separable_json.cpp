@@ -1,3 +1,4 @@
+// The verdict of `separable` as JSON.
 #include "rosenblatt/json_writer.hpp"
 #include "separable_report.hpp"
 

@@ -1,3 +1,4 @@
+// What `separable` prints. Rows are numbered as they stand in the file, from 1.
 #pragma once
 
 #include <string>
@@ -6,8 +7,6 @@
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/separability.hpp"
 #include "rosenblatt/table.hpp"
-
-// What `separable` prints. Rows are numbered as they stand in the file, from 1.
 
 namespace rosenblatt::cli {
 

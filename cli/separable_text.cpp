@@ -1,9 +1,11 @@
+// The verdict of `separable` in words.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "console.hpp"
 #include "rosenblatt/text.hpp"
 #include "rosenblatt/text_table.hpp"
 #include "separable_report.hpp"
@@ -40,7 +42,7 @@ std::string more_lines(std::size_t total, std::string_view noun) {
 std::string what_was_read(const Dataset& data) {
   std::string text =
       fmt::format("Read {}: {}\n", counted(data.notes.rows, "row"), summary(data.notes));
-  for (const std::string& line : remarks(data.notes)) text += "  " + line + '\n';
+  for (const std::string& line : spelt(remarks(data.notes))) text += "  " + line + '\n';
   for (const std::string& line : caveats(data.notes)) text += "  " + line + '\n';
   return text + '\n';
 }

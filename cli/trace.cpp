@@ -1,3 +1,4 @@
+// `trace`: every update of the textbook's perceptron.
 #include "rosenblatt/trace.hpp"
 
 #include <algorithm>
@@ -5,11 +6,10 @@
 #include <memory>
 #include <optional>
 
-#include "applying.hpp"
 #include "command.hpp"
 #include "console.hpp"
-#include "named_rows.hpp"
-#include "reading_flags.hpp"
+#include "library_flags.hpp"
+#include "paths.hpp"
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/text_table.hpp"
 #include "rosenblatt/trace_output.hpp"
@@ -17,7 +17,7 @@
 namespace rosenblatt::cli {
 namespace {
 
-struct Settings {
+struct TraceSettings {
   std::string data;
   std::string output = "-";
   std::string html;
@@ -31,7 +31,7 @@ struct Settings {
 };
 
 /// The format that was asked for, or else the one that the output's name implies.
-TraceFormat format_of(const Settings& settings) {
+TraceFormat format_of(const TraceSettings& settings) {
   if (settings.json && settings.format.value_or(TraceFormat::json) != TraceFormat::json) {
     throw OptionError("--json and --format ask for different formats");
   }
@@ -46,34 +46,30 @@ TraceFormat format_of(const Settings& settings) {
   return TraceFormat::text;
 }
 
-void check_usage(const Settings& settings) {
+bool is_trace(std::string_view start) {
+  constexpr std::array openings{"Primal form, ", "Dual form, ", "update,row,y,",
+                                "seed,updates,stop_reason,", "{\n  \"form\": "};
+  return std::ranges::any_of(openings, [&](const char* text) { return start.starts_with(text); });
+}
+
+void check_usage(const TraceSettings& settings) {
   if (settings.order && !settings.trace.sequence.empty()) {
     throw OptionError("--sequence names the rows itself, so leave out --order");
   }
   if (settings.runs && !(settings.html.empty() && settings.plot.empty())) {
     throw OptionError("--html and --plot show one run; pick it with --seed in place of --runs");
   }
-  const std::array outputs{settings.output, settings.html, settings.plot};
+  const Files outputs{settings.output, settings.html, settings.plot};
   if (std::ranges::count(outputs, "-") > 1) {
     throw OptionError("only one result can go to standard output; name a file for the others");
   }
-  check_outputs(outputs, {&settings.data, 1});
-  check_picture_name(settings.plot);
+  check_paths(outputs, {settings.data}, settings.reading);
+  check_result_path(settings.output, "a trace", is_trace);
+  check_page_path(settings.html);
+  check_picture_path(settings.plot);
 }
 
-std::string separable_call(const Settings& settings) {
-  bool any_given = false;
-  const auto note = [&]<class T>(std::string_view /*name*/, const T& value,
-                                 std::string_view /*help*/) {
-    any_given = any_given || value != T{};
-  };
-  for_each_column_option(settings.reading, note);
-  for_each_format_option(settings.reading, note);
-  return "rosenblatt separable " + settings.data +
-         (any_given ? ", with the same options for reading it" : "");
-}
-
-Dataset read_two_classes(const Settings& settings, Console& console) {
+Dataset read_two_classes(const TraceSettings& settings, Console& console) {
   ReadOptions reading = settings.reading;
   reading.threads = settings.trace.threads;
   Dataset dataset = read_dataset({settings.data}, reading, &console);
@@ -88,7 +84,7 @@ Dataset read_two_classes(const Settings& settings, Console& console) {
   return dataset;
 }
 
-void run(const Settings& settings) {
+void run(const TraceSettings& settings) {
   check_usage(settings);
   Output table(settings.output);
   std::optional<Output> page;
@@ -96,7 +92,7 @@ void run(const Settings& settings) {
   if (!settings.html.empty()) page.emplace(settings.html);
   if (!settings.plot.empty()) picture.emplace(settings.plot);
   const TraceOutput output{format_of(settings), [&](std::string_view text) { table.write(text); },
-                           separable_call(settings)};
+                           separable_call({settings.data}, settings.reading)};
 
   Console console;
   const Dataset dataset = read_two_classes(settings, console);
@@ -138,7 +134,7 @@ void run(const Settings& settings) {
 }  // namespace
 
 Command trace_command() {
-  auto settings = std::make_shared<Settings>();
+  auto settings = std::make_shared<TraceSettings>();
   Command command{
       .name = "trace",
       .summary = "Show every update of the textbook's perceptron",
@@ -154,7 +150,7 @@ Command trace_command() {
   TraceOptions& trace = settings->trace;
   command.positional("DATA", settings->data, "A table or LIBSVM file with two classes");
   command.option("form", trace.form, "Keep w, or one weight for each row; primal by default");
-  command.option("order", settings->order, "Order in which rows are visited; restart by default");
+  command.option("order", settings->order, "Order in which rows are taken; restart by default");
   command.option("sequence", trace.sequence, "Update on exactly these rows, counted from 1");
   command.option("permute", trace.permute, "Arrange the rows at random, once, before the run");
   command.option("seed", trace.seed, "Seed of a random order; 0 by default");
@@ -164,10 +160,10 @@ Command trace_command() {
   command.option("max_updates", trace.max_updates,
                  "Stop after this many updates; " + std::to_string(TraceOptions::default_cap) +
                      " if no cap is given");
-  command.option("max_steps", trace.max_steps, "Stop after this many visits or draws");
+  command.option("max_steps", trace.max_steps, "Stop after this many steps, of one row each");
   command.option("bound", trace.bound, "Show Novikoff's bound, and its proof at each update");
   command.option("runs", settings->runs, "Repeat under this many seeds, and sum up the results");
-  command.option("threads", trace.threads, "Most threads to use; 0 means one for each core");
+  command.threads(trace.threads);
 
   command.group = "Output";
   command.output(settings->output,

@@ -1,13 +1,14 @@
-#include <cstdio>
+// `train`: reads the data, trains, measures, and saves the model.
 #include <limits>
 #include <memory>
 #include <utility>
 
-#include "applying.hpp"
 #include "console.hpp"
+#include "paths.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "rosenblatt/plot.hpp"
+#include "rosenblatt/predict.hpp"
 #include "rosenblatt/separability.hpp"
 #include "train_report.hpp"
 
@@ -24,6 +25,11 @@ class CheckpointConsole : public Console {
   }
 };
 
+bool rereadable(Files files, const ReadOptions& reading) {
+  if (reading.labels) files.push_back(*reading.labels);
+  return can_reread(files);
+}
+
 /// One run of `train`, from the files to the outcome.
 class Training {
  public:
@@ -33,18 +39,45 @@ class Training {
   }
 
   Outcome run() {
-    Outcome outcome = settings_.must_stream() ? streamed(Outcome::Mode::streamed) : where_it_fits();
-    if (!settings_.test.empty()) {
-      reading_.weight.reset();
-      outcome.held_out = evaluate(outcome.trained.model, {settings_.test}, reading_, &console_);
-    }
-    return outcome;
+    return settings_.must_stream() ? streamed(Outcome::Mode::streamed) : where_it_fits();
+  }
+
+  Evaluation test(const Model& model) {
+    return evaluate(model, {settings_.test}, test_reading(), &console_);
   }
 
  private:
+  [[nodiscard]] ReadOptions test_reading() const {
+    ReadOptions reading = reading_;
+    reading.weight.reset();
+    reading.labels.reset();
+    if (!settings_.test_labels.empty()) reading.labels = settings_.test_labels;
+    return reading;
+  }
+
+  /// Finds what would fail after the training, once its columns and classes are known.
+  void check_before_training(const Model& untrained) {
+    if (settings_.threshold) check_threshold(*settings_.threshold, untrained.classes.size());
+    // A pipe can be read only once.
+    if (settings_.test.empty() || !rereadable({settings_.test}, test_reading())) return;
+    struct ColumnsFit {};
+    try {
+      read_for_model(untrained, {settings_.test}, test_reading(), LabelUse::require,
+                     [](const Encoded& /*first*/) { throw ColumnsFit{}; });
+    } catch (const ColumnsFit&) {
+      return;
+    }
+  }
+
+  void check_before_training(const Dataset& data) {
+    check_before_training({.classes = data.labels.classes,
+                           .features = column_count(data.features.view()),
+                           .schema = data.schema});
+  }
+
   Outcome where_it_fits() {
     const bool could_stream = can_stream(recipe_.options) && !settings_.holdout &&
-                              !settings_.folds && can_reread(settings_.data);
+                              !settings_.folds && rereadable(settings_.data, reading_);
     // With nothing to fall back on, there is no point in giving up early.
     const std::uint64_t memory = could_stream ? 0 : std::numeric_limits<std::uint64_t>::max();
     Outcome outcome;
@@ -59,8 +92,12 @@ class Training {
   Outcome streamed(Outcome::Mode mode) {
     const std::string& checkpoint = settings_.streaming.checkpoint;
     CheckpointConsole patient;
+    StreamOptions streaming = settings_.streaming;
+    streaming.before_training = [this](const Model& untrained) {
+      check_before_training(untrained);
+    };
     try {
-      Streamed result = train_stream(settings_.data, reading_, recipe_, settings_.streaming,
+      Streamed result = train_stream(settings_.data, reading_, recipe_, streaming,
                                      checkpoint.empty() ? &console_ : &patient);
       return {std::move(result.trained), result.notes, result.notes.rows,
               std::move(result.confusion), mode};
@@ -88,9 +125,9 @@ class Training {
     const Dataset data = std::move(table).encode(split.training);
     Outcome outcome = measured(data, split.training);
     outcome.held_out = {.classes = data.labels.classes};
-    outcome.held_out->confusion.add(outcome.trained.model,
-                                    {data.features.view(), data.labels.ids, {}, split.held_out},
-                                    reading_.threads);
+    outcome.held_out->add(outcome.trained.model,
+                          {data.features.view(), data.labels.ids, {}, split.held_out},
+                          reading_.threads);
     return outcome;
   }
 
@@ -115,9 +152,11 @@ class Training {
   }
 
   Trained fit(const Dataset& data, std::span<const RowIndex> rows) {
+    check_before_training(data);
     try {
       Trained trained = recipe_.train(data, rows, &console_);
       if (trained.report.stop_reason == StopReason::interrupted) throw Interrupted();
+      if (settings_.threshold) set_threshold(trained.model, *settings_.threshold);
       console_.clear();
       return trained;
     } catch (const NotSeparable& error) {
@@ -134,26 +173,20 @@ class Training {
   Console console_;
 };
 
-void run(const TrainSettings& settings) {
-  settings.check();
-  std::optional<Model> earlier;
-  if (!settings.from.empty()) earlier = load_model(settings.from);
-  const Recipe recipe = settings.recipe(earlier ? &*earlier : nullptr);
-  // A path that cannot be used should fail now, not after the training.
-  std::optional<Output> model_file;
-  std::optional<Output> plot_file;
-  if (!settings.output.empty()) model_file.emplace(settings.output);
-  if (!settings.plot.empty()) plot_file.emplace(settings.plot);
-  if (!settings.test.empty()) check_readable(settings.test);
+/// The files that `train` writes. They are opened first, so that a bad path fails before training.
+struct TrainOutputs {
+  std::optional<Output> model;
+  std::optional<Output> plot;
+  std::optional<Output> page;
 
-  const Outcome outcome =
-      naming_the_file(settings.data, [&] { return Training(settings, recipe).run(); });
-  if (model_file) write_model(outcome.trained.model, *model_file);
-  if (plot_file) plot_file->write(to_svg(learning_curve(outcome.trained.report.history)));
-  if (Console().cancelled()) throw Interrupted();
-  if (model_file) model_file->commit();
-  if (plot_file) plot_file->commit();
+  explicit TrainOutputs(const TrainSettings& settings) {
+    if (!settings.output.empty()) model.emplace(settings.output);
+    if (!settings.plot.empty()) plot.emplace(settings.plot);
+    if (!settings.report.empty()) page.emplace(settings.report);
+  }
+};
 
+void print_report(const TrainSettings& settings, const Outcome& outcome) {
   if (settings.output == "-" || settings.plot == "-") {
     write_standard_error(report_text(settings, outcome));
     return;
@@ -165,6 +198,42 @@ void run(const TrainSettings& settings) {
     output.write(report_text(settings, outcome));
   }
   output.commit();
+}
+
+void run(const TrainSettings& settings) {
+  settings.check();
+  std::optional<Model> earlier;
+  if (!settings.from.empty()) earlier = load_model(settings.from);
+  const Recipe recipe = settings.recipe(earlier ? &*earlier : nullptr);
+  TrainOutputs files(settings);
+  for (const std::string& path : {settings.test, settings.test_labels}) {
+    if (!path.empty()) check_readable(path);
+  }
+
+  Training training(settings, recipe);
+  Outcome outcome = naming_the_file(settings.data, [&] { return training.run(); });
+  const Model& model = outcome.trained.model;
+  // The model is saved before anything else can fail.
+  if (files.model) write_model(model, *files.model);
+  if (Console().cancelled()) throw Interrupted();
+  if (files.model) files.model->commit();
+  try {
+    if (!settings.test.empty()) {
+      outcome.held_out = naming_the_file({settings.test}, [&] { return training.test(model); });
+    }
+    if (files.plot) {
+      files.plot->write(to_svg(learning_curve(outcome.trained.report.history)));
+      files.plot->commit();
+    }
+    if (files.page) {
+      files.page->write(report_page(settings, outcome));
+      files.page->commit();
+    }
+  } catch (const Error& error) {
+    if (!files.model || settings.output == "-") throw;
+    throw Error(error.cause() + "; the model is saved in " + settings.output, error.place());
+  }
+  print_report(settings, outcome);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// The report of `train`, as text, JSON and a page.
 #include "train_report.hpp"
 
 #include <fmt/format.h>
@@ -5,7 +6,11 @@
 
 #include <algorithm>
 
+#include "console.hpp"
 #include "model_words.hpp"
+#include "paths.hpp"
+#include "quality.hpp"
+#include "rosenblatt/html_report.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/text.hpp"
 #include "rosenblatt/text_table.hpp"
@@ -13,49 +18,31 @@
 namespace rosenblatt::cli {
 namespace {
 
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char c) {
-    return c >= 0x80 || std::isalnum(c) != 0 ||
-           std::string_view("_-+./,:=").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + '\'';
+/// Only the textbook's perceptron promises to converge, so only its users are told that it did not.
+std::optional<std::string> separable_hint(const TrainSettings& settings, const Trained& trained) {
+  if (trained.report.converged() || trained.model.options.algorithm != Algorithm::plain) return {};
+  return "not converged; to see whether any hyperplane fits: " +
+         separable_call(settings.data, settings.reading);
 }
 
-std::string flag_value(const std::string& text) { return shell_word(text); }
-std::string flag_value(std::uint64_t number) { return std::to_string(number); }
-template <class Enum>
-  requires std::is_enum_v<Enum>
-std::string flag_value(Enum value) {
-  return std::string(name_of(value));
+/// Of the held-out rows if there are any, and else of the training rows.
+std::optional<std::string> warning_for(const Outcome& outcome) {
+  const Model& model = outcome.trained.model;
+  if (!outcome.held_out) return one_class_warning(model, outcome.training, model.classes);
+  return one_class_warning(model, outcome.held_out->confusion, outcome.held_out->classes);
 }
 
-std::string as_flag(const std::string& name, bool set) { return set ? " --" + name : ""; }
-std::string as_flag(const std::string& name, std::optional<bool> set) {
-  return as_flag(set.value_or(true) ? name : "no-" + name, set.has_value());
-}
-std::string as_flag(const std::string& name, const std::vector<std::string>& items) {
-  return items.empty() ? ""
-                       : " --" + name + ' ' + shell_word(fmt::format("{}", fmt::join(items, ",")));
-}
-template <class T>
-std::string as_flag(const std::string& name, const std::optional<T>& value) {
-  return value ? " --" + name + ' ' + flag_value(*value) : "";
+std::vector<std::string> test_remarks(const TrainSettings& settings, const Outcome& outcome) {
+  if (!outcome.held_out) return {};
+  std::vector<std::string> lines = spelt(outcome.held_out->remarks);
+  for (std::string& line : lines) line.insert(0, settings.test + ": ");
+  return lines;
 }
 
-/// Names the `separable` command that reads the same data in the same way.
-std::string separable_hint(const TrainSettings& settings) {
-  std::string call = "not converged; to see whether any hyperplane fits: rosenblatt separable";
-  for (const std::string& file : settings.data) call += ' ' + shell_word(file);
-  const auto add = [&](std::string name, const auto& member, const char* /*help*/) {
-    std::ranges::replace(name, '_', '-');
-    call += as_flag(name, member);
-  };
-  for_each_column_option(settings.reading, add);
-  for_each_format_option(settings.reading, add);
-  return call;
+std::vector<std::string> all_remarks(const TrainSettings& settings, const Outcome& outcome) {
+  std::vector<std::string> lines = spelt(remarks(outcome.notes));
+  for (std::string& line : test_remarks(settings, outcome)) lines.push_back(std::move(line));
+  return lines;
 }
 
 std::string why_stopped(const Trained& trained) {
@@ -64,21 +51,21 @@ std::string why_stopped(const Trained& trained) {
     return "the widest margin was found";
   switch (report.stop_reason) {
     case StopReason::converged:
-      return "a whole pass needed no update";
+      return "a whole epoch needed no update";
     case StopReason::plateau:
       return trained.model.options.tol ? "the loss no longer fell"
-                                       : "further passes no longer needed fewer updates";
+                                       : "further epochs no longer needed fewer updates";
     case StopReason::cycle:
       return "the last " + counted(report.cycle_updates, "update") +
              " led back to the same weights";
     case StopReason::validation:
       return "the accuracy on the validation rows no longer rose";
     case StopReason::max_epochs:
-      return "the limit on passes was reached";
+      return "the limit on epochs was reached";
     case StopReason::max_updates:
       return "the limit on updates was reached";
     case StopReason::max_steps:
-      return "the limit on visits was reached";
+      return "the limit on steps was reached";
     case StopReason::interrupted:
       break;
   }
@@ -100,9 +87,8 @@ std::string training_line(const Outcome& outcome) {
   const auto& [model, report] = outcome.trained;
   std::string line = describe_algorithm(model);
   if (model.options.algorithm != Algorithm::max_margin) {
-    line += ": " + counted(report.epochs, "pass", "passes") + ", " +
-            counted(report.updates, "update") + ", order " +
-            std::string(name_of(model.options.order));
+    line += ": " + counted(report.epochs, "epoch") + ", " + counted(report.updates, "update") +
+            ", order " + std::string(name_of(model.options.order));
   }
   return line;
 }
@@ -133,7 +119,8 @@ void add_accuracies(TextTable& table, const TrainSettings& settings, const Outco
     rows += fmt::format(" in {} folds ({} to {})", *settings.folds, percent(worst), percent(best));
   }
   table.add({"", accuracy_line(held_out.confusion, rows, held_out.classes)});
-  for (const std::string& remark : held_out.remarks) table.add({"", settings.test + ": " + remark});
+  for (const std::string& line : quality_lines(held_out)) table.add({"", line});
+  for (const std::string& remark : test_remarks(settings, outcome)) table.add({"", remark});
 }
 
 }  // namespace
@@ -141,12 +128,12 @@ void add_accuracies(TextTable& table, const TrainSettings& settings, const Outco
 std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
   const auto& [model, report] = outcome.trained;
   TextTable table;
-  Files sources = settings.data;
-  std::ranges::replace(sources, std::string("-"), std::string("standard input"));
+  if (const auto warning = warning_for(outcome)) table.add({"Warning", *warning});
   table.add({"Data", counted(outcome.notes.rows, "row") + " and " +
-                         counted(model.features, "feature") + " from " + listed(sources, 3)});
+                         counted(model.features, "feature") + " from " +
+                         file_names(settings.data)});
   table.add({"", summary(outcome.notes)});
-  for (const std::string& remark : remarks(outcome.notes)) table.add({"", remark});
+  for (const std::string& remark : spelt(remarks(outcome.notes))) table.add({"", remark});
   if (outcome.mode == Outcome::Mode::streamed) table.add({"", "streamed"});
   if (outcome.mode == Outcome::Mode::too_large_for_memory) {
     table.add({"", "streamed, because the data is too large for memory"});
@@ -157,15 +144,16 @@ std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
   if (settings.streaming.resume) table.add({"", "resumed from " + settings.streaming.checkpoint});
   table.add(
       {"Stopped", std::string(name_of(report.stop_reason)) + ": " + why_stopped(outcome.trained)});
-  if (!report.converged()) {
-    table.add({"", separable_hint(settings)});
-  }
+  if (const auto hint = separable_hint(settings, outcome.trained)) table.add({"", *hint});
   add_accuracies(table, settings, outcome);
   table.add({"Model", describe_rule(model)});
+  if (model.threshold) table.add({"", describe_threshold(model)});
   if (settings.output.empty()) table.add({"", "not saved; -o FILE saves it"});
   if (!settings.output.empty() && settings.output != "-")
     table.add({"", "saved to " + settings.output});
-  return table.take_text();
+  if (!settings.report.empty()) table.add({"Report", "saved to " + settings.report});
+  const std::string thresholds = outcome.held_out ? threshold_table(model, *outcome.held_out) : "";
+  return table.take_text() + (thresholds.empty() ? "" : '\n' + thresholds);
 }
 
 void write_report_json(const TrainSettings& settings, const Outcome& outcome, Output& output) {
@@ -182,19 +170,31 @@ void write_report_json(const TrainSettings& settings, const Outcome& outcome, Ou
   json.member("train_accuracy", outcome.training.accuracy());
   json.member("train_accuracy_rows", outcome.training.rows());
   json.member("baseline", outcome.training.baseline());
-  std::vector<std::string> notes = remarks(outcome.notes);
+  if (model.threshold) json.member("threshold", model.threshold);
+  std::vector<std::string> notes = all_remarks(settings, outcome);
+  if (const auto warning = warning_for(outcome)) notes.insert(notes.begin(), *warning);
   if (outcome.held_out) {
     const std::string kind = settings.folds ? "cv" : settings.holdout ? "holdout" : "test";
     const Confusion& confusion = outcome.held_out->confusion;
     json.member(kind + "_accuracy", confusion.accuracy()).member(kind + "_rows", confusion.rows());
     json.member(kind + "_baseline", confusion.baseline());
     if (settings.folds) json.member("fold_accuracies", outcome.fold_accuracies);
-    for (const std::string& remark : outcome.held_out->remarks)
-      notes.push_back(settings.test + ": " + remark);
+    write_quality(json, kind + '_', model, *outcome.held_out);
   }
-  if (!report.converged()) notes.push_back(separable_hint(settings));
+  if (const auto hint = separable_hint(settings, outcome.trained)) notes.push_back(*hint);
   json.member("streamed", outcome.mode != Outcome::Mode::in_memory);
   json.member("input", summary(outcome.notes)).member("notes", notes).end_object().finish();
+}
+
+std::string report_page(const TrainSettings& settings, const Outcome& outcome) {
+  const Evaluation& held_out = outcome.held_out.value();
+  const std::string tested_on = !settings.test.empty() ? "of " + file_names({settings.test})
+                                : settings.folds
+                                    ? fmt::format("of {}, by {}-fold cross-validation",
+                                                  file_names(settings.data), *settings.folds)
+                                    : "held out of " + file_names(settings.data);
+  const std::vector<std::string> lines = all_remarks(settings, outcome);
+  return html_report(outcome.trained.model, held_out, {tested_on, held_out.classes, lines});
 }
 
 }  // namespace rosenblatt::cli

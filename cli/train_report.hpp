@@ -1,3 +1,4 @@
+// What `train` reports.
 #pragma once
 
 #include <cstdint>
@@ -28,5 +29,7 @@ struct Outcome {
 
 [[nodiscard]] std::string report_text(const TrainSettings& settings, const Outcome& outcome);
 void write_report_json(const TrainSettings& settings, const Outcome& outcome, Output& output);
+/// HTML. The outcome must have held-out rows.
+[[nodiscard]] std::string report_page(const TrainSettings& settings, const Outcome& outcome);
 
 }  // namespace rosenblatt::cli

@@ -1,8 +1,11 @@
+// Declares and checks the arguments of `train`, and makes the library's recipe from them.
 #include "train_settings.hpp"
 
-#include "applying.hpp"
-#include "reading_flags.hpp"
+#include "paths.hpp"
+#include "quality.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/model_file.hpp"
+#include "rosenblatt/predict.hpp"
 
 namespace rosenblatt::cli {
 namespace {
@@ -22,15 +25,22 @@ Options continued(Options options) {
 }  // namespace
 
 void TrainSettings::add_to(Command& command) {
-  command.positional("DATA", data, "Tables or LIBSVM files, which act as one; - is standard input");
+  command.positional("DATA", data, data_help);
   command.output(output, "Save the model; without this, there is only the report")
       .shown_as("MODEL");
   command.option("algorithm", algorithm, "What to train; averaged by default");
+  command
+      .option("threshold", threshold,
+              "Of two classes, predict the positive one from this probability up; it is saved")
+      .shown_as("P");
+  command.option("report", report, report_help).shown_as("FILE");
   command.option("plot", plot, "Draw the learning curve as SVG").shown_as("FILE");
   command.json(json);
 
   command.group = "Held-out accuracy (one of these)";
   command.option("test", test, "Measure on another file").shown_as("FILE");
+  command.option("test_labels", test_labels, "With --test, the labels that its rows lack")
+      .shown_as("FILE");
   command
       .option("holdout", holdout,
               "Keep this share of each class out of training, and measure on it")
@@ -40,22 +50,26 @@ void TrainSettings::add_to(Command& command) {
 
   add_reading_flags(command, reading);
 
+  // The members only tell each flag's type; `training` keeps what is given.
+  Options types;
+  const auto add = training.adder(command);
   command.group = "Training";
-  training.add_to(command, {"order", "seed", "eta", "intercept", "margin", "average", "scale",
-                            "multiclass", "balanced", "penalty", "alpha", "l1_ratio", "threads"});
+  for_each_general_option(types, add);
   command
       .option("class_weight", class_weights, "Weigh the updates on these classes; others weigh 1")
       .shown_as("CLASS=X,...");
+  command.option("from", from, "Go on from this model, with its columns, classes and options")
+      .shown_as("MODEL");
+  for_each_resource_option(types, add);
+  command.group = "The update rule";
+  for_each_update_option(types, add);
   command.option("init_w", initial_weights,
                  "Initial weights; for several classes, one class after another");
   command.option("init_b", initial_bias, "Initial bias, or one for each of several classes");
-  command.option("from", from, "Go on from this model, with its columns, classes and options")
-      .shown_as("MODEL");
   command.group = "Stopping";
-  training.add_to(command, {"epochs", "max_epochs", "max_updates", "max_steps", "tol", "patience",
-                            "validation"});
+  for_each_stopping_option(types, add);
   command.group = "Kernel perceptron";
-  training.add_to(command, {"kernel", "gamma", "degree", "coef0", "cache_mb"});
+  for_each_kernel_option(types, add);
 
   command.group = "Streaming";
   command.option("stream", stream, "Train in memory that does not grow with the rows");
@@ -70,6 +84,7 @@ void TrainSettings::add_to(Command& command) {
 void TrainSettings::check() const {
   require(int{!test.empty()} + int{holdout.has_value()} + int{folds.has_value()} <= 1,
           "choose one of --test, --holdout and --cv");
+  require(test_labels.empty() || !test.empty(), "--test-labels needs --test FILE");
   require(!holdout || (*holdout > 0 && *holdout < 1),
           "--holdout takes a share between 0 and 1, such as 0.2");
   require(!folds || *folds >= 2, "--cv takes 2 or more folds");
@@ -78,22 +93,28 @@ void TrainSettings::check() const {
   require(!streaming.resume || !streaming.checkpoint.empty(), "--resume needs --checkpoint FILE");
   require(int{output == "-"} + int{plot == "-"} + int{json} <= 1,
           "only one of -o -, --plot - and --json can have standard output");
-  require(from.empty() || (!reading.positive && reading.ignore.empty() &&
-                           reading.categorical.empty() && reading.numeric.empty()),
-          "with --from the model settles what the columns are for, so leave out --positive, "
-          "--ignore, --categorical and --numeric");
+  require(report != "-", "--report needs a file, not standard output");
+  if (threshold) check_threshold(*threshold);
+  for_each_schema_option(reading, [&]<class T>(const char* name, const T& value, const char*) {
+    require(from.empty() || value == T{},
+            "with --from the model settles what the columns are for, so leave out " +
+                option_name(name));
+  });
   require(
       plot.empty() || algorithm != Algorithm::max_margin,
-      "max-margin makes no passes, so it has no learning curve; 'rosenblatt plot' draws its model");
-  for (const char* name : {"kernel", "gamma", "degree", "coef0"}) {
+      "max-margin runs no epochs, so it has no learning curve; 'rosenblatt plot' draws its model");
+  const Options names;
+  for_each_kernel_option(names, [&](const char* name, const auto& /*value*/, const char*) {
     require(!training.given(name) || algorithm == Algorithm::kernel,
-            std::string("--") + name + " needs --algorithm kernel");
-  }
+            option_name(name) + " needs --algorithm kernel");
+  });
   Files inputs = data;
-  inputs.insert(inputs.end(), {test, from});
-  check_paths({output, plot, streaming.checkpoint, output == "-" || plot == "-" ? "" : "-"},
-              inputs);
-  check_picture_name(plot);
+  inputs.insert(inputs.end(), {test, test_labels, from});
+  check_paths({output, plot, report, streaming.checkpoint, output == "-" || plot == "-" ? "" : "-"},
+              inputs, reading);
+  check_model_path(output);
+  check_picture_path(plot);
+  check_page_path(report);
 }
 
 Recipe TrainSettings::recipe(const Model* earlier) const {
@@ -115,6 +136,9 @@ Recipe TrainSettings::recipe(const Model* earlier) const {
   if (!initial_weights.empty() || !initial_bias.empty())
     made.start = {initial_weights, initial_bias};
   made.check();
+  require(
+      report.empty() || !test.empty() || holdout || folds,
+      "--report needs rows that the model has not seen; add --cv 5, --holdout 0.2 or --test FILE");
   require(made.options.penalty != Penalty::none ||
               !(training.given("alpha") || training.given("l1_ratio")),
           "--alpha and --l1-ratio have no effect without --penalty");

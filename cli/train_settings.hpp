@@ -1,3 +1,4 @@
+// The command line of `train`.
 #pragma once
 
 #include <cstdint>
@@ -6,17 +7,17 @@
 #include <vector>
 
 #include "command.hpp"
+#include "library_flags.hpp"
 #include "rosenblatt/recipe.hpp"
 #include "rosenblatt/stream.hpp"
-#include "training_flags.hpp"
 
 namespace rosenblatt::cli {
 
-/// The command line of `train`.
 struct TrainSettings {
   Files data;
   std::string output;
   std::string plot;
+  std::string report;
   bool json = false;
 
   std::optional<Algorithm> algorithm;
@@ -25,8 +26,10 @@ struct TrainSettings {
   std::vector<double> initial_weights;
   std::vector<double> initial_bias;
   std::string from;
+  std::optional<double> threshold;
 
   std::string test;
+  std::string test_labels;
   std::optional<double> holdout;
   std::optional<std::uint64_t> folds;
 

@@ -1,3 +1,4 @@
+// Applies a linear rule to data that is kept column by column.
 #pragma once
 
 #include <cstddef>

@@ -27,7 +27,9 @@ inline constexpr std::size_t model_nesting = 16;
 
 /// Writes the same text in pieces. It does not commit.
 void write_model(const Model& model, Output& output);
-/// The file appears whole or not at all. `-` is standard output.
+/// Throws OptionError if `path` holds anything but a model, which saving there would destroy.
+void check_model_path(const std::string& path);
+/// The file appears whole or not at all, and replaces only a model. `-` is standard output.
 void save_model(const Model& model, const std::string& path);
 /// `-` is standard input.
 [[nodiscard]] Model load_model(const std::string& path);

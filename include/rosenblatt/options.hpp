@@ -1,3 +1,4 @@
+// The training options: their defaults, names and help.
 #pragma once
 
 #include <algorithm>
@@ -100,40 +101,77 @@ struct Options {
   bool operator==(const Options&) const = default;
 };
 
-/// Calls `visit(name, member, help)` for each option that takes one value. The command line, the
-/// model file and Python all take their options from this list. `algorithm` is not in it, because
-/// it chooses the defaults of the rest.
+// Each option that takes one value is declared once, in one of the groups below, which calls
+// `visit(name, member, help)` for it. The command line, its help, the model file and Python all
+// take their options from there. `algorithm` is in none, because it chooses the others' defaults.
+
+/// What bears on the result of any training.
 template <class MaybeConstOptions, class Visit>
-void for_each_option(MaybeConstOptions& o, Visit visit) {
-  visit("order", o.order, "Order in which rows are visited");
+void for_each_general_option(MaybeConstOptions& o, Visit visit) {
   visit("seed", o.seed, "Seed of the shuffle and of any split");
+  visit("balanced", o.balanced, "Weigh each class by the inverse of its frequency");
+}
+
+template <class MaybeConstOptions, class Visit>
+void for_each_update_option(MaybeConstOptions& o, Visit visit) {
+  visit("order", o.order, "Order in which rows are taken");
   visit("eta", o.eta, "Learning rate");
   visit("intercept", o.intercept, "Learn the bias b");
   visit("intercept_rate", o.intercept_rate, "The bias learns at eta times this");
   visit("margin", o.margin,
         "Update where y*score is at most this; unset, it is eta times the rows' mean |x|^2 + 1");
-  visit("average", o.average, "Use the mean of the weights over all visits, not the last ones");
+  visit("average", o.average, "Use the mean of the weights over all steps, not the last ones");
   visit("scale", o.scale, "Bring the features to a common scale while training");
   visit("multiclass", o.multiclass, "Each class against the rest, or all classes jointly");
-  visit("balanced", o.balanced, "Weigh each class by the inverse of its frequency");
-  visit("penalty", o.penalty, "Shrink the weights at every visit");
+  visit("penalty", o.penalty, "Shrink the weights at every step");
   visit("alpha", o.alpha, "Strength of the penalty");
   visit("l1_ratio", o.l1_ratio, "Share of L1 in the elastic net");
-  visit("epochs", o.epochs, "Make this many passes, fewer only on convergence");
-  visit("max_epochs", o.max_epochs, "Keep the stopping rules, but make at most this many passes");
+}
+
+/// A step looks at one row, and an epoch at every row once.
+template <class MaybeConstOptions, class Visit>
+void for_each_stopping_option(MaybeConstOptions& o, Visit visit) {
+  visit("epochs", o.epochs, "Run this many epochs, fewer only on convergence");
+  visit("max_epochs", o.max_epochs, "Keep the stopping rules, but run at most this many epochs");
   visit("max_updates", o.max_updates, "Stop after this many updates");
-  visit("max_steps", o.max_steps, "Stop after this many visits");
+  visit("max_steps", o.max_steps, "Stop after this many steps, of one row each");
   visit("tol", o.tol, "Stop when the mean loss no longer falls by this much");
-  visit("patience", o.patience, "Passes in a row without progress that end a run");
+  visit("patience", o.patience, "Epochs in a row without progress that end a run");
   visit("validation", o.validation,
         "Set this share of the rows aside, and stop when their accuracy no longer rises");
+}
+
+template <class MaybeConstOptions, class Visit>
+void for_each_kernel_option(MaybeConstOptions& o, Visit visit) {
   visit("kernel", o.kernel, "Kernel of the dual form");
   visit("gamma", o.gamma,
         "Factor of the poly and rbf kernels; unset, it follows the data's spread");
   visit("degree", o.degree, "Degree of the poly kernel");
   visit("coef0", o.coef0, "Constant term of the poly kernel");
+}
+
+inline constexpr const char* threads_help = "Most threads to use; 0 means one for each core";
+
+/// These never change a result.
+template <class MaybeConstOptions, class Visit>
+void for_each_resource_option(MaybeConstOptions& o, Visit visit) {
   visit("cache_mb", o.cache_mb, "Megabytes of kernel rows to keep");
-  visit("threads", o.threads, "Most threads to use; 0 means one for each core");
+  visit("threads", o.threads, threads_help);
+}
+
+/// Those that can change a result, which a model therefore records.
+template <class MaybeConstOptions, class Visit>
+void for_each_recorded_option(MaybeConstOptions& o, Visit visit) {
+  for_each_general_option(o, visit);
+  for_each_update_option(o, visit);
+  for_each_stopping_option(o, visit);
+  for_each_kernel_option(o, visit);
+}
+
+template <class MaybeConstOptions, class Visit>
+void for_each_option(MaybeConstOptions& o, Visit visit) {
+  for_each_recorded_option(o, visit);
+  for_each_resource_option(o, visit);
 }
 
 }  // namespace rosenblatt

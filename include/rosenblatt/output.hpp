@@ -1,6 +1,7 @@
 // Output files that appear whole or not at all, and checks on paths.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -65,5 +66,11 @@ void check_readable(const std::string& path);
 /// Throws OptionError if an output is the same file as an input or as another output, under any
 /// name. Empty paths are skipped; `-` is standard input or output.
 void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs);
+
+/// Throws OptionError if writing to `path` would replace a file of another kind, as a shell makes
+/// `-o day*.csv` replace day1.csv. `is_that_kind` gets the first megabyte of a file that is there
+/// and not empty. `kind` is such as "a model".
+void check_replaces(const std::string& path, std::string_view kind,
+                    const std::function<bool(std::string_view start)>& is_that_kind);
 
 }  // namespace rosenblatt

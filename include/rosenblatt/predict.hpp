@@ -55,7 +55,9 @@ void apply(const Model& model, const DataView& data, Outputs out, unsigned threa
 /// One for each row and class, row by row. Throws OptionError for a model without a calibration.
 [[nodiscard]] std::vector<double> probabilities(const Model& model, const DataView& data,
                                                 unsigned threads = 0);
-/// The same from scores that are at hand. For two classes, `out` is twice as long as `scores`.
+/// Only that check.
+void check_probabilities(const Model& model);
+/// Probabilities from scores that are at hand. For two classes, `out` is twice as long as `scores`.
 void to_probabilities(const Calibration& calibration, std::span<const double> scores,
                       std::span<double> out);
 

@@ -1,3 +1,4 @@
+// The options for reading a file: their names and help.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ std::span<const std::string_view> names(Format);
 std::span<const std::string_view> names(Decimal);
 
 /// How to read a file. What is unset is worked out from its first rows. Columns are given by name
-/// or by number, counted from 1. The two functions below describe each member.
+/// or by number, counted from 1. The functions below describe each member.
 struct ReadOptions {
   std::optional<std::string> label;
   std::optional<std::string> labels;
@@ -43,26 +44,41 @@ struct ReadOptions {
   std::size_t chunk_bytes = std::size_t{256} << 10U;
 };
 
-/// Calls `visit(name, member, help)` for each option that says what the columns are for.
-/// Where a model is applied, its schema settles these, and only the first three are heeded.
+// Each option is declared once, in a group that calls `visit(name, member, help)` for it. The help
+// of one that takes text begins with a noun, which the command's help shows for its value.
+
+/// Where the labels are. These serve a model that is applied, too.
 template <class MaybeConstReadOptions, class Visit>
-void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
-  visit("label", o.label, "Column of the labels, by name or number; the last one by default");
+void for_each_label_option(MaybeConstReadOptions& o, Visit visit) {
+  visit("label", o.label,
+        "Column of the labels, by name or number; by default the last one, or the model's");
   visit("labels", o.labels, "File of the labels, one for each row, if the data has none");
-  visit("weight", o.weight, "Column that says how much each row counts");
-  visit("positive", o.positive, "Make this class the positive one, against all others");
+}
+
+/// What the columns become. Where a model is applied, its schema settles these.
+template <class MaybeConstReadOptions, class Visit>
+void for_each_schema_option(MaybeConstReadOptions& o, Visit visit) {
+  visit("positive", o.positive, "Class to make the positive one, against all others");
   visit("ignore", o.ignore, "Columns to leave out, by name, by number or as a range such as 3-7");
   visit("categorical", o.categorical, "Columns to read as categories, whatever they hold");
   visit("numeric", o.numeric, "Columns to read as numbers, and never to leave out");
 }
 
-/// The same for each option that says how a file is written. They serve every command that reads.
+/// What the columns are for.
+template <class MaybeConstReadOptions, class Visit>
+void for_each_column_option(MaybeConstReadOptions& o, Visit visit) {
+  for_each_label_option(o, visit);
+  visit("weight", o.weight, "Column that says how much each row counts");
+  for_each_schema_option(o, visit);
+}
+
+/// How a file is written. These serve every command that reads.
 template <class MaybeConstReadOptions, class Visit>
 void for_each_format_option(MaybeConstReadOptions& o, Visit visit) {
   visit("encoding", o.encoding, "Encoding of the text, such as gbk or cp1252; UTF-8 by default");
   visit("input_format", o.input_format, "Whether the input is a table or a LIBSVM file");
   visit("sheet", o.sheet, "Sheet of a workbook, by name; the first one by default");
-  visit("separator", o.separator, "What separates cells: one character, 'tab' or 'space'");
+  visit("separator", o.separator, "Character between the cells, or 'tab' or 'space'");
   visit("header", o.header, "Whether the first row names the columns");
   visit("decimal", o.decimal, "The decimal mark; the other mark may then group thousands");
   visit("skip_lines", o.skip_lines, "Lines above the table, such as a title");

@@ -20,6 +20,9 @@ struct StreamOptions {
   double checkpoint_seconds = 1;
   /// About this much of the data is trained on, and shuffled, at a time.
   std::size_t segment_bytes = std::size_t{16} << 20U;
+  /// Gets a model with only its schema, classes and features, once the input has settled them, so
+  /// that it can throw before the long work. A single epoch, which ends with the input, skips it.
+  std::function<void(const Model&)> before_training;
 };
 
 struct Streamed {

@@ -1,3 +1,4 @@
+// The options' names, defaults and ranges.
 #include "rosenblatt/options.hpp"
 
 #include <fmt/format.h>

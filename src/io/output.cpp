@@ -11,6 +11,7 @@
 #include <climits>
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 #include <optional>
 #include <utility>
 
@@ -223,6 +224,21 @@ void write_standard_error(std::string_view text) {
 
 void check_readable(const std::string& path) {
   if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error("cannot open", path);
+}
+
+void check_replaces(const std::string& path, std::string_view kind,
+                    const std::function<bool(std::string_view start)>& is_that_kind) {
+  struct stat status{};
+  if (path == "-" || names_a_descriptor(follow_links(path)) || stat(path.c_str(), &status) != 0 ||
+      !S_ISREG(status.st_mode) || status.st_size == 0) {
+    return;
+  }
+  std::string start(static_cast<std::size_t>(std::min<off_t>(status.st_size, 1 << 20)), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (is_that_kind(start)) return;
+  throw OptionError("this file is not " + std::string(kind) +
+                        ", and would be overwritten; choose another path, or delete it first",
+                    {path});
 }
 
 void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs) {

@@ -13,9 +13,8 @@ namespace {
 
 void write_options(JsonWriter& json, const Options& options) {
   json.key("options").begin_object();
-  for_each_option(options, [&](std::string_view name, const auto& member, const char* /*help*/) {
-    if (name != "threads" && name != "cache_mb") json.member(name, member);
-  });
+  for_each_recorded_option(options, [&](std::string_view name, const auto& member,
+                                        const char* /*help*/) { json.member(name, member); });
   json.member("class_weights", options.class_weights).end_object();
 }
 
@@ -177,7 +176,18 @@ std::string model_to_text(const Model& model) { return write_document(model, nul
 
 void write_model(const Model& model, Output& output) { write_document(model, &output); }
 
+void check_model_path(const std::string& path) {
+  check_replaces(path, "a model", [](std::string_view start) {
+    // The keys may have been sorted or indented since, so this does not go by their place.
+    std::string packed(start);
+    std::erase_if(packed, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+    return packed.find(R"("format":"rosenblatt")") != std::string::npos &&
+           (packed.starts_with('{') || packed.starts_with("\xEF\xBB\xBF{"));
+  });
+}
+
 void save_model(const Model& model, const std::string& path) {
+  check_model_path(path);
   Output output(path);
   write_model(model, output);
   output.commit();

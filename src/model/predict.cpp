@@ -41,13 +41,6 @@ void apply_linear(const LinearView& rule, const DataView& data, Outputs out, uns
   if (row_count(data) > 0) run(linear_scorer(rule, data), data, out, threads, decision);
 }
 
-void require_calibration(const Model& model) {
-  if (model.calibration) return;
-  throw OptionError(fmt::format("this {} model has scores but no probabilities; train one with {}",
-                                name_of(model.options.algorithm),
-                                option_with("algorithm", "auto")));
-}
-
 }  // namespace
 
 void apply(const LinearView& rule, const DataView& data, Outputs out, unsigned threads) {
@@ -71,7 +64,7 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
 
 void apply(const Model& model, const DataView& data, Outputs out, unsigned threads) {
   check_width(data, model.features);
-  if (!out.probabilities.empty()) require_calibration(model);
+  if (!out.probabilities.empty()) check_probabilities(model);
   apply(model.rule, data, out, threads,
         {model.calibration ? &*model.calibration : nullptr, model.threshold});
 }
@@ -89,15 +82,22 @@ std::vector<double> scores(const Model& model, const DataView& data, unsigned th
 }
 
 std::vector<double> probabilities(const Model& model, const DataView& data, unsigned threads) {
-  require_calibration(model);
+  check_probabilities(model);
   std::vector<double> values(row_count(data) * model.classes.size());
   apply(model, data, {.probabilities = values}, threads);
   return values;
 }
 
+void check_probabilities(const Model& model) {
+  if (model.calibration) return;
+  throw OptionError(fmt::format("this {} model has scores but no probabilities; train one with {}",
+                                name_of(model.options.algorithm),
+                                option_with("algorithm", "auto")));
+}
+
 void set_threshold(Model& model, double probability) {
   check_threshold(probability, model.classes.size());
-  require_calibration(model);
+  check_probabilities(model);
   model.threshold = probability;
 }
 

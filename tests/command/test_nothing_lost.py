@@ -69,7 +69,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_keeps_the_model(
     )
     os.close(terminal)
     try:
-        assert b"pass" in os.read(screen, 100)
+        assert b"epoch" in os.read(screen, 100)
     finally:
         process.send_signal(signal.SIGINT)
         process.communicate(timeout=60)
@@ -106,7 +106,7 @@ def test_an_output_is_never_an_input(rosenblatt, book, tmp_path):
 
 
 def test_links_and_permissions_are_kept(rosenblatt, book, tmp_path):
-    (tmp_path / "real").write_text("earlier")
+    rosenblatt("train", book, "--algorithm", "plain", "-o", "real")
     (tmp_path / "real").chmod(0o640)
     (tmp_path / "link").symlink_to("real")
     rosenblatt("train", book, "-o", "link")

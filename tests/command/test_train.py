@@ -157,11 +157,11 @@ def test_max_margin_names_its_witness_from_one(rosenblatt):
 @pytest.mark.parametrize("stream", [[], ["--stream"]])
 def test_bad_data_is_named_and_leaves_the_model_alone(rosenblatt, tmp_path, text, words, stream):
     (tmp_path / "bad.csv").write_text(text)
-    (tmp_path / "m.json").write_text("earlier")
+    (tmp_path / "m.json").write_text('{"format": "rosenblatt"}')
     message = rosenblatt.error("train", "bad.csv", *PLAIN, *stream, "-o", "m.json")
     for word in ["bad.csv", *words]:
         assert word in message
-    assert (tmp_path / "m.json").read_text() == "earlier"
+    assert (tmp_path / "m.json").read_text() == '{"format": "rosenblatt"}'
 
 
 def test_every_shared_data_set_trains(rosenblatt, shared_data):

@@ -126,6 +126,11 @@ class CachedRun {
     auto spool = std::make_unique<Spool>(files, reading, recipe_.from, listener, &observer_);
     contents_ = spool->contents();
     checkpoint_.end_data(contents_);
+    if (stream_.before_training) {
+      stream_.before_training({.classes = contents_.classes,
+                               .features = contents_.notes.features,
+                               .schema = contents_.schema});
+    }
     std::optional<Statistics> statistics;
     if (spool->scan()) {
       trainer_ = early_pass.finish(*spool->scan());

@@ -9,7 +9,7 @@
 namespace rosenblatt::cli {
 namespace {
 
-std::string spellings(const Argument& argument) {
+std::string parser_names(const Argument& argument) {
   if (argument.kind == Argument::Kind::positional) return argument.name;
   std::string text = "--" + argument.name;
   if (argument.letter != 0) text += std::string(",-") + argument.letter;
@@ -19,7 +19,7 @@ std::string spellings(const Argument& argument) {
 
 void declare(CLI::App& app, const Argument& argument) {
   if (argument.kind == Argument::Kind::flag) {
-    app.add_flag_function(spellings(argument), [&argument](std::int64_t balance) {
+    app.add_flag_function(parser_names(argument), [&argument](std::int64_t balance) {
       argument.take(balance > 0 ? "true" : "false");
     });
     return;
@@ -33,7 +33,8 @@ void declare(CLI::App& app, const Argument& argument) {
     }
     return true;
   };
-  CLI::Option* option = app.add_option(spellings(argument), take_all)->required(argument.required);
+  CLI::Option* option =
+      app.add_option(parser_names(argument), take_all)->required(argument.required);
   if (argument.kind != Argument::Kind::positional) {
     option->multi_option_policy(argument.repeated ? CLI::MultiOptionPolicy::TakeAll
                                                   : CLI::MultiOptionPolicy::TakeLast);

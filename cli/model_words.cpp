@@ -22,6 +22,12 @@ std::string describe(const LinearRule& rule) {
          counted(rule.weights.size() - zeros, "non-zero weight");
 }
 
+std::string describe(const SparseRule& rule) {
+  const auto zeros = static_cast<std::size_t>(std::ranges::count(rule.weights(), 0.0));
+  return counted(rule.bias.size(), "hyperplane") + " with " +
+         counted(rule.weights().size() - zeros, "non-zero weight");
+}
+
 std::string describe(const KernelRule& rule) {
   return counted(rule.support_rows.size(), "support row");
 }

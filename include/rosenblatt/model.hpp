@@ -12,6 +12,7 @@
 #include "rosenblatt/labels.hpp"
 #include "rosenblatt/options.hpp"
 #include "rosenblatt/schema.hpp"
+#include "rosenblatt/sparse_rule.hpp"
 
 namespace rosenblatt {
 
@@ -74,7 +75,7 @@ struct VotedRule {
   std::vector<std::vector<Vote>> votes;
 };
 
-using Rule = std::variant<LinearRule, KernelRule, VotedRule>;
+using Rule = std::variant<LinearRule, KernelRule, VotedRule, SparseRule>;
 
 /// What `max-margin` knows about one of its hyperplanes.
 struct WidestMargin {

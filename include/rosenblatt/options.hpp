@@ -55,6 +55,23 @@ template <class Enum>
   return static_cast<Enum>(choose(option, name, names(Enum{})));
 }
 
+/// Neighbouring features that stand for one thing.
+struct FeatureGroup {
+  enum class Kind : std::uint8_t {
+    number,
+    /// At most one of them is not 0.
+    category,
+    /// The terms of a text. No unit tests them.
+    text
+  };
+
+  Kind kind = Kind::number;
+  std::uint32_t first = 0;
+  std::uint32_t count = 1;
+
+  bool operator==(const FeatureGroup&) const = default;
+};
+
 /// How to train. `for_each_option` below describes each member. The initial values are those of
 /// the averaged perceptron; start from `Options::defaults` for another algorithm.
 struct Options {
@@ -72,6 +89,8 @@ struct Options {
   bool balanced = false;
   /// One for each class, or none.
   std::vector<double> class_weights;
+  /// The features that are not plain numbers, rising. A Recipe takes them from the schema.
+  std::vector<FeatureGroup> feature_groups;
 
   Penalty penalty = Penalty::none;
   double alpha = 1e-4;

@@ -40,7 +40,7 @@ std::vector<std::string> column_names(const Model& model) {
 bool can_explain(const Model& model) {
   if (const auto* dual = std::get_if<KernelRule>(&model.rule))
     return dual->kernel == Kernel::linear;
-  return std::holds_alternative<LinearRule>(model.rule);
+  return !std::holds_alternative<VotedRule>(model.rule);
 }
 
 std::vector<std::size_t> column_starts(const Model& model) {

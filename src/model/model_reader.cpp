@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 
 #include "base/buffer.hpp"
@@ -31,6 +32,26 @@ class RuleReader {
     LinearRule linear{.bias = numbers(rule["bias"], hyperplanes_)};
     linear.weights = dense(rule["weights"].items(hyperplanes_), features_);
     return linear;
+  }
+
+  [[nodiscard]] SparseRule sparse(const JsonField& rule) const {
+    const auto counts = whole<std::uint32_t>(rule["counts"], hyperplanes_ + 1);
+    rule["counts"].require(counts.size() == features_, "should have a number for each feature");
+    const auto hyperplanes = whole<std::uint32_t>(rule["hyperplanes"], hyperplanes_);
+    rule["counts"].require(
+        std::reduce(counts.begin(), counts.end(), std::size_t{0}) == hyperplanes.size(),
+        "should add up to the length of 'hyperplanes'");
+    const auto& weights = numbers(rule["weights"], hyperplanes.size());
+    SparseRule result(numbers(rule["bias"], hyperplanes_));
+    result.reserve(2 * weights.size());
+    std::vector<SparseRule::Entry> entries;
+    std::size_t at = 0;
+    for (const std::uint32_t count : counts) {
+      entries.resize(count);
+      for (SparseRule::Entry& entry : entries) entry = {hyperplanes[at], weights[at++]};
+      result.add_feature(entries);
+    }
+    return result;
   }
 
   [[nodiscard]] KernelRule kernel(const JsonField& rule) const {
@@ -216,11 +237,14 @@ Model read_model(const JsonField& root, std::size_t most_weights) {
   const JsonField rule = root["rule"];
   const Algorithm algorithm = model.options.algorithm;
   const bool is_linear = algorithm != Algorithm::kernel && algorithm != Algorithm::voted;
+  const auto kind = rule["kind"].as<std::string>();
   rule["kind"].require(
-      rule["kind"].as<std::string>() == (is_linear ? "linear" : name_of(algorithm)),
+      is_linear ? kind == "linear" || kind == "sparse" : kind == name_of(algorithm),
       "does not fit 'algorithm'");
   const RuleReader reader(model, most_weights);
-  if (is_linear) {
+  if (kind == "sparse") {
+    model.rule = reader.sparse(rule);
+  } else if (is_linear) {
     model.rule = reader.linear(rule);
     model.margins = reader.margins(rule);
   } else if (algorithm == Algorithm::kernel) {

@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "base/buffer.hpp"
 #include "data/checks.hpp"
 #include "data/rows.hpp"
 #include "model/schema_json.hpp"
@@ -109,6 +110,26 @@ void write_rule(JsonWriter& json, const LinearRule& rule) {
   json.member("kind", "linear");
   write_bias(json, rule.bias);
   write_rows(json, "weights", as_rows(rule.weights, rule.bias.size()));
+}
+
+/// Feature by feature: how many weights it has, and then each one's hyperplane and value.
+void write_rule(JsonWriter& json, const SparseRule& rule) {
+  std::vector<std::uint32_t> counts(rule.features());
+  std::vector<std::uint32_t> hyperplanes;
+  std::vector<double> weights;
+  reserve_in_huge_pages(hyperplanes, rule.weights().size());
+  reserve_in_huge_pages(weights, rule.weights().size());
+  for (std::size_t j = 0; j < rule.features(); ++j) {
+    rule.for_each(j, [&](std::uint32_t k, double weight) {
+      ++counts[j];
+      hyperplanes.push_back(k);
+      weights.push_back(weight);
+    });
+  }
+  require_finite(weights);
+  json.member("kind", "sparse");
+  write_bias(json, rule.bias);
+  json.member("counts", counts).member("hyperplanes", hyperplanes).member("weights", weights);
 }
 
 void write_rule(JsonWriter& json, const KernelRule& rule) {

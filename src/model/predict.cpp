@@ -53,6 +53,12 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
     apply_linear({linear->weights, linear->bias}, data, out, threads, decision);
     return;
   }
+  if (const auto* sparse = std::get_if<SparseRule>(&rule)) {
+    check_width(data, sparse->features());
+    check_row_starts(data);
+    if (row_count(data) > 0) run(sparse_scorer(*sparse), data, out, threads, decision);
+    return;
+  }
   // A kernel or a vote can turn an infinity into a finite score, so it would go unnoticed.
   check_values(data);
   if (row_count(data) == 0) return;
@@ -115,6 +121,7 @@ void check_threshold(double probability, std::size_t classes) {
 
 std::optional<LinearRule> linear_form(const Model& model) {
   if (const auto* linear = std::get_if<LinearRule>(&model.rule)) return *linear;
+  if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) return sparse->dense();
   const auto* dual = std::get_if<KernelRule>(&model.rule);
   if (dual == nullptr || dual->kernel != Kernel::linear) return std::nullopt;
   LinearRule rule{std::vector<double>(dual->bias.size() * model.features), dual->bias};
@@ -135,7 +142,9 @@ std::optional<LinearRule> linear_form(const Model& model) {
 }
 
 std::vector<double> distances(const Model& model, const DataView& data) {
-  const auto* linear = std::get_if<LinearRule>(&model.rule);
+  const auto* sparse = std::get_if<SparseRule>(&model.rule);
+  const LinearRule widened = sparse != nullptr ? sparse->dense() : LinearRule{};
+  const auto* linear = sparse != nullptr ? &widened : std::get_if<LinearRule>(&model.rule);
   if (linear == nullptr) throw OptionError("only a linear model has a hyperplane to measure from");
   std::vector<double> values = scores(model, data);
   const std::size_t count = linear->bias.size();

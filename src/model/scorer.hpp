@@ -26,6 +26,7 @@ struct Scorer {
 [[nodiscard]] std::size_t feature_count(const LinearView& rule);
 
 [[nodiscard]] Scorer linear_scorer(const LinearView& rule, const DataView& data);
+[[nodiscard]] Scorer sparse_scorer(const SparseRule& rule);
 [[nodiscard]] Scorer kernel_scorer(const KernelRule& rule, const DataView& data);
 [[nodiscard]] Scorer voted_scorer(const VotedRule& rule, const DataView& data);
 

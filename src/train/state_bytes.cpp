@@ -12,13 +12,14 @@ struct TrainerMembers {
   static void list(auto& archive, EpochCounts& counts) {
     archive(counts.updates, counts.loss, counts.active);
   }
+  static void list(auto& archive, FeatureGroup& g) { archive(g.kind, g.first, g.count); }
   static void list(auto& archive, LinearRule& rule) { archive(rule.weights, rule.bias); }
   static void list(auto& archive, Pass& p) {
     archive(p.steps, p.updates, p.loss, p.validation_accuracy);
   }
 
   static void list(auto& archive, Options& options) {
-    archive(options.algorithm, options.class_weights);
+    archive(options.algorithm, options.class_weights, options.feature_groups);
     for_each_option(options, [&](auto /*name*/, auto& value, auto /*help*/) { archive(value); });
   }
 
@@ -29,6 +30,12 @@ struct TrainerMembers {
             setup.total_variance, setup.balanced_weights);
     Weights& w = state.primal("be saved in training").weights;
     archive(w.layout, w.hyperplanes, w.stored, w.average_offset, w.l1_applied, w.clipped_until);
+    std::vector<double> sparse = w.sparse ? w.sparse->to_numbers() : std::vector<double>();
+    archive(sparse);
+    // Only in loading can the saved weights differ from those at hand.
+    if (w.sparse && !w.stored.empty()) w.sparse.reset();
+    if (w.stored.empty() && !w.sparse) w.sparse.emplace(w.features, w.hyperplanes.size());
+    if (w.sparse && w.sparse->capacity() == 0) w.sparse->set_numbers(sparse);
     Report& r = state.report;
     archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.history);
     Stopping& s = state.stopping;

@@ -12,7 +12,8 @@ namespace rosenblatt {
 ReadOptions batched_for(const Model& model, ReadOptions options) {
   // Support rows are laid out anew for each call.
   constexpr std::size_t with_support_rows = std::size_t{2} << 20U;
-  if (!std::holds_alternative<LinearRule>(model.rule)) {
+  if (std::holds_alternative<KernelRule>(model.rule) ||
+      std::holds_alternative<VotedRule>(model.rule)) {
     options.chunk_bytes = std::max(options.chunk_bytes, with_support_rows);
   }
   return options;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
+#include "train/learners/sparse_result.hpp"
+#include "train/learners/sparse_steps.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -31,7 +34,8 @@ double measure_radius(const BlockLoader& loader) {
 }  // namespace
 
 Primal::Primal(const Setup& setup)
-    : weights(setup.features, setup.hyperplanes(), setup.options.average),
+    : weights(setup.features, setup.hyperplanes(), setup.options.average,
+              suits_sparse_weights(setup)),
       regularizer_(setup.options, setup.features) {}
 
 std::unique_ptr<Learner> Primal::clone() const { return std::make_unique<Primal>(*this); }
@@ -52,6 +56,9 @@ std::uint64_t Primal::run(const Setup& setup, const StepRange& range) {
 }
 
 std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepRange& range) {
+  if (weights.sparse && suits_sparse_weights(setup, range))
+    return run_sparsely(weights, setup, range);
+  weights.densify();
   const bool stepwise = range.on_update || range.most_steps < range.row_order.steps();
   const simd::Form form = form_for(setup, range.examples, regularizer_.active());
   const bool sparse = form == simd::Form::sparse;
@@ -212,17 +219,21 @@ std::vector<double> Primal::state() const {
 }
 
 /// Missed clips are made on a copy, so that looking at the weights never changes their future.
-LinearRule Primal::read(LinearRule (Weights::*which)() const) const {
-  if (weights.clipped_until.empty()) return (weights.*which)();
+template <class Read>
+auto Primal::read(Read which) const {
+  if (weights.clipped_until.empty()) return std::invoke(which, weights);
   Weights flushed = weights;
   Regularizer regularizer = regularizer_;
   flushed.flush(regularizer);
-  return (flushed.*which)();
+  return std::invoke(which, flushed);
 }
 
 LinearRule Primal::last() const { return read(&Weights::last); }
 LinearRule Primal::mean() const { return read(&Weights::mean); }
 
-Rule Primal::rule(const Setup& setup) const { return setup.to_input_units(mean()); }
+Rule Primal::rule(const Setup& setup) const {
+  if (!gives_sparse_rule(setup)) return setup.to_input_units(mean());
+  return read([&setup](const Weights& settled) { return sparse_rule(settled, setup); });
+}
 
 }  // namespace rosenblatt

@@ -45,7 +45,8 @@ class Primal : public Learner {
                              const StepRange& range);
   bool report_updates(ClassGroups::Members hyperplanes, std::uint64_t step, UpdateLog* log,
                       const StepRange& range);
-  [[nodiscard]] LinearRule read(LinearRule (Weights::*which)() const) const;
+  template <class Read>
+  [[nodiscard]] auto read(Read which) const;
 
   Regularizer regularizer_;
   BlockScheduler scheduler_;

@@ -27,15 +27,35 @@ std::vector<double> collect(const Weights& weights, Weight weight) {
   std::vector<double> out;
   reserve_in_huge_pages(out, weights.hyperplanes.size() * weights.features);
   out.resize(weights.hyperplanes.size() * weights.features);
+  if (weights.sparse) {
+    for (std::size_t j = 0; j < weights.features; ++j) {
+      weights.sparse->for_each(j, [&](std::size_t k, double stored, double offset) {
+        out[(k * weights.features) + j] = weight(weights.hyperplanes[k], stored, offset) + 0.0;
+      });
+    }
+    return out;
+  }
+  // Without an average, the offsets count for nothing.
+  const Buffer<double>& offsets = weights.averaged ? weights.average_offset : weights.stored;
   for_each_run(weights, [&](std::size_t k, std::size_t first, std::size_t count) {
     const Hyperplane plane = weights.hyperplanes[k];
     const std::size_t from = weights.layout.at(k, first);
     double* to = &out[(k * weights.features) + first];
-    for (std::size_t j = 0; j < count; ++j)
-      to[j] = weight(plane, from + (j * weights.layout.width)) + 0.0;
+    for (std::size_t j = 0; j < count; ++j) {
+      const std::size_t position = from + (j * weights.layout.width);
+      to[j] = weight(plane, weights.stored[position], offsets[position]) + 0.0;
+    }
   });
   return out;
 }
+
+bool has_average(const Weights& weights) {
+  return weights.averaged && weights.hyperplanes.front().steps > 0;
+}
+
+constexpr auto mean_weight = [](const Hyperplane& plane, double stored, double offset) {
+  return ((plane.scale_sum * stored) - offset) / plane.steps;
+};
 
 }  // namespace
 
@@ -46,10 +66,27 @@ std::size_t WeightLayout::room_for(std::size_t hyperplanes) const {
   return (divide_up(hyperplanes, width) * size) + simd::max_lanes;
 }
 
-Weights::Weights(std::size_t features, std::size_t hyperplane_count, bool averaged)
-    : features(features), layout(features, 1), hyperplanes(hyperplane_count) {
-  stored.assign(layout.room_for(hyperplane_count), 0.0);
+Weights::Weights(std::size_t features, std::size_t hyperplane_count, bool averaged,
+                 bool held_sparsely)
+    : features(features), averaged(averaged), layout(features, 1), hyperplanes(hyperplane_count) {
+  if (held_sparsely) {
+    sparse.emplace(features, hyperplane_count);
+  } else {
+    densify();
+  }
+}
+
+void Weights::densify() {
+  if (!stored.empty()) return;
+  stored.assign(layout.room_for(hyperplanes.size()), 0.0);
   if (averaged) average_offset.assign(stored.size(), 0.0);
+  for (std::size_t j = 0; j < features && sparse; ++j) {
+    sparse->for_each(j, [&](std::size_t k, double weight, double offset) {
+      stored[layout.at(k, j)] = weight;
+      if (averaged) average_offset[layout.at(k, j)] = offset;
+    });
+  }
+  sparse.reset();
 }
 
 void Weights::lay_out(std::size_t interleaving, std::size_t new_features) {
@@ -69,6 +106,7 @@ void Weights::lay_out(std::size_t interleaving, std::size_t new_features) {
     });
     array = std::move(moved);
   };
+  if (sparse) sparse->widen(new_features);
   rearrange(stored);
   rearrange(average_offset);
   rearrange(l1_applied);
@@ -109,40 +147,67 @@ void Weights::reset_l1() {
 }
 
 void Weights::flush(Regularizer& regularizer) {
+  densify();
   if (!clipped_until.empty()) regularizer.tabulate();
   for (std::size_t k = 0; k < hyperplanes.size(); ++k) rescale(k, hyperplanes[k], regularizer);
 }
 
 LinearRule Weights::last() const {
-  LinearRule rule;
-  rule.weights = collect(*this, [this](const Hyperplane& plane, std::size_t position) {
-    return stored[position] * plane.scale;
-  });
+  LinearRule rule{collect(*this, [](const Hyperplane& plane, double weight, double /*offset*/) {
+    return weight * plane.scale;
+  })};
   for (const Hyperplane& plane : hyperplanes) rule.bias.push_back(plane.bias);
   return rule;
 }
 
 LinearRule Weights::mean() const {
-  if (average_offset.empty() || hyperplanes.front().steps == 0) return last();
-  LinearRule rule;
-  rule.weights = collect(*this, [this](const Hyperplane& plane, std::size_t position) {
-    return ((plane.scale_sum * stored[position]) - average_offset[position]) / plane.steps;
-  });
+  if (!has_average(*this)) return last();
+  return {collect(*this, mean_weight), mean_bias()};
+}
+
+std::vector<double> Weights::mean_bias() const {
+  std::vector<double> bias;
+  bias.reserve(hyperplanes.size());
   for (const Hyperplane& plane : hyperplanes) {
-    rule.bias.push_back(((plane.steps * plane.bias) - plane.bias_offset) / plane.steps);
+    bias.push_back(has_average(*this)
+                       ? ((plane.steps * plane.bias) - plane.bias_offset) / plane.steps
+                       : plane.bias);
   }
-  return rule;
+  return bias;
+}
+
+void Weights::mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry>& entries) const {
+  entries.clear();
+  const bool averages = has_average(*this);
+  const auto add = [&](std::size_t k, double weight, double offset) {
+    const Hyperplane& plane = hyperplanes[k];
+    const double mean = averages ? mean_weight(plane, weight, offset) : weight * plane.scale;
+    if (mean != 0) entries.push_back({static_cast<std::uint32_t>(k), mean});
+  };
+  if (sparse) {
+    sparse->for_each(feature, add);
+    return;
+  }
+  for (std::size_t k = 0; k < hyperplanes.size(); ++k) {
+    const std::size_t position = layout.at(k, feature);
+    add(k, stored[position], averaged ? average_offset[position] : 0);
+  }
 }
 
 void Weights::assign(const LinearRule& rule) {
-  *this = Weights(features, hyperplanes.size(), !average_offset.empty());
+  *this = Weights(features, hyperplanes.size(), averaged, sparse.has_value());
   for (std::size_t k = 0; k < hyperplanes.size(); ++k) {
     hyperplanes[k].bias = rule.bias[k];
-    std::copy_n(&rule.weights[k * features], features, &stored[layout.at(k, 0)]);
+    const double* given = &rule.weights[k * features];
+    if (!sparse) std::copy_n(given, features, &stored[layout.at(k, 0)]);
+    for (std::size_t j = 0; j < features && sparse; ++j) {
+      if (given[j] != 0) sparse->set(j, k, given[j], 0);
+    }
   }
 }
 
 void Weights::assign_history(const LinearRule& sum, double steps) {
+  densify();
   for (std::size_t k = 0; k < hyperplanes.size(); ++k) {
     hyperplanes[k].steps = hyperplanes[k].scale_sum = steps;
     hyperplanes[k].bias_offset = (steps * hyperplanes[k].bias) - sum.bias[k];

@@ -3,11 +3,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/buffer.hpp"
 #include "rosenblatt/model.hpp"
 #include "train/learners/regularizer.hpp"
+#include "train/learners/sparse_weights.hpp"
 
 namespace rosenblatt {
 
@@ -49,7 +51,10 @@ struct WeightLayout {
 
 /// All hyperplanes of the primal form, in the units of the scaled features.
 struct Weights {
-  Weights(std::size_t features, std::size_t hyperplane_count, bool averaged);
+  Weights(std::size_t features, std::size_t hyperplane_count, bool averaged, bool held_sparsely);
+
+  /// Moves sparse weights into the arrays, for good.
+  void densify();
 
   /// New features start at 0.
   void lay_out(std::size_t interleaving, std::size_t new_features);
@@ -79,12 +84,18 @@ struct Weights {
   /// The present weights, or their mean over all visits. Missed clips must have been made.
   [[nodiscard]] LinearRule last() const;
   [[nodiscard]] LinearRule mean() const;
+  [[nodiscard]] std::vector<double> mean_bias() const;
+  /// Replaces `entries` with the feature's means that are not 0.
+  void mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry>& entries) const;
   /// Starts afresh from these weights.
   void assign(const LinearRule& rule);
   /// Follows `assign`: takes `sum` as the total of the weights over this many earlier visits.
   void assign_history(const LinearRule& sum, double steps);
 
   std::size_t features = 0;
+  bool averaged = false;
+  /// While this is set, the arrays below are empty, and no penalty has been applied.
+  std::optional<SparseWeights> sparse;
   WeightLayout layout;
   std::vector<Hyperplane> hyperplanes;
   /// Zero-padded, so that whole vectors can be read. The others are laid out alike, or empty.

@@ -48,14 +48,18 @@ bool is_table(std::string_view head, const SnifferHints& hints) {
   return std::ranges::any_of(std::string_view("\t;|,"), [&](char separator) {
     const std::vector<Record> rows = first_records(head, {separator}, telling_lines);
     if (rows.empty()) return false;
-    const std::size_t width = rows[0].cells.size();
-    if (hints.is_header(rows[0].cells) == true) return true;
+    const std::size_t width = usual_width(rows);
+    const auto is_header = [&](const Record& row) {
+      return (row.cells.size() > 1 || &row == rows.data()) && hints.is_header(row.cells) == true;
+    };
     const auto fits = [width](const Record& row) { return row.cells.size() == width; };
     const auto is_quoted = [](const Record& row) { return !row.enclosed.empty(); };
-    const auto is_labelled = [&hints](const Record& row) { return hints.holds_values(row.cells); };
-    if (!std::ranges::all_of(rows, fits)) return false;
-    if (width == 1) return separator == ',' && std::ranges::any_of(rows, is_quoted);
-    return separator == '\t' || rows.size() >= enough_rows || is_labelled(rows.back());
+    if (std::ranges::any_of(rows, is_header)) return true;
+    if (10 * std::ranges::count_if(rows, fits) < 9 * std::ssize(rows)) return false;
+    if (width == 1)
+      return separator == ',' && std::ranges::all_of(rows, fits) &&
+             std::ranges::any_of(rows, is_quoted);
+    return separator == '\t' || rows.size() >= enough_rows || hints.holds_values(rows.back().cells);
   });
 }
 

@@ -87,11 +87,15 @@ struct HeaderEvidence {
   /// Words that come again in their column, and sentences above sentences.
   std::size_t recurring_words = 0;
   std::size_t new_words = 0;
+  bool has_blank_word = false;
   /// Those of the new words whose column has only a few values.
   std::size_t words_above_categories = 0;
 
   void add(std::string_view cell, std::size_t column, Records rows, Cells missing) {
-    if (is_blank_number(cell, missing)) return;
+    if (is_blank_number(cell, missing)) {
+      has_blank_word = has_blank_word || !cell.empty();
+      return;
+    }
     if (looks_numeric(cell)) {
       numbers.push_back(read_number(cell).value);
       return;
@@ -142,7 +146,8 @@ Verdict judge_first_row(Cells first, Records rows, Cells missing) {
                            names_the_label(first.back()) &&
                            first.back().size() + seen.words_above_numbers > 1;
   if (numbers.empty()) {
-    return header_if(seen.words_above_numbers > 0 || seen.new_words > seen.recurring_words ||
+    return header_if(seen.words_above_numbers > 0 ||
+                     (seen.new_words > seen.recurring_words && !seen.has_blank_word) ||
                      names_label);
   }
   if (seen.words_above_numbers > numbers.size()) return Verdict::header;
@@ -325,7 +330,9 @@ class TableStart {
     const auto is_word = [this](const Record& row) {
       return !looks_numeric(row.cells[0]) && !is_blank_number(row.cells[0], options_.missing);
     };
-    return !is_word(record) || 2 * std::ranges::count_if(rows, is_word) > std::ssize(rows);
+    const auto is_number = [](const Record& row) { return looks_numeric(row.cells[0]); };
+    return !is_word(record) ||
+           std::ranges::count_if(rows, is_word) >= std::ranges::count_if(rows, is_number);
   }
 
   /// A title of several cells, which a spreadsheet has padded to the width of the header below it.

@@ -96,6 +96,7 @@ struct Workbook {
 
   [[nodiscard]] std::string how_to_choose() const {
     std::vector<std::string> names;
+    names.reserve(sheets.size());
     for (const Sheet& sheet : sheets) names.push_back(in_quotes(sheet.name));
     return fmt::format("give {} one of {}", option_name("sheet"), listed(names));
   }

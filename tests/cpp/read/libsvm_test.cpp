@@ -1,3 +1,5 @@
+// LIBSVM files: their forms, their indices and what is refused.
+
 #include "read/support.hpp"
 
 namespace rosenblatt {

@@ -1,3 +1,5 @@
+// Numbers in text are read to the nearest double, in every notation.
+
 #include <hwy/targets.h>
 
 #include <bit>

@@ -35,6 +35,8 @@ TEST(FirstRow, IsDataIfItCouldBe) {
   EXPECT_EQ(predicted_rows(mixed, "elm,\nfir,2\noak,1\n"), (Rows{{0, 0, 3}, {1, 0, 2}, {0, 1, 1}}));
   EXPECT_EQ(predicted_rows(mixed, "oak,\nfir,\nfir,2\n").size(), 3U);
   EXPECT_EQ(predicted_rows(worded, "elm,wet\nfir,dry\n"), (Rows{{0, 0, 0, 1}, {1, 0, 1, 0}}));
+  EXPECT_EQ(predicted_rows(mixed, "elm,\n,4\n"), (Rows{{0, 0, 3}, {0, 0, 4}}));
+  EXPECT_EQ(predicted_rows(std::string("tree,age,y\n") + mixed, "elm,?\nfir,2\n").size(), 2U);
   EXPECT_EQ(predicted_rows(numeric, "NA,\n5,6\n"), (Rows{{2, 2}, {5, 6}}));
   EXPECT_EQ(predicted_rows(numeric, "NA 1\n5 6\n"), (Rows{{2, 1}, {5, 6}}));
   EXPECT_EQ(predicted_rows("k1,oak,tall\nk2,fir,low\nk3,fir,low\nk4,oak,tall\n",

@@ -1,3 +1,4 @@
+// Temporary files and short ways to read them, for the tests of reading.
 #pragma once
 
 #include <gmock/gmock.h>

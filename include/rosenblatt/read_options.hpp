@@ -26,6 +26,7 @@ struct ReadOptions {
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
   std::vector<std::string> numeric;
+  std::vector<std::string> text;
 
   std::optional<std::string> encoding;
   std::optional<Format> input_format;
@@ -37,6 +38,12 @@ struct ReadOptions {
   std::vector<std::string> missing;
   std::optional<std::uint64_t> first_index;
   bool verbatim = false;
+  std::optional<bool> day_first;
+
+  /// Leaves blank numbers and dates NaN, for a learner that can use them. The schema records it.
+  bool keep_blanks = false;
+  /// More rows are to come, so a few that differ do not make a column an identifier.
+  bool first_batch = false;
 
   /// Most threads to use; 0 means one for each core.
   unsigned threads = 0;
@@ -81,6 +88,7 @@ void for_each_format_option(MaybeConstReadOptions& o, Visit visit) {
   visit("separator", o.separator, "Character between the cells, or 'tab' or 'space'");
   visit("header", o.header, "Whether the first row names the columns");
   visit("decimal", o.decimal, "The decimal mark; the other mark may then group thousands");
+  visit("day_first", o.day_first, "Whether a date such as 3/4/2020 has the day first");
   visit("skip_lines", o.skip_lines, "Lines above the table, such as a title");
   visit("missing", o.missing, "Words that mean a blank, in place of NA, ? and the like");
   visit("first_index", o.first_index, "Whether LIBSVM indices start at 0 or 1");

@@ -1,3 +1,5 @@
+// Schema: how a model's input columns become its features.
+
 #pragma once
 
 #include <cstddef>
@@ -27,16 +29,31 @@ std::span<const std::string_view> names(LabelType);
 /// How one column of a table becomes features.
 struct Column {
   enum class Kind : std::uint8_t { number, category, date, text };
+  enum class DateOrder : std::uint8_t { unknown, day_first, month_first, assumed_month_first };
+  /// The entry of `categories` that stands for all that are very rare or unseen.
+  static constexpr std::string_view pooled{};
 
   std::string name;
   Kind kind = Kind::number;
-  /// Stands in for a blank in a numeric column. Without it, a blank is an error.
+  /// Stands in for a blank in a numeric column; without it, a blank is an error. Of dates, the time
+  /// at which the trend is 0, in seconds since 1970.
   std::optional<double> fill;
-  /// One feature for each, in this order. A blank or an unseen category sets none of them.
+  /// One feature for each, in this order. A blank sets none of them. Of dates: `trend`, and then
+  /// such as `month=3`, `weekday=Mon` and `hour=14`.
   std::vector<std::string> categories;
+
+  /// Set if the numbers are amounts, such as `$1,200`. Empty for `(7.5)` or `1 200`.
+  std::optional<std::string> unit{};
+  /// Of the amounts.
+  bool decimal_comma = false;
+  /// Of dates such as 3/4/2020.
+  DateOrder date_order = DateOrder::unknown;
 
   bool operator==(const Column&) const = default;
 };
+
+std::span<const std::string_view> names(Column::Kind);
+std::span<const std::string_view> names(Column::DateOrder);
 
 /// How the training file was written, where a later file's own text may fail to show it.
 struct Dialect {
@@ -67,6 +84,8 @@ struct Schema {
   std::string layout;
   /// Categories that differ only in case or punctuation are kept apart.
   bool verbatim = false;
+  /// A blank number or date stays NaN, and is not filled.
+  bool keep_blanks = false;
   /// What stood for a blank in the training data, if not the usual words.
   std::vector<std::string> missing;
   Dialect dialect;
@@ -82,7 +101,22 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
-/// `age`, `colour=red`, a LIBSVM index, or `x1`, `x2`, ... where nothing more is known.
+/// The neighbouring features that one input column makes.
+struct FeatureRange {
+  std::string name;
+  Column::Kind kind = Column::Kind::number;
+  std::size_t first = 0;
+  std::size_t count = 1;
+};
+
+[[nodiscard]] std::size_t feature_count(const Column& column);
+/// 0 for a schema without columns.
+[[nodiscard]] std::size_t feature_count(const Schema& schema);
+/// One for each column or, if there are none, for each feature.
+[[nodiscard]] std::vector<FeatureRange> feature_ranges(const Schema& schema, std::size_t features);
+
+/// `age`, `colour=red`, `sold:month=3`, a LIBSVM index, or `x1`, `x2`, ... where nothing more is
+/// known.
 [[nodiscard]] std::vector<std::string> feature_names(const Schema& schema, std::size_t features);
 
 /// Throws DataError unless the schema is sound and yields this many features.

@@ -1,3 +1,6 @@
+// From files or a frame to features. Several files act as one, and "-" is standard input.
+// Faults are a DataError or an IoError, and cancellation is Interrupted.
+
 #pragma once
 
 #include <cstddef>
@@ -8,14 +11,13 @@
 #include <string>
 #include <vector>
 
+#include "rosenblatt/error.hpp"
+#include "rosenblatt/frame.hpp"
 #include "rosenblatt/labels.hpp"
 #include "rosenblatt/model.hpp"
 #include "rosenblatt/observer.hpp"
 #include "rosenblatt/read_options.hpp"
 #include "rosenblatt/schema.hpp"
-
-// From files to features. Several files act as one, "-" is standard input, and gzip and zstd are
-// undone. Faults are a DataError or an IoError, and cancellation is Interrupted.
 
 namespace rosenblatt {
 
@@ -26,6 +28,11 @@ struct Notes {
   struct Count {
     std::string column;
     std::uint64_t cells = 0;
+  };
+  struct Outlier {
+    std::string column;
+    double value = 0;
+    Place place;
   };
 
   // Of the first file.
@@ -40,13 +47,21 @@ struct Notes {
   /// The label's column, counted from 1; 0 if there is none, or the file is LIBSVM.
   std::size_t label_column = 0;
   std::string label_name;
+  /// Set if the labels came from this other file.
+  std::string label_file;
+  /// The first row was taken for a header, although the model knows its columns by position.
+  bool header_unused = false;
 
   std::uint64_t rows = 0;
   /// Rows that were skipped for want of a label. They are not among `rows`.
   std::uint64_t unlabelled_rows = 0;
+  /// The first word, such as `NA`, that stood for a missing label.
+  std::string blank_label;
   std::size_t features = 0;
   std::size_t numeric_columns = 0;
   std::size_t categorical_columns = 0;
+  std::size_t date_columns = 0;
+  std::size_t text_columns = 0;
 
   // Columns left out.
   std::vector<std::string> identifiers;
@@ -54,9 +69,19 @@ struct Notes {
   std::vector<std::string> ignored_columns;
 
   std::vector<Count> blanks;
+  /// As in Schema.
+  bool keep_blanks = false;
   /// Cells that were taken for a category that is spelt a little differently.
   std::vector<Count> respelt;
   std::vector<Count> unseen_categories;
+  /// Cells whose category is very rare or unseen, and shares a feature with the others that are.
+  std::vector<Count> pooled;
+  /// For a model that goes on learning: not cells, but the categories that were taken in.
+  std::vector<Count> new_categories;
+  /// Columns of dates in which nothing shows whether the day or the month comes first.
+  std::vector<std::string> ambiguous_dates;
+  /// Cells that are many times as large as the rest of their column.
+  std::vector<Outlier> outliers;
   /// LIBSVM entries for which the model has no feature.
   std::uint64_t unseen_indices = 0;
 };
@@ -64,7 +89,7 @@ struct Notes {
 /// One line on the input's form, such as "comma-separated, with a header; label: species
 /// (column 1); 5 numeric and 2 categorical columns". Like `remarks`, it is safe for a terminal.
 [[nodiscard]] std::string summary(const Notes& notes);
-/// A line for each thing that was left out, filled in or skipped.
+/// A line for each thing that was left out, filled in or skipped. See `spell_options`.
 [[nodiscard]] std::vector<std::string> remarks(const Notes& notes);
 
 /// Rows that a trainer or a model can take.
@@ -94,11 +119,14 @@ struct Dataset {
 /// Reads labelled rows, and fits a schema on all of them. Fewer than two classes are an error.
 [[nodiscard]] Dataset read_dataset(const Files& files, const ReadOptions& options = {},
                                    Observer* observer = nullptr);
+[[nodiscard]] Dataset read_dataset(const Frame& frame, const ReadOptions& options = {},
+                                   Observer* observer = nullptr);
 
 /// Labelled rows that are parsed but not encoded, for fitting schemas on parts of them.
 class Table {
  public:
   Table(const Files& files, const ReadOptions& options, Observer* observer = nullptr);
+  Table(const Frame& frame, const ReadOptions& options, Observer* observer = nullptr);
   Table(Table&& other) noexcept;
   Table& operator=(Table&& other) noexcept;
   ~Table();
@@ -137,25 +165,31 @@ struct Applied {
 Applied read_for_model(const Model& model, const Files& files, const ReadOptions& options,
                        LabelUse labels, const std::function<void(const Encoded&)>& take,
                        Observer* observer = nullptr);
+Applied read_for_model(const Model& model, const Frame& frame, const ReadOptions& options,
+                       LabelUse labels, const std::function<void(const Encoded&)>& take,
+                       Observer* observer = nullptr);
 
 /// The same, all in memory. The classes are those of `Applied`.
 [[nodiscard]] Dataset read_dataset_for_model(const Model& model, const Files& files,
                                              const ReadOptions& options, LabelUse labels,
                                              Observer* observer = nullptr);
+[[nodiscard]] Dataset read_dataset_for_model(const Model& model, const Frame& frame,
+                                             const ReadOptions& options, LabelUse labels,
+                                             Observer* observer = nullptr);
 
-/// One column of a data frame. Nothing is owned. It holds either `numbers` or `codes`.
-struct FrameColumn {
-  std::string name;
-  /// NaN is a blank.
-  std::span<const double> numbers{};
-  /// Positions in `words`; a negative one is a blank.
-  std::span<const std::int32_t> codes{};
-  std::span<const std::string> words{};
-};
+/// The same for a model that goes on learning. The result's schema is the model's, in which each
+/// column keeps its features and gains any new ones after them. New LIBSVM indices are taken in
+/// too.
+[[nodiscard]] Dataset read_dataset_extending(const Model& model, const Files& files,
+                                             const ReadOptions& options, LabelUse labels,
+                                             Observer* observer = nullptr);
+[[nodiscard]] Dataset read_dataset_extending(const Model& model, const Frame& frame,
+                                             const ReadOptions& options, LabelUse labels,
+                                             Observer* observer = nullptr);
 
-/// Encodes a frame as `read_for_model` would a file with the same columns. If every name is empty,
-/// columns are matched by position.
-[[nodiscard]] Matrix encode_frame(const Model& model, std::span<const FrameColumn> frame);
+/// Its schema, classes and notes for labelled files, without keeping the rows.
+[[nodiscard]] Dataset extend_schema(const Model& model, const Files& files,
+                                    const ReadOptions& options, Observer* observer = nullptr);
 
 /// Brings sparse rows to the model's features as if they came from its LIBSVM file: column j is
 /// index `j + first_index`, and entries that the model lacks are dropped.

@@ -19,16 +19,18 @@ using Words = std::pair<Vector<std::int32_t>, std::vector<std::string>>;
 using NamedCells = std::pair<std::string, std::variant<Vector<double>, Words>>;
 
 Matrix encode(const Model& model, const std::vector<NamedCells>& columns) {
-  std::vector<FrameColumn> frame;
+  Frame frame;
+  std::vector<std::vector<std::string_view>> views;
   for (const auto& [name, cells] : columns) {
     if (const auto* words = std::get_if<Words>(&cells)) {
-      frame.push_back({.name = name, .codes = span_of(words->first), .words = words->second});
+      views.emplace_back(words->second.begin(), words->second.end());
+      frame.columns.push_back({name, CodedStrings{span_of(words->first), views.back()}});
     } else {
-      frame.push_back({.name = name, .numbers = span_of(std::get<Vector<double>>(cells))});
+      frame.columns.push_back({name, span_of(std::get<Vector<double>>(cells))});
     }
   }
   const WithoutGil released;
-  return encode_frame(model, frame);
+  return read_dataset_for_model(model, frame, {}, LabelUse::ignore).features;
 }
 
 std::vector<std::string> column_names(const Model& model) {

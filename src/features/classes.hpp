@@ -1,3 +1,5 @@
+// Turns the labels of training data into classes.
+
 #pragma once
 
 #include <cstdint>
@@ -23,10 +25,13 @@ struct Classes {
   [[nodiscard]] std::vector<ClassId> ids(std::span<const std::int32_t> spellings) const;
 };
 
+/// Whether the first cells of a column would pass for labels.
+[[nodiscard]] bool could_be_classes(std::span<const std::string_view> cells);
+
 /// Gathers the labels of training data as they are written.
 class LabelCounts {
  public:
-  /// Turns the block's own codes into positions in `spellings`. `column` is the label's, from 1.
+  /// Turns the chunk's own codes into positions in `spellings`. `column` is the label's, from 1.
   void absorb(Chunk& chunk, std::size_t column);
 
   [[nodiscard]] std::span<const std::string> spellings() const { return spellings_; }

@@ -1,75 +1,24 @@
+// Assembles a dense or sparse matrix from what each column's encoder makes of a band of rows.
+
 #include "features/encode.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "base/buffer.hpp"
+#include "base/parallel.hpp"
+#include "base/pipeline.hpp"
+#include "features/column_kind.hpp"
+
 namespace rosenblatt {
 namespace {
 
-bool is_category(const Column& column) { return column.kind == Column::Kind::category; }
-
-/// Calls `put(feature, value)` for each feature of each row that may not be zero, and then
-/// `end_row(row)`.
-template <class Put, class EndRow>
-void for_each_feature(const Encoder& encoder, ParsedRows& rows, bool use_up, Put put,
-                      EndRow end_row) {
-  struct Step {
-    std::uint32_t slot;
-    std::uint32_t feature;
-    bool is_category;
-    double fill;
-  };
-  std::vector<Step> steps;
-  std::uint32_t feature = 0;
-  for (const Column& column : encoder.schema.columns) {
-    steps.push_back(
-        {encoder.slots[steps.size()], feature, is_category(column), column.fill.value_or(0)});
-    feature += static_cast<std::uint32_t>(is_category(column) ? column.categories.size() : 1);
-  }
-  const std::size_t rows_per_discard = 1 + ((std::size_t{1} << 19U) / (rows.width + 1));
-  for (std::size_t row = 0, next_discard = rows_per_discard; row < rows.count; ++row) {
-    const double* cells = rows.values.data() + (row * rows.width);
-    for (const Step& step : steps) {
-      const double cell = cells[step.slot];
-      if (!step.is_category) {
-        put(step.feature, std::isnan(cell) ? step.fill : cell);
-      } else if (word_of(cell) != no_word) {
-        const std::int32_t category = encoder.category_of_code[word_of(cell)];
-        if (category >= 0) put(step.feature + static_cast<std::uint32_t>(category), 1.0);
-      }
-    }
-    end_row(row);
-    if (use_up && row == next_discard) {
-      rows.values.discard(row * rows.width);
-      next_discard += rows_per_discard;
-    }
-  }
-}
+bool is_number(const Column& column) { return column.kind == Column::Kind::number; }
 
 Matrix share(std::shared_ptr<ParsedRows> rows, std::size_t features) {
   if (rows->sparse && rows->starts.size() == 0) rows->starts.push_back(0);
   const DataView view = view_of(*rows, features);
   return {view, std::move(rows)};
-}
-
-Matrix to_dense(const Encoder& encoder, std::shared_ptr<ParsedRows> rows, bool use_up) {
-  const std::size_t features = encoder.features;
-  const bool one_hot = std::ranges::any_of(encoder.schema.columns, is_category);
-  // Without categories, no value moves to the right.
-  const bool in_place = use_up && !one_hot && std::ranges::is_sorted(encoder.slots);
-  const auto dense = in_place ? rows : std::make_shared<ParsedRows>();
-  if (!in_place) dense->values.resize(rows->count * features);
-  double* out = dense->values.data();
-  if (one_hot && rows->count > 0) std::fill_n(out, features, 0.0);
-  for_each_feature(
-      encoder, *rows, use_up && !in_place,
-      [&out](std::uint32_t feature, double value) { out[feature] = value; },
-      [&](std::size_t row) {
-        out += features;
-        if (one_hot && row + 1 < rows->count) std::fill_n(out, features, 0.0);
-      });
-  dense->count = rows->count;
-  return share(dense, dense->width = features);
 }
 
 /// Makes room for `entries`, which the caller then writes.
@@ -85,25 +34,136 @@ std::shared_ptr<ParsedRows> sparse_rows(std::size_t count, std::size_t entries) 
   return rows;
 }
 
-Matrix to_sparse(const Encoder& encoder, const std::shared_ptr<ParsedRows>& rows, bool use_up) {
-  // A cell makes at most one entry, so no value moves to the right.
-  const bool in_place = use_up && std::ranges::is_sorted(encoder.slots);
-  const std::size_t most = rows->count * encoder.slots.size();
-  const auto sparse = sparse_rows(rows->count, most);
-  double* values = in_place ? rows->values.data() : sparse->values.data();
-  std::uint32_t* indices = sparse->indices.data();
-  std::int32_t entries = 0;
-  for_each_feature(
-      encoder, *rows, use_up && !in_place,
-      [&](std::uint32_t feature, double value) {
-        values[entries] = value;
-        indices[entries] = feature;
-        entries += static_cast<std::int32_t>(value != 0);
-      },
-      [&](std::size_t row) { sparse->starts[row + 1] = entries; });
-  if (in_place) sparse->values = std::move(rows->values);
-  return share(sparse, encoder.features);
-}
+/// Encodes a table in bands of rows that stay in the cache, several bands at a time.
+class TableEncoder {
+ public:
+  TableEncoder(const Encoder& encoder, std::shared_ptr<ParsedRows> rows, unsigned threads)
+      : encoder_(encoder), rows_(std::move(rows)), use_up_(rows_.use_count() == 1) {
+    const std::size_t work = (4 * rows_->count * rows_->width) + (100 * rows_->text.size());
+    bands_.resize(threads_for(work, threads));
+    make_encoders(bands_[0]);
+    for (std::size_t c = 0; c < bands_[0].encoders.size(); ++c) {
+      const ColumnEncoder::Room room = bands_[0].encoders[c]->room();
+      entries_per_row_ += room.per_cell;
+      if (room.per_byte > 0) texts_.emplace_back(encoder.slots[c], room.per_byte);
+    }
+    // A sparse entry takes half as much again as a dense one, and is slower to train on.
+    sparse_ = !texts_.empty() || encoder.features > (2 * entries_per_row_) + 8;
+    // A band is stored only after those before it were read, so it may overwrite them.
+    in_place_ = use_up_ && texts_.empty() &&
+                (sparse_ ? entries_per_row_ : encoder.features) <= rows_->width;
+  }
+
+  Matrix encode() && {
+    const std::size_t count = rows_->count;
+    out_ = sparse_ ? sparse_rows(count, 0) : std::make_shared<ParsedRows>();
+    out_->count = count;
+    const std::size_t size = count * (sparse_ ? entries_per_row_ : encoder_.features);
+    if (!in_place_) out_->values.resize(size);
+    if (sparse_) out_->indices.resize(size);
+    const std::size_t step =
+        texts_.empty() ? std::max<std::size_t>(4, 8192 / (rows_->width + 1)) : 64;
+    std::size_t next = 0;
+    const auto read = [&](unsigned worker) {
+      bands_[worker].first = next;
+      next += bands_[worker].size = std::min(step, count - next);
+      return bands_[worker].size > 0;
+    };
+    run_pipeline({read, [this](unsigned worker) { fill(bands_[worker]); },
+                  [this](unsigned worker) { store(bands_[worker]); }},
+                 static_cast<unsigned>(bands_.size()));
+    if (in_place_) out_->values = std::move(rows_->values);
+    return share(out_, out_->width = encoder_.features);
+  }
+
+ private:
+  struct alignas(cache_line) Band {
+    std::vector<std::unique_ptr<ColumnEncoder>> encoders;
+    std::size_t first = 0;
+    std::size_t size = 0;
+    GrowingArray<double> values;
+    // If sparse, row i has the entries from `starts[i]` to `ends[i]`.
+    GrowingArray<std::uint32_t> indices;
+    std::vector<std::size_t> starts;
+    std::vector<std::size_t> ends;
+  };
+
+  void make_encoders(Band& band) const {
+    for (const Column& column : encoder_.schema.columns) {
+      band.encoders.push_back(kind_of(column).encoder(column, encoder_.schema.keep_blanks));
+    }
+  }
+
+  FeatureWriter make_room(Band& band) const {
+    if (!sparse_) {
+      const std::size_t width = encoder_.features;
+      if (in_place_) band.values.resize(band.size * width);
+      double* values = in_place_ ? band.values.data() : out_->values.data() + (band.first * width);
+      std::fill_n(values, band.size * width, 0.0);
+      return {.values = values, .width = width};
+    }
+    band.starts.resize(band.size);
+    std::size_t room = 0;
+    for (std::size_t row = 0; row < band.size; ++row) {
+      band.starts[row] = room;
+      room += entries_per_row_;
+      for (const auto& [slot, per_byte] : texts_) {
+        room += per_byte * Cells{*rows_, slot, band.first}.text(row).size();
+      }
+    }
+    band.ends = band.starts;
+    band.values.resize(room);
+    band.indices.resize(room);
+    return {band.values.data(), band.indices.data(), band.ends.data()};
+  }
+
+  void fill(Band& band) const {
+    if (band.encoders.empty()) make_encoders(band);
+    FeatureWriter out = make_room(band);
+    for (std::size_t c = 0; c < band.encoders.size(); ++c) {
+      band.encoders[c]->encode(
+          {*rows_, encoder_.slots[c], band.first, band.size, encoder_.category_of_code}, out);
+      out.first_feature += static_cast<std::uint32_t>(feature_count(encoder_.schema.columns[c]));
+    }
+  }
+
+  void store(const Band& band) {
+    GrowingArray<double>& values = in_place_ ? rows_->values : out_->values;
+    if (!sparse_ && in_place_) {
+      std::ranges::copy(band.values.span(), values.data() + (band.first * encoder_.features));
+    }
+    for (std::size_t row = 0; sparse_ && row < band.size; ++row) {
+      const auto at = static_cast<std::size_t>(out_->starts[band.first + row]);
+      const std::size_t entries = band.ends[row] - band.starts[row];
+      out_->starts[band.first + row + 1] = entry_count(at + entries);
+      if (at + entries > out_->indices.size()) {
+        values.resize(at + entries);
+        out_->indices.resize(at + entries);
+      }
+      std::copy_n(band.values.data() + band.starts[row], entries, values.data() + at);
+      std::copy_n(band.indices.data() + band.starts[row], entries, out_->indices.data() + at);
+    }
+    constexpr std::size_t cells_per_discard = std::size_t{1} << 19U;
+    if (const std::size_t done = band.first * rows_->width;
+        use_up_ && !in_place_ && done >= discarded_ + cells_per_discard) {
+      rows_->values.discard(discarded_ = done);
+    }
+  }
+
+  const Encoder& encoder_;
+  std::shared_ptr<ParsedRows> rows_;
+  bool use_up_;
+  /// One for each thread.
+  std::vector<Band> bands_;
+  /// At most, besides those for texts.
+  std::size_t entries_per_row_ = 0;
+  /// The slot of each text column, and its entries for each byte.
+  std::vector<std::pair<std::size_t, std::size_t>> texts_;
+  bool sparse_ = false;
+  bool in_place_ = false;
+  std::shared_ptr<ParsedRows> out_;
+  std::size_t discarded_ = 0;
+};
 
 Matrix renumber(const Encoder& encoder, const std::shared_ptr<ParsedRows>& rows, bool use_up) {
   const auto result = use_up ? rows : sparse_rows(rows->count, rows->indices.size());
@@ -139,30 +199,19 @@ DataView view_of(const ParsedRows& rows, std::size_t columns) {
                                        rows.starts.data(), rows.count, columns};
 }
 
-std::size_t feature_count(const Schema& schema) {
-  std::size_t features = 0;
-  for (const Column& column : schema.columns) {
-    features += is_category(column) ? column.categories.size() : 1;
-  }
-  return features;
-}
-
 bool Encoder::keeps(const RowShape& shape) const {
   if (shape.sparse) {
     return schema.indices.empty() && shape.width <= features &&
            schema.first_index.value_or(stored_first_index) == stored_first_index;
   }
   return shape.width == slots.size() && std::ranges::is_sorted(slots) &&
-         std::ranges::none_of(schema.columns, is_category);
+         std::ranges::all_of(schema.columns, is_number);
 }
 
-Matrix Encoder::encode(std::shared_ptr<ParsedRows> rows) const {
+Matrix Encoder::encode(std::shared_ptr<ParsedRows> rows, unsigned threads) const {
   if (rows->plain && keeps(*rows)) return share(std::move(rows), features);
-  const bool use_up = rows.use_count() == 1;
-  if (rows->sparse) return renumber(*this, rows, use_up);
-  // A sparse entry takes half as much again as a dense one, and is slower to train on.
-  if (features <= (2 * slots.size()) + 8) return to_dense(*this, std::move(rows), use_up);
-  return to_sparse(*this, rows, use_up);
+  if (rows->sparse) return renumber(*this, rows, rows.use_count() == 1);
+  return TableEncoder(*this, std::move(rows), threads).encode();
 }
 
 }  // namespace rosenblatt

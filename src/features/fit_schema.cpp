@@ -1,8 +1,11 @@
+// Chooses a table's columns from its profile, and has each fitted by its kind.
+
 #include "features/fit_schema.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "features/reading.hpp"
@@ -13,16 +16,18 @@
 namespace rosenblatt {
 namespace {
 
-using Codes = std::vector<std::uint32_t>;
+using Verdict = RowNumbers::Verdict;
 
 class TableFitter {
  public:
-  TableFitter(const TableProfile& profile, const ColumnSums& training, Fitted& fitted)
+  TableFitter(const TableProfile& profile, const ColumnSums& training, const Fitters& fitters,
+              Fitted& fitted)
       : profile_(profile),
         training_(training),
+        fitters_(fitters),
         encoder_(fitted.encoder),
         notes_(fitted.notes),
-        codes_(profile.candidates.size()) {
+        codes_(profile.columns.size()) {
     for (std::uint32_t code = 0; code < profile.words.size(); ++code) {
       codes_[profile.words.column(code)].push_back(code);
     }
@@ -30,119 +35,123 @@ class TableFitter {
   }
 
   void fit() {
+    const TrainingPlan& layout = profile_.layout;
     Schema& schema = encoder_.schema;
-    schema.named = profile_.layout.header;
-    schema.layout.assign(profile_.layout.names.size(), '-');
-    schema.layout[profile_.layout.label_column] = 'l';
-    for (std::uint32_t slot = 0; slot < profile_.candidates.size(); ++slot) {
-      const ColumnProfile& candidate = profile_.candidates[slot];
-      const std::string& name = profile_.layout.names[candidate.column];
-      const std::uint64_t blanks = profile_.totals.blanks[slot];
-      const std::uint64_t rows = profile_.totals.rows;
-      if (candidate.abandoned || (candidate.all_distinct && 2 * blanks < rows)) {
-        notes_.identifiers.push_back(name);
-      } else if (blanks == rows) {
-        notes_.empty_columns.push_back(name);
+    schema.named = layout.header;
+    schema.layout.assign(layout.names.size(), '-');
+    if (notes_.label_column != 0) schema.layout[notes_.label_column - 1] = 'l';
+    const std::vector<Verdict> verdicts = identify();
+    Refusals refusals = profile_.refusals;
+    for (std::uint32_t slot = 0; slot < verdicts.size(); ++slot) {
+      const PlannedColumn& planned = layout.columns[slot];
+      if (verdicts[slot] != Verdict::feature) {
+        notes_.identifiers.push_back(planned.draft.name);
+      } else if (is_empty(slot)) {
+        notes_.empty_columns.push_back(planned.draft.name);
       } else {
-        schema.columns.push_back(codes_[slot].empty() ? numbers(slot, name)
-                                                      : categories(slot, name));
-        schema.layout[candidate.column] = 'f';
+        try {
+          schema.columns.push_back(fit_column(slot));
+        } catch (const DataError& error) {
+          refusals.add(
+              DataError(error.cause(), error.place().file.empty()
+                                           ? Place{profile_.files[0], 0, planned.position + 1}
+                                           : error.place()));
+        }
+        schema.layout[planned.position] = 'f';
         encoder_.slots.push_back(slot);
-        note(notes_.blanks, name, blanks);
+        note(notes_.blanks, planned.draft.name, profile_.totals.blanks[slot]);
       }
     }
+    refusals.throw_if_any();
     encoder_.features = feature_count(schema);
+    note_kinds(notes_, schema);
   }
 
  private:
-  Column numbers(std::size_t slot, const std::string& name) {
-    ++notes_.numeric_columns;
-    const double mean =
-        training_.sums[slot] / static_cast<double>(training_.rows - training_.blanks[slot]);
-    return {name, Column::Kind::number, std::isfinite(mean) ? mean : 0};
+  [[nodiscard]] bool is_empty(std::size_t slot) const {
+    return profile_.totals.blanks[slot] == profile_.totals.rows;
   }
 
-  Column categories(std::size_t slot, const std::string& name) {
-    ++notes_.categorical_columns;
-    const ColumnProfile& candidate = profile_.candidates[slot];
-    if (!profile_.layout.forced[candidate.column]) refuse_other_than_categories(slot);
-    std::vector<std::pair<std::string, std::uint32_t>> keyed;
+  /// Which columns are identifiers. One that only its values give away stays if nothing else would.
+  [[nodiscard]] std::vector<Verdict> identify() const {
+    std::vector<Verdict> verdicts;
+    bool has_feature = false;
+    for (const ColumnProfile& column : profile_.columns) {
+      const std::size_t slot = verdicts.size();
+      const bool mostly_filled = 2 * profile_.totals.blanks[slot] < profile_.totals.rows;
+      const PlannedColumn& planned = profile_.layout.columns[slot];
+      const bool too_soon = profile_.first_batch && column.word_cells < 30 &&
+                            !names_an_identifier(planned.draft.name);
+      const bool names_rows = column.distinct_words > 0 && !column.has_numbers && !planned.forced &&
+                              !too_soon &&
+                              are_nearly_unique(column.distinct_words, column.word_cells);
+      verdicts.push_back(column.abandoned ? Verdict::by_name
+                         : !mostly_filled ? Verdict::feature
+                         : names_rows     ? Verdict::by_name
+                                          : column.row_numbers.verdict());
+      has_feature = has_feature || (verdicts.back() == Verdict::feature && !is_empty(slot));
+    }
+    if (!has_feature) std::ranges::replace(verdicts, Verdict::by_values, Verdict::feature);
+    return verdicts;
+  }
+
+  Column fit_column(std::size_t slot) {
+    const PlannedColumn& planned = profile_.layout.columns[slot];
+    const ColumnProfile& seen = profile_.columns[slot];
+    Column column = planned.draft;
+    std::vector<WordCount> words;
     for (const std::uint32_t code : codes_[slot]) {
-      keyed.emplace_back(likeness_key(profile_.words.word(code), profile_.verbatim), code);
+      words.push_back(
+          {profile_.words.word(code), profile_.totals.word_rows[code], training_.word_rows[code]});
     }
-    std::ranges::sort(keyed);
-    Column column{name, Column::Kind::category};
-    std::uint64_t unseen = 0;
-    std::uint64_t respelt = 0;
-    Codes codes;
-    for (auto next = keyed.begin(); next != keyed.end(); codes.clear()) {
-      for (const std::string& key = next->first; next != keyed.end() && next->first == key;
-           ++next) {
-        codes.push_back(next->second);
-      }
-      const std::uint32_t usual = *std::ranges::max_element(
-          codes, {}, [this](std::uint32_t code) { return training_.word_rows[code]; });
-      const bool seen = training_.word_rows[usual] > 0;
-      for (const std::uint32_t code : codes) {
-        const std::uint64_t rows = profile_.totals.word_rows[code];
-        if (code != usual && differ(code, usual, candidate)) respelt += rows;
-        if (!seen) unseen += rows;
-        if (seen) encoder_.category_of_code[code] = static_cast<int>(column.categories.size());
-      }
-      if (seen) column.categories.emplace_back(profile_.words.word(usual));
+    if (!words.empty()) column.kind = Column::Kind::category;
+    if (!words.empty() && seen.has_numbers) {
+      throw DataError(fmt::format("column {} holds both numbers and words, of which this is the "
+                                  "first; correct them, name them as blanks with {}, or read the "
+                                  "column as categories with {}",
+                                  in_quotes(column.name), option_name("missing"),
+                                  option_with("categorical", planned.position + 1)),
+                      seen.first_word);
     }
-    note(notes_.respelt, name, respelt);
-    note(notes_.unseen_categories, name, unseen);
+    const ColumnFacts facts{training_.rows - training_.blanks[slot],
+                            training_.sums[slot],
+                            words,
+                            seen.first_word,
+                            planned.settled,
+                            planned.forced,
+                            encoder_.schema.verbatim};
+    kind_of(column).fit(column, facts, notes_);
+    const auto fitter = std::ranges::lower_bound(fitters_, slot, {}, &Fitters::value_type::first);
+    if (fitter != fitters_.end() && fitter->first == slot) fitter->second->fit(column, notes_);
+    for (std::size_t w = 0; w < words.size(); ++w) {
+      encoder_.category_of_code[codes_[slot][w]] = words[w].category;
+    }
+    if (column.kind == Column::Kind::number) note_outliers(slot, column.name);
     return column;
   }
 
-  /// Whether two like words are more than two ways to write one value.
-  [[nodiscard]] bool differ(std::uint32_t code, std::uint32_t other,
-                            const ColumnProfile& where) const {
-    const std::string_view a = profile_.words.word(code);
-    const std::string_view b = profile_.words.word(other);
-    if (value_key(a, profile_.verbatim) == value_key(b, profile_.verbatim)) return false;
-    // `Male` and `male` are one thing, but short codes such as `Aa` and `AA` may well be two.
-    if (a.size() > 2 || a.size() != b.size()) return true;
-    throw DataError(
-        fmt::format("the categories {} and {} of column {} differ only in case; spell "
-                    "them alike, or pass --verbatim if they are different",
-                    in_quotes(a), in_quotes(b), in_quotes(profile_.layout.names[where.column])),
-        {where.first_word.file, 0, where.first_word.column});
-  }
-
-  void refuse_other_than_categories(std::size_t slot) const {
-    const ColumnProfile& candidate = profile_.candidates[slot];
-    const Codes& codes = codes_[slot];
-    std::size_t numbers = 0;
-    std::size_t spaces = 0;
-    for (const std::uint32_t code : codes) {
-      numbers += static_cast<std::size_t>(read_number(profile_.words.word(code)).finite());
-      spaces += static_cast<std::size_t>(std::ranges::count(profile_.words.word(code), ' '));
+  /// Lists the few largest cells, if they are ten times as large as any other.
+  void note_outliers(std::size_t slot, const std::string& name) {
+    constexpr std::uint64_t telling_rows = 20;
+    if (profile_.extremes.empty() || profile_.totals.rows < telling_rows) return;
+    const auto& cells = profile_.extremes[slot].cells;
+    if (cells.back().value == 0) return;
+    std::size_t count = cells.size() - 1;
+    while (count > 0 && std::abs(cells[count - 1].value) <= 10 * std::abs(cells[count].value))
+      --count;
+    for (const Extremes::Cell& cell : std::span(cells).first(count)) {
+      notes_.outliers.push_back(
+          {name, cell.value, {profile_.files[cell.file], cell.line, cell.column}});
     }
-    const std::uint64_t cells = profile_.totals.rows - profile_.totals.blanks[slot];
-    // Text in a script that has no spaces shows by its length alone.
-    const bool wordy = spaces >= 3 * codes.size() || candidate.word_bytes > 45 * codes.size();
-    const bool free_text = wordy && codes.size() > 5 && 3 * codes.size() > cells;
-    if (!free_text && 2 * numbers <= codes.size()) return;
-    throw DataError(
-        fmt::format("column {0} holds {1}, such as {2}; {3}, or read it as categories with "
-                    "--categorical {4}",
-                    in_quotes(profile_.layout.names[candidate.column]),
-                    free_text ? "free text" : "words among its numbers",
-                    in_quotes(profile_.words.word(codes[0])),
-                    free_text ? fmt::format("leave it out with --ignore {}", candidate.column + 1)
-                              : "correct them, name them as blanks with --missing",
-                    candidate.column + 1),
-        candidate.first_word);
   }
 
   const TableProfile& profile_;
   const ColumnSums& training_;
+  const Fitters& fitters_;
   Encoder& encoder_;
   Notes& notes_;
   /// The words of each slot.
-  std::vector<Codes> codes_;
+  std::vector<std::vector<std::uint32_t>> codes_;
 };
 
 void fit_indices(const TableProfile& profile, Encoder& encoder) {
@@ -161,21 +170,12 @@ void fit_indices(const TableProfile& profile, Encoder& encoder) {
   encoder.features = indices.size();
 }
 
-}  // namespace
-
-Fitted fit_schema(const TableProfile& profile, const ColumnSums& training) {
-  Fitted fitted{{}, profile.notes};
-  Schema& schema = fitted.encoder.schema;
-  schema.label = profile.notes.label_name;
-  schema.label_type = profile.classes.type;
-  schema.positive = profile.classes.positive;
-  schema.verbatim = profile.verbatim;
-  schema.missing = profile.missing;
-  schema.dialect = profile.dialect;
+Fitted fit(const TableProfile& profile, const ColumnSums& training, const Fitters& fitters) {
+  Fitted fitted{{profile.schema}, profile.notes};
   if (profile.layout.format == Format::libsvm) {
     fit_indices(profile, fitted.encoder);
   } else {
-    TableFitter(profile, training, fitted).fit();
+    TableFitter(profile, training, fitters, fitted).fit();
   }
   fitted.notes.features = fitted.encoder.features;
   if (fitted.encoder.features > 0) return fitted;
@@ -183,9 +183,29 @@ Fitted fit_schema(const TableProfile& profile, const ColumnSums& training) {
   throw DataError(identifiers.empty()
                       ? "there is no feature to learn from, only labels; add or keep one"
                       : fmt::format("no feature is left once the identifiers ({}) are left out; "
-                                    "keep one with --categorical or --numeric",
-                                    quoted_list(identifiers)),
-                  {profile.first_file});
+                                    "keep one with {} or {}",
+                                    quoted_list(identifiers), option_name("categorical"),
+                                    option_name("numeric")),
+                  {profile.files[0]});
+}
+
+}  // namespace
+
+Fitted fit_schema(const TableProfile& profile, const ColumnSums& training) {
+  return fit(profile, training, profile.fitters);
+}
+
+Fitted fit_schema(const TableProfile& profile, const ParsedRows& rows,
+                  std::span<const RowIndex> training, unsigned threads) {
+  ColumnSums sums;
+  sums.word_rows.resize(profile.words.size());
+  for (const RowIndex row : training) {
+    if (row >= rows.count) throw OptionError("a training row is past the end of the table");
+    if (!rows.sparse) sums.add(rows, row, 1);
+  }
+  const Fitters fitters = profile.layout.make_fitters();
+  for (const auto& [slot, fitter] : fitters) fitter->add({rows, slot}, training, threads);
+  return fit(profile, training.empty() ? profile.totals : sums, fitters);
 }
 
 }  // namespace rosenblatt

@@ -1,3 +1,5 @@
+// Keeps small sparse indices as bits, and huge ones as a sorted list.
+
 #include "features/index_set.hpp"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The set of sparse indices that an input uses.
+
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// Finds a model's columns in new data, by name or by position.
+
 #include "features/model_columns.hpp"
 
 #include <fmt/format.h>
@@ -6,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "features/column_kind.hpp"
 #include "read/csv/dialect_detection.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
@@ -26,15 +29,11 @@ ModelColumns::ModelColumns(const Model& model)
       model_(model) {
   check_schema(model.schema, model.features);
   encoder.stored_first_index = model.schema.first_index.value_or(1);
-  std::size_t most = 0;
   for (const Column& column : model.schema.columns) {
     auto& words = categories.emplace_back();
     if (column.kind == Column::Kind::category)
       words.emplace(column.categories, model.schema.verbatim);
-    most = std::max(most, column.categories.size());
   }
-  encoder.category_of_code.resize(most);
-  std::iota(encoder.category_of_code.begin(), encoder.category_of_code.end(), 0);
 }
 
 void ModelColumns::expect_table() {
@@ -53,16 +52,21 @@ void ModelColumns::expect_table() {
 
 SnifferHints ModelColumns::hints() const {
   const Schema& schema = model_.schema;
-  return {[this](std::span<const std::string> cells) { return is_header(cells); },
-          schema.columns.empty() ? model_.features : schema.columns.size(),
-          schema.first_index ? Format::libsvm : Format::table,
-          schema.dialect,
-          schema.columns.empty() || !schema.named,
-          [this](std::span<const std::string> cells) { return holds_values(cells); },
-          schema.columns.empty() ? model_.features
-                                 : static_cast<std::size_t>(std::ranges::count(
-                                       schema.columns, Column::Kind::number, &Column::kind)),
-          schema.columns.size() == 1 && schema.columns[0].kind == Column::Kind::text};
+  const auto is_plain_number = [](const Column& column) {
+    return column.kind == Column::Kind::number && !column.unit;
+  };
+  const bool bare = schema.columns.empty();
+  return {
+      .is_header = [this](std::span<const std::string> cells) { return is_header(cells); },
+      .least_width = bare ? model_.features : schema.columns.size(),
+      .format = schema.first_index ? Format::libsvm : Format::table,
+      .dialect = schema.dialect,
+      .by_position = bare || !schema.named,
+      .holds_values = [this](std::span<const std::string> cells) { return holds_values(cells); },
+      .numeric_columns =
+          bare ? model_.features
+               : static_cast<std::size_t>(std::ranges::count_if(schema.columns, is_plain_number)),
+      .lone_text = schema.columns.size() == 1 && schema.columns[0].kind == Column::Kind::text};
 }
 
 bool ModelColumns::holds_values(std::span<const std::string> cells) const {
@@ -135,10 +139,13 @@ std::optional<ModelColumns::Uses> ModelColumns::match_names(const FileSample& sa
   }
   if (lacking.empty()) return uses;
   if (!must) return std::nullopt;
-  throw DataError(fmt::format("the model needs the missing {} {}; add or rename {} (there {} {})",
-                              lacking.size() == 1 ? "column" : "columns", quoted_list(lacking),
-                              lacking.size() == 1 ? "it" : "them",
-                              sample.names.size() == 1 ? "is" : "are", quoted_list(sample.names)));
+  const bool may_be_data = lacking.size() == columns.size() && sample.description.empty();
+  throw DataError(fmt::format(
+      "the model needs the missing {} {}; add or rename {} (there {} {}){}",
+      lacking.size() == 1 ? "column" : "columns", quoted_list(lacking),
+      lacking.size() == 1 ? "it" : "them", sample.names.size() == 1 ? "is" : "are",
+      quoted_list(sample.names),
+      may_be_data ? ", or pass " + option_off("header") + " if the first row is data" : ""));
 }
 
 void ModelColumns::find_label(const FileSample& sample, Uses& uses) const {
@@ -194,9 +201,9 @@ ModelColumns::Uses ModelColumns::match_positions(const FileSample& sample,
   }
   throw DataError(fmt::format(
       "there {} {}, but the model takes {} by position, with or without a column of its classes "
-      "({}); give it those columns, or say where the label is with --label",
+      "({}); give it those columns, or say where the label is with {}",
       sample.names.size() == 1 ? "is" : "are", counted(sample.names.size(), "column"),
-      counted(count, "feature column"), quoted_list(model_.classes)));
+      counted(count, "feature column"), quoted_list(model_.classes), option_name("label")));
 }
 
 bool ModelColumns::was_left_out(const FileSample& sample, std::size_t column) const {
@@ -211,20 +218,24 @@ ParsePlan ModelColumns::plan(const FileSample& sample, const ReadOptions& option
   const std::optional<std::string>& label = options.label;
   const Schema& schema = encoder.schema;
   std::optional<std::size_t> label_column;
-  if (label) label_column = find_column(sample.names, *label, "--label");
+  if (label) label_column = find_column(sample.names, *label, "label");
+  if (!sample.label_file.empty()) label_column = sample.names.size() - 1;
   std::optional<Uses> uses = sample.header ? match_names(sample, schema.named) : std::nullopt;
   if (!uses) {
     uses = match_positions(sample, label_column);
   } else if (!label_column) {
     find_label(sample, *uses);
   } else if (std::exchange((*uses)[*label_column], holds_label) != unused) {
-    throw DataError(fmt::format("--label {}: that column is a feature of the model; name another",
-                                in_quotes(*label)));
+    throw DataError(fmt::format("{} {}: that column is a feature of the model; name another",
+                                option_name("label"), in_quotes(sample.names[*label_column])));
   }
   const bool has_label = std::ranges::find(*uses, holds_label) != uses->end();
   if (use == LabelUse::require && !has_label) {
-    throw DataError(fmt::format("the label's column{} is missing; add it, or name it with --label",
-                                schema.label.empty() ? "" : " " + in_quotes(schema.label)));
+    throw DataError(
+        fmt::format("the label's column{} is missing; add it, name it with {}, or give the labels' "
+                    "file with {}",
+                    schema.label.empty() ? "" : " " + in_quotes(schema.label), option_name("label"),
+                    option_name("labels")));
   }
   ParsePlan plan{.slots = schema.columns.size(),
                  .reads_labels = has_label && use != LabelUse::ignore,
@@ -233,14 +244,15 @@ ParsePlan ModelColumns::plan(const FileSample& sample, const ReadOptions& option
     ColumnPlan& field = plan.fields.emplace_back();
     if (slot == holds_label) field.role = ColumnPlan::Role::label;
     if (slot >= holds_label) continue;
-    field = {categories[slot] ? ColumnPlan::Role::word : ColumnPlan::Role::number,
-             static_cast<std::uint32_t>(slot), schema.columns[slot].fill.has_value()};
+    const Column& column = schema.columns[slot];
+    field = {kind_of(column).role(column), static_cast<std::uint32_t>(slot),
+             column.fill || column.kind != Column::Kind::number, column.kind};
   }
   if (options.weight) {
-    ColumnPlan& field = plan.fields[find_column(sample.names, *options.weight, "--weight")];
+    ColumnPlan& field = plan.fields[find_column(sample.names, *options.weight, "weight")];
     if (field.role != ColumnPlan::Role::skip) {
-      throw DataError(fmt::format("--weight {}: the model uses that column; name another",
-                                  in_quotes(*options.weight)));
+      throw DataError(fmt::format("{} {}: the model uses that column; name another",
+                                  option_name("weight"), in_quotes(*options.weight)));
     }
     field = {.role = ColumnPlan::Role::weight, .may_be_blank = false};
   }

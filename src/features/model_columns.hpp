@@ -1,3 +1,5 @@
+// Finds a model's columns in new data.
+
 #pragma once
 
 #include <cstddef>
@@ -8,8 +10,7 @@
 
 #include "features/encode.hpp"
 #include "features/vocabulary.hpp"
-#include "read/chunk.hpp"
-#include "read/csv/sniffer.hpp"
+#include "read/row_source.hpp"
 #include "rosenblatt/table.hpp"
 
 namespace rosenblatt {
@@ -33,7 +34,7 @@ class ModelColumns {
 
   /// Words are to be coded by their position in their column's `categories`.
   Encoder encoder;
-  /// For each of the schema's columns; empty for a numeric one.
+  /// For each of the schema's columns; empty unless it holds categories.
   std::vector<std::optional<Vocabulary>> categories;
   Vocabulary classes;
 

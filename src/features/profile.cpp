@@ -1,11 +1,13 @@
+// Reads training data once, and gathers its TableProfile.
+
 #include "features/profile.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
-#include "features/reading.hpp"
-#include "read/csv/type_detection.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
 
@@ -22,27 +24,39 @@ bool shows_as(double value, double shown) {
   return std::abs(value - shown) * scale <= 0.501;
 }
 
-/// Takes the blocks of one file into a survey.
-class Absorber {
+/// Adds the chunks of one file to a profile.
+class FileProfiler {
  public:
-  Absorber(TableProfile& profile, const ParsePlan& plan) : profile_(profile), columns_(plan.slots) {
+  FileProfiler(TableProfile& profile, const FileSample& sample, const ParsePlan& plan,
+               const ReadOptions& options)
+      : profile_(profile),
+        converter_(
+            sample, plan, options,
+            [&](std::size_t slot) -> const Column& { return profile.layout.columns[slot].draft; }),
+        threads_(options.threads),
+        columns_(plan.slots) {
     for (std::size_t c = 0; c < plan.fields.size(); ++c) {
       const ColumnPlan& field = plan.fields[c];
       if (field.role == Role::label) label_column_ = c + 1;
-      if (field.role == Role::word || field.role == Role::undecided) worded_.push_back(field.slot);
       if (!field.has_slot()) continue;
       columns_[field.slot] = c + 1;
-      if (field.role == Role::number && profile.candidates[field.slot].all_distinct) {
+      if (field.role == Role::undecided || field.kind == Column::Kind::category) {
+        worded_.push_back(field.slot);
+      } else if (field.role == Role::number) {
         numbered_.push_back(field.slot);
       }
     }
   }
 
-  void absorb(Chunk& chunk) {
+  void add(Chunk& chunk) {
     ParsedRows& rows = chunk.rows;
-    profile_.notes.rows += rows.count;
-    profile_.notes.unlabelled_rows += chunk.skipped.size();
-    profile_.labels.absorb(chunk, label_column_);
+    note_rows(profile_.notes, chunk);
+    for (const DataError& fault : chunk.refusals) {
+      const Place& place = fault.place();
+      profile_.refusals.add(DataError(
+          fault.cause(), {chunk.start.file, chunk.start.line + place.line, place.column}));
+    }
+    if (profile_.layout.plan.reads_labels) profile_.labels.absorb(chunk, label_column_);
     if (rows.sparse) {
       profile_.indices.add(rows.indices.span(), rows.width);
       profile_.index_bound = std::max(profile_.index_bound, rows.width);
@@ -53,16 +67,18 @@ class Absorber {
     for (std::size_t row = 0; row < rows.count && !worded_.empty(); ++row) {
       for (const std::size_t slot : worded_) recode(chunk, row, slot);
     }
-    for (const std::size_t slot : numbered_) {
-      std::vector<double>& numbers = profile_.candidates[slot].numbers;
-      for (std::size_t row = 0; row < rows.count && numbers.size() < limits::categories; ++row) {
-        const double cell = rows.values[(row * rows.width) + slot];
-        if (!std::isnan(cell)) numbers.push_back(cell);
-      }
-    }
+    converter_.convert(chunk, [this](const DataError& fault) { profile_.refusals.add(fault); });
+    std::erase_if(numbered_, [&](std::size_t slot) {
+      RowNumbers& numbers = profile_.columns[slot].row_numbers;
+      if (numbers.verdict() == RowNumbers::Verdict::feature) return true;
+      numbers.add({rows, slot});
+      return false;
+    });
+    for (const auto& [slot, fitter] : profile_.fitters) fitter->add({rows, slot}, {}, threads_);
     profile_.totals.word_rows.resize(profile_.words.size());
     profile_.totals.add(rows, 0, rows.count);
-    if (rows.count == 0) return;
+    note_extremes(chunk);
+    if (rows.count == 0 || !profile_.layout.plan.reads_labels) return;
     const std::span<const double> last = rows.values.span().last(rows.width);
     last_row_.assign(last.begin(), last.end());
     last_label_ = static_cast<std::size_t>(rows.labels[rows.count - 1]);
@@ -90,105 +106,102 @@ class Absorber {
     }
     if (!(sums && has_nonzero) && !(means && has_fraction)) return;
     throw DataError(fmt::format("this row holds the {} of those above, and a totals row is not "
-                                "data; remove it, or pass --verbatim",
-                                sums ? "sums" : "means"),
+                                "data; remove it, or pass {}",
+                                sums ? "sums" : "means", option_on("verbatim")),
                     last_place_);
   }
 
-  /// Row numbers start afresh in each file, so they are judged a file at a time.
-  void end_file() {
-    for (const std::size_t slot : numbered_) {
-      ColumnProfile& candidate = profile_.candidates[slot];
-      std::vector<double> numbers = std::move(candidate.numbers);
-      if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
-      // With fractions, `index` or `NO` is a measurement.
-      const bool may_count =
-          profile_.layout.names[candidate.column].starts_with(unnamed_prefix) ||
-          std::ranges::all_of(numbers, [](double x) { return x == std::floor(x); });
-      candidate.all_distinct = may_count && std::ranges::adjacent_find(numbers) == numbers.end();
+ private:
+  void note_extremes(const Chunk& chunk) {
+    for (std::size_t slot = 0; slot < profile_.extremes.size(); ++slot) {
+      auto& cells = profile_.extremes[slot].cells;
+      if (profile_.totals.peaks[slot] <= std::abs(cells.back().value)) continue;
+      const Cells column{chunk.rows, slot};
+      for (std::size_t row = 0; row < column.size; ++row) {
+        if (!(std::abs(column[row]) > std::abs(cells.back().value))) continue;
+        cells.back() = {column[row], profile_.files.size() - 1,
+                        chunk.start.line + chunk.row_lines[row], columns_[slot]};
+        for (std::size_t k = cells.size() - 1;
+             k > 0 && std::abs(cells[k].value) > std::abs(cells[k - 1].value); --k) {
+          std::swap(cells[k], cells[k - 1]);
+        }
+      }
     }
   }
 
- private:
   void recode(Chunk& chunk, std::size_t row, std::size_t slot) {
     double& cell = chunk.rows.values[(row * chunk.rows.width) + slot];
-    ColumnProfile& candidate = profile_.candidates[slot];
+    ColumnProfile& column = profile_.columns[slot];
     if (!std::isnan(cell)) {
-      candidate.has_numbers = true;
-      candidate.all_distinct = false;
-    } else if (candidate.abandoned) {
+      column.has_numbers = true;
+    } else if (column.abandoned) {
       cell = blank_cell;
     } else if (const std::uint32_t local = word_of(cell); local != no_word) {
-      const std::size_t known = profile_.words.size();
+      ++column.word_cells;
       std::uint32_t& code = codes_[local];
       if (code == no_word) {
-        code = profile_.words.code(static_cast<std::uint32_t>(slot),
-                                   composed(chunk.words.word(local)));
+        const std::size_t known = profile_.words.size();
+        const std::string_view word = chunk.words.word(local);
+        code = profile_.words.code(static_cast<std::uint32_t>(slot), composed(word));
+        if (code == known) count_word(word, chunk, row, slot);
       }
       cell = word_cell(code);
-      if (code == known) {
-        count_word(candidate, chunk.words.word(local), chunk, row, slot);
-      } else {
-        candidate.all_distinct = false;
-      }
-    }
-    if (candidate.has_numbers && candidate.distinct_words > 0) {
-      throw DataError(
-          fmt::format("column {} holds both numbers and words, of which this is the "
-                      "first; correct them, name them as blanks with --missing, or read "
-                      "the column as categories with --categorical {}",
-                      name_of(candidate), candidate.column + 1),
-          candidate.first_word);
     }
   }
 
-  void count_word(ColumnProfile& candidate, std::string_view word, const Chunk& chunk,
-                  std::size_t row, std::size_t slot) {
+  void count_word(std::string_view word, const Chunk& chunk, std::size_t row, std::size_t slot) {
     constexpr std::size_t identifier_bytes = std::size_t{8} << 20U;
-    if (candidate.distinct_words++ == 0) candidate.first_word = chunk.place(row, columns_[slot]);
-    candidate.word_bytes += word.size();
-    const bool too_many = candidate.distinct_words > limits::categories;
-    if (candidate.all_distinct) {
-      candidate.abandoned = too_many || candidate.word_bytes > identifier_bytes;
+    ColumnProfile& column = profile_.columns[slot];
+    const PlannedColumn& planned = profile_.layout.columns[slot];
+    if (column.distinct_words++ == 0) column.first_word = chunk.place(row, columns_[slot]);
+    column.word_bytes += word.size();
+    const bool too_many = column.distinct_words > limits::categories;
+    if (!planned.forced && are_nearly_unique(column.distinct_words, column.word_cells)) {
+      column.abandoned = too_many || column.word_bytes > identifier_bytes;
     } else if (too_many) {
-      throw DataError(
-          fmt::format("column {} has more than {} categories, which is the limit; group "
-                      "them, or leave the column out with --ignore {}",
-                      name_of(candidate), grouped(limits::categories), candidate.column + 1),
-          chunk.place(row, columns_[slot]));
+      column.abandoned = true;
+      profile_.refusals.add(DataError(
+          fmt::format("column {} has more than {} categories, which is the limit; group them, or "
+                      "leave the column out with {}",
+                      in_quotes(planned.draft.name), grouped(limits::categories),
+                      option_with("ignore", planned.position + 1)),
+          chunk.place(row, columns_[slot])));
     }
-  }
-
-  [[nodiscard]] std::string name_of(const ColumnProfile& candidate) const {
-    return in_quotes(profile_.layout.names[candidate.column]);
   }
 
   TableProfile& profile_;
+  CellConverter converter_;
+  unsigned threads_;
   /// Of each slot in this file, from 1.
   std::vector<std::size_t> columns_;
   std::size_t label_column_ = 0;
   std::vector<std::size_t> worded_;
   std::vector<std::size_t> numbered_;
-  /// The survey's code for each of a block's.
+  /// The profile's code for each of a chunk's.
   std::vector<std::uint32_t> codes_;
   std::vector<double> last_row_;
   std::size_t last_label_ = 0;
   Place last_place_;
 };
 
-void begin(TableProfile& profile, const RowSource& input, const ReadOptions& options) {
-  const TrainingPlan& layout = profile.layout = TrainingPlan(input.sample(), options);
-  profile.first_file = input.name();
-  profile.dialect = input.dialect();
-  note_form(profile.notes, input.sample(), layout.plan);
+void begin(TableProfile& profile, const RowSource& source, const ReadOptions& options,
+           bool labelled) {
+  const TrainingPlan& layout = profile.layout =
+      TrainingPlan(source, options, labelled, profile.refusals);
+  profile.schema.dialect = source.dialect();
+  note_form(profile.notes, source.sample(), layout.plan);
   for (std::size_t c = 0; c < layout.names.size(); ++c) {
     const ColumnPlan& field = layout.plan.fields[c];
     if (field.role == Role::skip) profile.notes.ignored_columns.push_back(layout.names[c]);
     if (!field.has_slot()) continue;
-    const bool may_identify =
-        field.role != Role::number || (layout.header && names_an_identifier(layout.names[c]));
-    profile.candidates.push_back({.column = c, .all_distinct = may_identify && !layout.forced[c]});
+    ColumnProfile& column = profile.columns.emplace_back();
+    if (field.role == Role::number && !layout.columns[field.slot].forced) {
+      column.row_numbers = {layout.header ? layout.names[c] : std::string_view(), c == 0};
+    }
   }
+  constexpr std::size_t widest_with_outliers = 10'000;
+  if (layout.plan.slots <= widest_with_outliers) profile.extremes.resize(layout.plan.slots);
+  if (profile.feeds_fitters) profile.fitters = layout.make_fitters();
 }
 
 }  // namespace
@@ -197,15 +210,23 @@ void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t coun
   const std::size_t width = from.width;
   sums.resize(width);
   blanks.resize(width);
+  peaks.assign(width, 0);
   rows += count;
+  double* __restrict peak = peaks.data();
   double* __restrict totals = sums.data();
+  const auto larger = [](double a, double b) { return a > b ? a : b; };
   std::size_t row = first;
   // Four rows at a time, or narrow ones would wait for each sum to come back from memory.
   for (; from.plain && row + 4 <= first + count; row += 4) {
     const double* __restrict cells = from.values.data() + (row * width);
     for (std::size_t slot = 0; slot < width; ++slot) {
-      totals[slot] = totals[slot] + cells[slot] + cells[width + slot] + cells[(2 * width) + slot] +
-                     cells[(3 * width) + slot];
+      const double a = cells[slot];
+      const double b = cells[width + slot];
+      const double c = cells[(2 * width) + slot];
+      const double d = cells[(3 * width) + slot];
+      totals[slot] = totals[slot] + a + b + c + d;
+      peak[slot] = larger(
+          peak[slot], larger(larger(std::abs(a), std::abs(b)), larger(std::abs(c), std::abs(d))));
     }
   }
   for (; row < first + count; ++row) {
@@ -213,6 +234,7 @@ void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t coun
     for (std::size_t slot = 0; slot < width; ++slot) {
       if (!std::isnan(cells[slot])) {
         totals[slot] += cells[slot];
+        peak[slot] = larger(peak[slot], std::abs(cells[slot]));
       } else {
         ++(word_of(cells[slot]) == no_word ? blanks[slot] : word_rows[word_of(cells[slot])]);
       }
@@ -220,31 +242,62 @@ void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t coun
   }
 }
 
-void TableProfile::read(const Files& files, const ReadOptions& options, Observer* observer,
+void TableProfile::read(Input input, const ReadOptions& options, Observer* observer,
                         const std::function<void(const Chunk&)>& take,
                         const std::function<void()>& chore) {
-  verbatim = options.verbatim;
-  missing = options.missing;
+  try {
+    add(input, options, observer, take, chore);
+    finish(options);
+  } catch (const DataError& fault) {
+    if (refusals.empty()) throw;
+    refusals.add(fault);
+    refusals.throw_if_any();
+  }
+}
+
+void TableProfile::add(Input input, const ReadOptions& options, Observer* observer,
+                       const std::function<void(const Chunk&)>& take,
+                       const std::function<void()>& chore) {
+  // After a refusal, reading goes on only to find others.
+  constexpr std::uint64_t rows_after_refusal = 200'000;
+  std::uint64_t wasted = 0;
   SnifferHints hints;
-  for_each_input(files, options, hints, observer, [&](RowSource& input) {
-    const ParsePlan plan = in_file(input.name(), [&] {
-      if (first_file.empty()) begin(*this, input, options);
-      return layout.for_file(input.sample());
+  const bool is_file = input.files != nullptr;
+  for_each_source(input, options, hints, observer, [&](RowSource& source) {
+    const ParsePlan plan = in_file(source.name(), [&] {
+      if (files.empty()) begin(*this, source, options, is_file);
+      return layout.for_file(source.sample());
     });
+    files.push_back(source.name());
     // For the files that follow. Options hold for all files, so they need no remembering.
-    hints.dialect.decimal_comma = dialect.decimal_comma;
+    hints.dialect.decimal_comma = schema.dialect.decimal_comma;
+    hints.numeric_columns =
+        static_cast<std::size_t>(std::ranges::count(plan.fields, Role::number, &ColumnPlan::role));
     hints.by_position = !layout.header;
-    Absorber absorber(*this, plan);
-    const auto absorb = [&](Chunk& chunk) {
-      absorber.absorb(chunk);
+    FileProfiler profiler(*this, source.sample(), plan, options);
+    const auto add_chunk = [&](Chunk& chunk) {
+      profiler.add(chunk);
+      if (!refusals.empty() && (wasted += chunk.rows.count) > rows_after_refusal) {
+        std::exchange(refusals, {}).throw_if_any();
+      }
       take(chunk);
     };
-    input.parse(plan, absorb, chore);
-    absorber.end_file();
-    if (!verbatim) absorber.refuse_summary_row();
+    source.parse(plan, add_chunk, chore);
+    for (ColumnProfile& column : columns) column.row_numbers.end_file();
+    if (is_file && !options.verbatim && refusals.empty()) profiler.refuse_summary_row();
   });
-  require_rows(notes, first_file);
-  classes = labels.classes(options);
+}
+
+void TableProfile::finish(const ReadOptions& options) {
+  require_rows(notes, files[0]);
+  if (layout.plan.reads_labels) classes = labels.classes(options);
+  first_batch = options.first_batch;
+  schema.label = notes.label_name;
+  schema.label_type = classes.type;
+  schema.positive = classes.positive;
+  schema.verbatim = options.verbatim;
+  schema.keep_blanks = options.keep_blanks;
+  schema.missing = options.missing;
 }
 
 }  // namespace rosenblatt

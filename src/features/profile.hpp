@@ -1,25 +1,33 @@
+// TableProfile: all that one reading of the training data gathers for the schema and the classes.
+
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "features/classes.hpp"
+#include "features/column_kind.hpp"
+#include "features/identifiers.hpp"
 #include "features/index_set.hpp"
+#include "features/reading.hpp"
+#include "features/refusals.hpp"
 #include "features/training_plan.hpp"
-#include "read/chunk.hpp"
-#include "rosenblatt/table.hpp"
 
 namespace rosenblatt {
 
-/// Sums over rows of a table, taken in their order, so that batches make no difference.
+/// Sums over rows of a table, taken in their order, so that chunks make no difference.
 struct ColumnSums {
   std::uint64_t rows = 0;
   // By slot.
   std::vector<double> sums;
   std::vector<std::uint64_t> blanks;
+  /// The largest magnitude in the rows last added.
+  std::vector<double> peaks;
   /// By code.
   std::vector<std::uint64_t> word_rows;
 
@@ -28,38 +36,52 @@ struct ColumnSums {
 
 /// What is known of a column that may become features.
 struct ColumnProfile {
-  /// Its position in the first file.
-  std::size_t column = 0;
-  /// Where its first word stands.
   Place first_word;
   std::size_t distinct_words = 0;
   std::size_t word_bytes = 0;
+  std::uint64_t word_cells = 0;
+  /// Of a column that was blank in the sample.
   bool has_numbers = false;
-  /// False once a value has come twice, or if the column cannot be an identifier anyway.
-  bool all_distinct = false;
   /// So many words were distinct that later ones are not kept.
   bool abandoned = false;
-  /// Of a numeric column with an identifier's name: its first values in the file being read.
-  std::vector<double> numbers;
+  RowNumbers row_numbers;
 };
 
-/// Reads training data once, and gathers all that a schema and the classes are made from.
+/// The cells of largest magnitude in a numeric column, largest first.
+struct Extremes {
+  struct Cell {
+    double value = 0;
+    std::size_t file = 0;
+    std::size_t line = 0;
+    std::size_t column = 0;
+  };
+  std::array<Cell, 4> cells{};
+};
+
 struct TableProfile {
-  /// `take` gets each block, with codes that hold for the whole input.
-  void read(const Files& files, const ReadOptions& options, Observer* observer,
+  /// Reads all of the training data. `take` gets each chunk, with codes that hold for the whole.
+  void read(Input input, const ReadOptions& options, Observer* observer,
             const std::function<void(const Chunk&)>& take, const std::function<void()>& chore = {});
 
-  std::string first_file;
+  /// False if the caller keeps the rows, and fits from them.
+  bool feeds_fitters = true;
+  /// As in ReadOptions.
+  bool first_batch = false;
+  std::vector<std::string> files;
   TrainingPlan layout;
   Notes notes;
   LabelCounts labels;
   Classes classes;
-  bool verbatim = false;
-  std::vector<std::string> missing;
-  Dialect dialect;
+  /// The members that do not depend on the columns.
+  Schema schema;
+  /// Faults found so far, to which fitting adds its own.
+  Refusals refusals;
 
-  // Of a table.
-  std::vector<ColumnProfile> candidates;
+  // Of a table, by slot.
+  std::vector<ColumnProfile> columns;
+  /// Empty for a very wide table.
+  std::vector<Extremes> extremes;
+  Fitters fitters;
   Dictionary words;
   ColumnSums totals;
 
@@ -67,6 +89,11 @@ struct TableProfile {
   IndexSet indices;
   std::size_t index_bound = 0;
   bool has_wrapped_index = false;
+
+ private:
+  void add(Input input, const ReadOptions& options, Observer* observer,
+           const std::function<void(const Chunk&)>& take, const std::function<void()>& chore);
+  void finish(const ReadOptions& options);
 };
 
 }  // namespace rosenblatt

@@ -1,11 +1,13 @@
-// Reading new data for a model.
+// Reads new data for a model, to apply it or to go on training it.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "features/model_columns.hpp"
 #include "features/reading.hpp"
+#include "features/schema_extension.hpp"
 #include "rosenblatt/table.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
@@ -13,9 +15,9 @@
 namespace rosenblatt {
 namespace {
 
-class Applier {
+class ModelReader {
  public:
-  Applier(const Model& model, ReadOptions options, LabelUse use)
+  ModelReader(const Model& model, ReadOptions options, LabelUse use, bool extends = false)
       : model_(model),
         options_(std::move(options)),
         use_(use),
@@ -23,59 +25,99 @@ class Applier {
         applied_{{}, model.classes} {
     applied_.notes.features = model.features;
     if (options_.missing.empty()) options_.missing = model.schema.missing;
+    if (extends) extension_.emplace(model.schema);
   }
 
-  /// `take` gets each block, with categories and classes in place of its own codes.
-  void read(const Files& files, Observer* observer, const std::function<void(const Chunk&)>& take) {
+  /// `take` gets each chunk, with categories and classes in place of its own codes.
+  void read(Input input, Observer* observer, const std::function<void(const Chunk&)>& take) {
     std::string first_file;
-    for_each_input(files, options_, columns_.hints(), observer, [&](RowSource& input) {
-      const ParsePlan plan = in_file(input.name(), [&] { return plan_for(input.sample()); });
+    for_each_source(input, options_, columns_.hints(), observer, [&](RowSource& source) {
+      const ParsePlan plan = in_file(source.name(), [&] { return plan_for(source.sample()); });
       if (first_file.empty()) {
-        first_file = input.name();
-        note_first_file(input.sample(), plan);
+        first_file = source.name();
+        note_first_file(source.sample(), plan);
         if (use_ == LabelUse::if_present)
           use_ = plan.reads_labels ? LabelUse::require : LabelUse::ignore;
       }
-      input.parse(plan,
-                  [&](Chunk& chunk) {
-                    applied_.notes.rows += chunk.rows.count;
-                    applied_.notes.unlabelled_rows += chunk.skipped.size();
-                    if (!chunk.rows.sparse && !chunk.rows.plain) recode_words(chunk);
-                    recode_labels(chunk);
-                    take(chunk);
-                  },
-                  {});
+      const CellConverter converter(source.sample(), plan, options_,
+                                    [this](std::size_t slot) -> const Column& {
+                                      return columns_.encoder.schema.columns[slot];
+                                    });
+      const auto recode = [&](Chunk& chunk) {
+        converter.convert(chunk, [](const DataError& fault) { throw fault; });
+        note_rows(applied_.notes, chunk);
+        if (!chunk.rows.sparse && !chunk.rows.plain) recode_words(chunk);
+        recode_labels(chunk);
+        if (extension_) extension_->add(chunk.rows, options_.threads);
+        take(chunk);
+      };
+      source.parse(plan, recode, {});
     });
     if (use_ == LabelUse::require) require_rows(applied_.notes, first_file);
   }
 
+  /// Reads all of the input. The result has its rows unless they are not to be kept.
+  [[nodiscard]] Dataset gather(Input input, Observer* observer, bool keeps_rows = true) && {
+    Gathered all;
+    read(input, observer, [&](const Chunk& chunk) {
+      if (keeps_rows) all.add(chunk);
+    });
+    Encoder& encoder = columns_.encoder;
+    if (extension_) {
+      extension_->extend(encoder, *all.rows, applied_.notes);
+      applied_.notes.features = encoder.features;
+    }
+    Encoded encoded = keeps_rows ? encode(std::move(all.rows)) : Encoded{};
+    Applied applied = finish();
+    // A model without columns was given some only to find its features by position.
+    Schema schema = std::move(encoder.schema);
+    if (model_.schema.columns.empty() && !schema.columns.empty()) schema = model_.schema;
+    return {std::move(encoded.features), {std::move(encoded.labels), std::move(applied.classes)},
+            std::move(encoded.weights),  std::move(schema),
+            std::move(applied.notes),    std::move(all.skipped)};
+  }
+
+  [[nodiscard]] Applied stream(Input input, Observer* observer,
+                               const std::function<void(const Encoded&)>& take) && {
+    read(input, observer, [&](const Chunk& chunk) {
+      if (chunk.rows.count == 0) return;
+      auto rows = std::make_shared<ParsedRows>();
+      rows->append(chunk.rows);
+      take(encode(std::move(rows)));
+    });
+    return finish();
+  }
+
+ private:
   [[nodiscard]] Encoded encode(std::shared_ptr<ParsedRows> rows) {
     const std::span<const ClassId> labels = rows->labels.span();
     const std::span<const double> weights = rows->weights.span();
     Encoded encoded{{}, {labels.begin(), labels.end()}, {weights.begin(), weights.end()}};
     const std::size_t entries = rows->indices.size();
     rows->sparse = applied_.notes.format == Format::libsvm;
-    encoded.features = columns_.encoder.encode(std::move(rows));
+    encoded.features = columns_.encoder.encode(std::move(rows), options_.threads);
     if (entries > 0)
       applied_.notes.unseen_indices += entries - value_count(encoded.features.view());
     return encoded;
   }
 
-  [[nodiscard]] Applied finish() && {
+  [[nodiscard]] Applied finish() {
     Notes& notes = applied_.notes;
     for (std::size_t slot = 0; slot < counts_.size(); ++slot) {
       const std::string& name = columns_.encoder.schema.columns[slot].name;
-      ++(columns_.categories[slot] ? notes.categorical_columns : notes.numeric_columns);
       note(notes.blanks, name, counts_[slot].blanks);
       note(notes.respelt, name, counts_[slot].respelt);
-      note(notes.unseen_categories, name, counts_[slot].unseen);
+      note(pool_of(slot) == no_word ? notes.unseen_categories : notes.pooled, name,
+           counts_[slot].unseen);
     }
+    note_kinds(notes, columns_.encoder.schema);
     return std::move(applied_);
   }
 
- private:
   void note_first_file(const FileSample& sample, const ParsePlan& plan) {
     note_form(applied_.notes, sample, plan);
+    applied_.notes.header_unused =
+        sample.header && sample.description.empty() && !columns_.encoder.schema.named;
     // Columns that training left out too are no news.
     std::vector<std::string>& ignored = applied_.notes.ignored_columns;
     for (std::size_t c = 0; c < plan.fields.size(); ++c) {
@@ -90,9 +132,11 @@ class Applier {
       counts_.resize(columns_.categories.size());
       return columns_.plan(sample, options_, use_);
     }
-    if (options_.weight) throw DataError("a LIBSVM file has no columns to name; drop --weight");
+    if (options_.weight)
+      throw DataError("a LIBSVM file has no columns to name; drop " + option_name("weight"));
     const Schema& schema = model_.schema;
-    if (std::ranges::count(schema.columns, Column::Kind::category, &Column::kind) > 0) {
+    if (std::ranges::any_of(schema.columns,
+                            [](auto& c) { return c.kind != Column::Kind::number; })) {
       throw DataError("the model has categorical columns, and this is a LIBSVM file; give a table");
     }
     const std::uint32_t usual = schema.first_index.value_or(sample.has_index_zero ? 0 : 1);
@@ -102,36 +146,47 @@ class Applier {
             .first_index_is_known = options_.first_index || !schema.first_index};
   }
 
-  void recode_words(Chunk& chunk) {
-    matches_.clear();
-    for (std::size_t code = 0; code < chunk.words.size(); ++code) {
-      matches_.push_back(
-          columns_.categories[chunk.words.column(code)]->find(chunk.words.word(code)));
-    }
-    double* cell = chunk.rows.values.data();
-    for (std::size_t row = 0; row < chunk.rows.count; ++row) {
-      for (Counts& counts : counts_) {
-        if (std::isnan(*cell)) recode_word(*cell, counts);
-        ++cell;
-      }
-    }
-  }
-
   struct Counts {
     std::uint64_t blanks = 0;
     std::uint64_t respelt = 0;
     std::uint64_t unseen = 0;
+    std::optional<std::uint32_t> pool;
   };
 
-  void recode_word(double& cell, Counts& counts) const {
-    if (word_of(cell) == no_word) {
-      ++counts.blanks;
-      return;
+  /// The position of the category that takes the unseen ones, or `no_word`.
+  std::uint32_t pool_of(std::size_t slot) {
+    std::optional<std::uint32_t>& pool = counts_[slot].pool;
+    if (!pool) pool = pool_position(columns_.encoder.schema.columns[slot]);
+    return *pool;
+  }
+
+  void recode_words(Chunk& chunk) {
+    matches_.assign(chunk.words.size(), std::nullopt);
+    double* cell = chunk.rows.values.data();
+    for (std::size_t row = 0; row < chunk.rows.count; ++row) {
+      for (std::size_t slot = 0; slot < counts_.size(); ++slot, ++cell) {
+        if (!std::isnan(*cell)) continue;
+        if (word_of(*cell) == no_word) {
+          ++counts_[slot].blanks;
+        } else {
+          *cell = word_cell(category_of(chunk.words, word_of(*cell), slot));
+        }
+      }
     }
-    const Vocabulary::Match match = matches_[word_of(cell)];
-    counts.respelt += static_cast<std::uint64_t>(match.respelt);
-    counts.unseen += static_cast<std::uint64_t>(match.position == Vocabulary::absent);
-    cell = word_cell(static_cast<std::uint32_t>(match.position));
+  }
+
+  std::uint32_t category_of(const Dictionary& words, std::uint32_t code, std::size_t slot) {
+    std::optional<Vocabulary::Match>& match = matches_[code];
+    if (!match) {
+      match = columns_.categories[slot]->find(words.word(code));
+      if (match->position == Vocabulary::absent && extension_) {
+        match->position = extension_->add_category(slot, words.word(code));
+      }
+    }
+    counts_[slot].respelt += static_cast<std::uint64_t>(match->respelt);
+    if (match->position != Vocabulary::absent) return static_cast<std::uint32_t>(match->position);
+    ++counts_[slot].unseen;
+    return pool_of(slot);
   }
 
   void recode_labels(Chunk& chunk) {
@@ -150,10 +205,11 @@ class Applier {
     if (model_.schema.positive) return 0;
     std::vector<std::string>& classes = applied_.classes;
     if (classes.size() >= model_.classes.size() + most_new_classes) {
-      throw DataError(fmt::format("more than {} labels are none of the model's classes ({}); name "
-                                  "the right column with --label",
-                                  grouped(most_new_classes), quoted_list(model_.classes)),
-                      chunk.place(row, applied_.notes.label_column));
+      throw DataError(
+          fmt::format("more than {} labels are none of the model's classes ({}); name "
+                      "the right column with {}",
+                      grouped(most_new_classes), quoted_list(model_.classes), option_name("label")),
+          chunk.place(row, applied_.notes.label_column));
     }
     columns_.classes.add(classes.emplace_back(composed(label)));
     return static_cast<ClassId>(classes.size() - 1);
@@ -167,7 +223,9 @@ class Applier {
   ModelColumns columns_;
   Applied applied_;
   std::vector<Counts> counts_;
-  std::vector<Vocabulary::Match> matches_;
+  /// For each of a chunk's words.
+  std::vector<std::optional<Vocabulary::Match>> matches_;
+  std::optional<SchemaExtension> extension_;
 };
 
 }  // namespace
@@ -175,26 +233,38 @@ class Applier {
 Applied read_for_model(const Model& model, const Files& files, const ReadOptions& options,
                        LabelUse labels, const std::function<void(const Encoded&)>& take,
                        Observer* observer) {
-  Applier applier(model, options, labels);
-  applier.read(files, observer, [&](const Chunk& chunk) {
-    if (chunk.rows.count == 0) return;
-    auto rows = std::make_shared<ParsedRows>();
-    rows->append(chunk.rows);
-    take(applier.encode(std::move(rows)));
-  });
-  return std::move(applier).finish();
+  return ModelReader(model, options, labels).stream(files, observer, take);
 }
 
 Dataset read_dataset_for_model(const Model& model, const Files& files, const ReadOptions& options,
                                LabelUse labels, Observer* observer) {
-  Applier applier(model, options, labels);
-  Gathered all;
-  applier.read(files, observer, [&all](const Chunk& chunk) { all.add(chunk); });
-  Encoded encoded = applier.encode(std::move(all.rows));
-  Applied applied = std::move(applier).finish();
-  return {std::move(encoded.features), {std::move(encoded.labels), std::move(applied.classes)},
-          std::move(encoded.weights),  model.schema,
-          std::move(applied.notes),    std::move(all.skipped)};
+  return ModelReader(model, options, labels).gather(files, observer);
+}
+
+Dataset read_dataset_extending(const Model& model, const Files& files, const ReadOptions& options,
+                               LabelUse labels, Observer* observer) {
+  return ModelReader(model, options, labels, true).gather(files, observer);
+}
+
+Applied read_for_model(const Model& model, const Frame& frame, const ReadOptions& options,
+                       LabelUse labels, const std::function<void(const Encoded&)>& take,
+                       Observer* observer) {
+  return ModelReader(model, options, labels).stream(frame, observer, take);
+}
+
+Dataset read_dataset_for_model(const Model& model, const Frame& frame, const ReadOptions& options,
+                               LabelUse labels, Observer* observer) {
+  return ModelReader(model, options, labels).gather(frame, observer);
+}
+
+Dataset read_dataset_extending(const Model& model, const Frame& frame, const ReadOptions& options,
+                               LabelUse labels, Observer* observer) {
+  return ModelReader(model, options, labels, true).gather(frame, observer);
+}
+
+Dataset extend_schema(const Model& model, const Files& files, const ReadOptions& options,
+                      Observer* observer) {
+  return ModelReader(model, options, LabelUse::require, true).gather(files, observer, false);
 }
 
 }  // namespace rosenblatt

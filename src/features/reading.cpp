@@ -1,32 +1,94 @@
+// What reading for training and reading for a model have in common.
+
 #include "features/reading.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <optional>
+
+#include "read/frame_source.hpp"
 #include "rosenblatt/text.hpp"
+#include "text/words.hpp"
 
 namespace rosenblatt {
 
-void for_each_input(const Files& files, const ReadOptions& options, const SnifferHints& hints,
-                    Observer* observer, const std::function<void(RowSource&)>& visit) {
+void for_each_source(Input input, const ReadOptions& options, const SnifferHints& hints,
+                     Observer* observer, const std::function<void(RowSource&)>& visit) {
+  if (input.frame != nullptr) return visit(*frame_source(*input.frame, options, observer));
+  const Files& files = *input.files;
   if (files.empty()) throw OptionError("no input file was given");
-  if (std::ranges::count(files, "-") > 1) throw OptionError("standard input can be read only once");
-  if (options.first_index > 1U) throw OptionError("--first-index must be 0 or 1");
+  if (std::ranges::count(files, "-") > (options.labels == "-" ? 0 : 1))
+    throw OptionError("standard input can be read only once");
+  if (options.first_index > 1U) throw OptionError(option_name("first_index") + " must be 0 or 1");
+  if (options.labels && (files.size() > 1 || options.label)) {
+    throw OptionError(fmt::format("{} goes with one data file, and without {}",
+                                  option_name("labels"), option_name("label")));
+  }
   std::optional<Format> format;
   for (const std::string& path : files) {
     const std::unique_ptr<RowSource> source = open_source(path, options, hints, observer);
-    RowSource& input = *source;
-    if (!format) format = input.sample().format;
-    if (input.sample().format != format) {
+    if (!format) format = source->sample().format;
+    if (source->sample().format != format) {
       throw DataError("tables and LIBSVM files cannot be read as one; give files of one kind",
-                      {input.name()});
+                      {source->name()});
     }
-    visit(input);
+    visit(*source);
   }
+}
+
+CellConverter::CellConverter(const FileSample& sample, const ParsePlan& plan,
+                             const ReadOptions& options,
+                             const std::function<const Column&(std::size_t)>& column_in)
+    : missing_(options.missing) {
+  for (std::size_t c = 0; c < plan.fields.size(); ++c) {
+    const ColumnPlan& field = plan.fields[c];
+    if (field.role != ColumnPlan::Role::word || field.kind == Column::Kind::category) continue;
+    const Column& column = column_in(field.slot);
+    converted_.push_back({c, field.slot, kind_of(column).reader(column, {sample, c, options})});
+  }
+}
+
+void CellConverter::convert(Chunk& chunk,
+                            const std::function<void(const DataError&)>& refuse) const {
+  if (converted_.empty()) return;
+  ParsedRows& rows = chunk.rows;
+  std::vector<std::optional<double>> known(chunk.words.size());
+  for (const auto& [column, slot, read] : converted_) {
+    bool refused = false;
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      double& cell = rows.values[(row * rows.width) + slot];
+      if (!std::isnan(cell) || word_of(cell) == no_word) continue;
+      std::optional<double>& number = known[word_of(cell)];
+      try {
+        if (!number && !refused) {
+          const std::string_view word = chunk.words.word(word_of(cell));
+          number = is_blank_number(word, missing_) ? blank_cell : read(word);
+        }
+      } catch (const DataError& error) {
+        refused = true;
+        refuse(DataError(error.cause(), chunk.place(row, column + 1)));
+      }
+      cell = number.value_or(blank_cell);
+    }
+  }
+}
+
+void note_kinds(Notes& notes, const Schema& schema) {
+  const auto count = [&schema](Column::Kind kind) {
+    return static_cast<std::size_t>(std::ranges::count(schema.columns, kind, &Column::kind));
+  };
+  notes.numeric_columns = count(Column::Kind::number);
+  notes.categorical_columns = count(Column::Kind::category);
+  notes.date_columns = count(Column::Kind::date);
+  notes.text_columns = count(Column::Kind::text);
+  notes.keep_blanks = schema.keep_blanks;
 }
 
 void note_form(Notes& notes, const FileSample& sample, const ParsePlan& plan) {
   notes.format = sample.format;
   notes.description = sample.description;
+  notes.label_file = sample.label_file;
   notes.separator = sample.separator;
   notes.decimal = sample.style.point == ',' ? Decimal::comma : Decimal::point;
   notes.header = sample.header;
@@ -34,8 +96,15 @@ void note_form(Notes& notes, const FileSample& sample, const ParsePlan& plan) {
   for (std::size_t c = 0; c < plan.fields.size(); ++c) {
     if (plan.fields[c].role != ColumnPlan::Role::label) continue;
     notes.label_column = c + 1;
-    if (sample.header) notes.label_name = sample.names[c];
+    if (sample.header && !sample.names[c].starts_with(unnamed_prefix))
+      notes.label_name = sample.names[c];
   }
+}
+
+void note_rows(Notes& notes, const Chunk& chunk) {
+  notes.rows += chunk.rows.count;
+  notes.unlabelled_rows += chunk.skipped.size();
+  if (notes.blank_label.empty()) notes.blank_label = chunk.skipped_word;
 }
 
 void note(std::vector<Notes::Count>& counts, const std::string& column, std::uint64_t cells) {
@@ -47,8 +116,9 @@ void require_rows(const Notes& notes, const std::string& file) {
   if (notes.unlabelled_rows == 0) {
     throw DataError("there are no data rows; check the step that made the file", {file});
   }
-  throw DataError("no row has a label; fill them in, or name their column with --label",
-                  {file, 0, notes.label_column});
+  throw DataError(
+      "no row has a label; fill them in, or name their column with " + option_name("label"),
+      {file, 0, notes.label_column});
 }
 
 void Gathered::add(const Chunk& chunk) {

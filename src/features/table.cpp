@@ -1,3 +1,5 @@
+// Reads training data into memory, and encodes it.
+
 #include "rosenblatt/table.hpp"
 
 #include <algorithm>
@@ -12,43 +14,46 @@ struct Table::State {
   TableProfile profile;
   Gathered all;
   Labels labels;
+  unsigned threads;
+
+  State(Input input, const ReadOptions& options, Observer* observer) : threads(options.threads) {
+    PageFetcher values;
+    PageFetcher indices;
+    const auto gather = [&](const Chunk& chunk) {
+      all.add(chunk);
+      values.follow(all.rows->values);
+      indices.follow(all.rows->indices);
+    };
+    profile.feeds_fitters = false;
+    profile.read(input, options, observer, gather, [&] {
+      values.fetch();
+      indices.fetch();
+    });
+    // Fitting lists these together with any that it finds.
+    if (!profile.refusals.empty()) (void)fit({});
+    labels = {profile.classes.ids(all.rows->labels.span()), profile.classes.names};
+    all.rows->labels = {};
+  }
 
   [[nodiscard]] Fitted fit(std::span<const RowIndex> training) const {
-    if (training.empty() || all.rows->sparse) return fit_schema(profile, profile.totals);
-    ColumnSums totals;
-    totals.word_rows.resize(profile.words.size());
-    for (const RowIndex row : training) {
-      if (row >= all.rows->count) throw OptionError("a training row is past the end of the table");
-      totals.add(*all.rows, row, 1);
-    }
-    return fit_schema(profile, totals);
+    return fit_schema(profile, *all.rows, training, threads);
   }
 
   [[nodiscard]] Dataset finish(Fitted fitted, std::shared_ptr<ParsedRows> rows, Labels ids) const {
     std::vector<double> weights(rows->weights.span().begin(), rows->weights.span().end());
-    return {fitted.encoder.encode(std::move(rows)), std::move(ids),          std::move(weights),
-            std::move(fitted.encoder.schema),       std::move(fitted.notes), all.skipped};
+    return {fitted.encoder.encode(std::move(rows), threads),
+            std::move(ids),
+            std::move(weights),
+            std::move(fitted.encoder.schema),
+            std::move(fitted.notes),
+            all.skipped};
   }
 };
 
 Table::Table(const Files& files, const ReadOptions& options, Observer* observer)
-    : state_(std::make_unique<State>()) {
-  auto& [profile, all, labels] = *state_;
-  PageFetcher values;
-  PageFetcher indices;
-  const auto gather = [&](const Chunk& chunk) {
-    state_->all.add(chunk);
-    values.follow(state_->all.rows->values);
-    indices.follow(state_->all.rows->indices);
-  };
-  profile.read(files, options, observer, gather, [&] {
-    values.fetch();
-    indices.fetch();
-  });
-  labels = {profile.classes.ids(all.rows->labels.span()), profile.classes.names};
-  all.rows->labels = {};
-}
-
+    : state_(std::make_unique<State>(files, options, observer)) {}
+Table::Table(const Frame& frame, const ReadOptions& options, Observer* observer)
+    : state_(std::make_unique<State>(frame, options, observer)) {}
 Table::Table(Table&& other) noexcept = default;
 Table& Table::operator=(Table&& other) noexcept = default;
 Table::~Table() = default;
@@ -66,6 +71,10 @@ Dataset Table::encode(std::span<const RowIndex> training) && {
 
 Dataset read_dataset(const Files& files, const ReadOptions& options, Observer* observer) {
   return Table(files, options, observer).encode();
+}
+
+Dataset read_dataset(const Frame& frame, const ReadOptions& options, Observer* observer) {
+  return Table(frame, options, observer).encode();
 }
 
 std::uint64_t Dataset::input_row(std::size_t row) const {

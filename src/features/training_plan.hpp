@@ -1,31 +1,49 @@
+// Decides, from the options and the first rows, what each column of the training data is for.
+
 #pragma once
 
+#include <cstddef>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "read/chunk.hpp"
-#include "read/csv/sniffer.hpp"
-#include "rosenblatt/read_options.hpp"
+#include "features/column_kind.hpp"
+#include "features/refusals.hpp"
+#include "read/row_source.hpp"
 
 namespace rosenblatt {
 
-/// What the columns of training data are for. The first file settles it for all.
-/// Faults are a DataError without the file's name.
+/// A column that may become features.
+struct PlannedColumn {
+  /// In the first file.
+  std::size_t position = 0;
+  /// Its name, its kind and how it is written, but nothing that is fitted.
+  Column draft;
+  // As in ColumnFacts.
+  bool settled = false;
+  bool forced = false;
+};
+
+/// The first file settles the plan for all. Faults are a DataError without the file's name.
 class TrainingPlan {
  public:
   TrainingPlan() = default;
-  TrainingPlan(const FileSample& sample, const ReadOptions& options);
+  /// Unless `labelled`, only an option makes a column the label. A column that cannot be used is
+  /// skipped, and added to `refusals`.
+  TrainingPlan(const RowSource& source, const ReadOptions& options, bool labelled,
+               Refusals& refusals);
 
   /// For a further file, whose columns may be in another order.
   [[nodiscard]] ParsePlan for_file(const FileSample& sample) const;
+  [[nodiscard]] Fitters make_fitters() const;
 
   Format format = Format::table;
   bool header = false;
   std::vector<std::string> names;
   ParsePlan plan;
-  /// For each column, whether an option set its type.
-  std::vector<bool> forced;
-  std::size_t label_column = 0;
+  /// By slot.
+  std::vector<PlannedColumn> columns;
 };
 
 }  // namespace rosenblatt

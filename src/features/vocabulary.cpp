@@ -1,3 +1,5 @@
+// Decides when two spellings are one class, category or column name.
+
 #include "features/vocabulary.hpp"
 
 #include <fmt/format.h>
@@ -29,7 +31,61 @@ std::optional<std::string> number_key(std::string_view word) {
   return '\0' + exact_number(number.value + 0.0);
 }
 
+/// Whether two plain decimals of one value differ in their leading zeros or their decimal places.
+bool differ_in_zeros(std::string_view a, std::string_view b) {
+  const auto is_plain = [](std::string_view word) {
+    return word.find_first_not_of("0123456789.") == word.npos;
+  };
+  if (!is_plain(a) || !is_plain(b)) return false;
+  const std::size_t a_point = std::min(a.find('.'), a.size());
+  const std::size_t b_point = std::min(b.find('.'), b.size());
+  if (std::max<std::size_t>(a_point, 1) != std::max<std::size_t>(b_point, 1)) return true;
+  return a_point < a.size() && b_point < b.size() && a.size() - a_point != b.size() - b_point;
+}
+
+/// Whether a word's case may carry meaning: it is very short, has a capital inside, or is made of
+/// pairs of letters, as a genotype is.
+bool is_cased_code(std::string_view word) {
+  if (word.size() <= 2) return true;
+  bool pairs = word.size() % 2 == 0;
+  bool has_small = false;
+  bool inner_capital = false;
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    const bool letter = is_letter(word[i]);
+    pairs = pairs && letter && (word[i] | ' ') == (word[i - (i % 2)] | ' ');
+    has_small = has_small || (letter && word[i] >= 'a');
+    inner_capital = inner_capital || (letter && word[i] < 'a' && i > 0 && is_letter(word[i - 1]));
+  }
+  return pairs || (has_small && inner_capital && word.size() <= 8);
+}
+
 }  // namespace
+
+bool may_be_different_codes(std::span<const std::string_view> spellings) {
+  // A few spellings are enough to judge by, and very many would take quadratic time.
+  spellings = spellings.first(std::min<std::size_t>(spellings.size(), 16));
+  for (std::size_t i = 0; i < spellings.size(); ++i) {
+    for (const std::string_view other : spellings.first(i)) {
+      const std::string_view word = spellings[i];
+      const bool differ =
+          value_key(word, false) == value_key(other, false)
+              ? differ_in_zeros(word, other)
+              : word.size() == other.size() && (is_cased_code(word) || is_cased_code(other));
+      if (differ) return true;
+    }
+  }
+  return false;
+}
+
+std::uint64_t least_category_rows(std::span<const std::uint64_t> rows) {
+  constexpr std::ptrdiff_t few = 10;
+  const std::uint64_t total = std::accumulate(rows.begin(), rows.end(), std::uint64_t{0});
+  const std::uint64_t least = std::clamp<std::uint64_t>(total / 2000, 2, 5);
+  const auto seen = std::ranges::count_if(rows, [](std::uint64_t n) { return n > 0; });
+  const auto rare =
+      std::ranges::count_if(rows, [=](std::uint64_t n) { return n > 0 && n < least; });
+  return seen > few && rare > 1 ? least : 1;
+}
 
 std::string value_key(std::string_view word, bool verbatim) {
   if (verbatim) return composed(word);
@@ -85,12 +141,12 @@ std::size_t find_column(std::span<const std::string> names, std::string_view wan
     std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
     if (number >= 1 && number <= names.size()) return number - 1;
     throw DataError(fmt::format("{} {}: there is no such column; they are numbered from 1 to {}",
-                                option, in_quotes(wanted), names.size()));
+                                option_name(option), in_quotes(wanted), names.size()));
   }
   const std::int32_t like = Vocabulary(names, false).find(wanted).position;
   if (like != Vocabulary::absent) return static_cast<std::size_t>(like);
   throw DataError(fmt::format("{} {}: there is no such column; give a number from 1, or one of {}",
-                              option, in_quotes(wanted), quoted_list(names)));
+                              option_name(option), in_quotes(wanted), quoted_list(names)));
 }
 
 std::vector<std::size_t> find_columns(std::span<const std::string> names, std::string_view wanted,
@@ -104,8 +160,8 @@ std::vector<std::size_t> find_columns(std::span<const std::string> names, std::s
   const std::size_t first = find_column(names, wanted.substr(0, dash), option);
   const std::size_t last = find_column(names, wanted.substr(dash + 1), option);
   if (last < first) {
-    throw OptionError(
-        fmt::format("{} {}: a range runs from left to right", option, in_quotes(wanted)));
+    throw OptionError(fmt::format("{} {}: a range runs from left to right", option_name(option),
+                                  in_quotes(wanted)));
   }
   std::vector<std::size_t> columns(last + 1 - first);
   std::iota(columns.begin(), columns.end(), first);

@@ -1,3 +1,5 @@
+// Decides when two spellings are one class, category or column name.
+
 #pragma once
 
 #include <cstddef>
@@ -16,6 +18,13 @@ namespace rosenblatt {
 [[nodiscard]] std::string value_key(std::string_view word, bool verbatim);
 /// Also equal where they differ only in case or punctuation, unless `verbatim`.
 [[nodiscard]] std::string likeness_key(std::string_view word, bool verbatim);
+
+/// Whether spellings with one likeness key may yet mean different things, as `3.1` and `3.10`, `7`
+/// and `007`, or `Aa` and `AA` may. `1` and `1.0`, or `Male` and `male`, do not.
+[[nodiscard]] bool may_be_different_codes(std::span<const std::string_view> spellings);
+
+/// Given the rows of each category of a column, how many one needs for a feature of its own.
+[[nodiscard]] std::uint64_t least_category_rows(std::span<const std::uint64_t> rows);
 
 /// Finds words in a list of classes, categories or column names.
 class Vocabulary {

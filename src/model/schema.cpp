@@ -1,3 +1,5 @@
+// The names, counts and checks of a schema's features.
+
 #include "rosenblatt/schema.hpp"
 
 #include <fmt/format.h>
@@ -8,10 +10,9 @@
 #include <functional>
 #include <unordered_set>
 
-#include "features/encode.hpp"
-#include "read/csv/records.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/read_options.hpp"
+#include "text/words.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -22,8 +23,12 @@ void require(bool holds, const char* otherwise) {
 
 void check_column(const Column& column) {
   require(std::isfinite(column.fill.value_or(0)), "has a fill that is not finite");
-  require(column.kind == Column::Kind::number ? column.categories.empty() : !column.fill,
+  require(column.kind == Column::Kind::number ? column.categories.empty()
+                                              : column.kind == Column::Kind::date || !column.fill,
           "has a column that is both numeric and categorical");
+  require(column.kind != Column::Kind::date ||
+              (!column.categories.empty() && column.categories[0] == "trend"),
+          "has a column of dates without a trend");
   require(column.categories.size() <= limits::categories, "has too many categories");
   const std::unordered_set<std::string_view> distinct(column.categories.begin(),
                                                       column.categories.end());
@@ -47,6 +52,41 @@ std::span<const std::string_view> names(Decimal /*mark*/) {
   return all;
 }
 
+std::span<const std::string_view> names(Column::Kind /*kind*/) {
+  static constexpr std::array<std::string_view, 4> all{"number", "category", "date", "text"};
+  return all;
+}
+
+std::span<const std::string_view> names(Column::DateOrder /*order*/) {
+  static constexpr std::array<std::string_view, 4> all{"unknown", "day_first", "month_first",
+                                                       "assumed_month_first"};
+  return all;
+}
+
+std::size_t feature_count(const Column& column) {
+  return column.kind == Column::Kind::number ? 1 : column.categories.size();
+}
+
+std::size_t feature_count(const Schema& schema) {
+  std::size_t features = 0;
+  for (const Column& column : schema.columns) features += feature_count(column);
+  return features;
+}
+
+std::vector<FeatureRange> feature_ranges(const Schema& schema, std::size_t features) {
+  std::vector<FeatureRange> ranges;
+  std::size_t first = 0;
+  for (const Column& column : schema.columns) {
+    ranges.push_back({column.name, column.kind, first, feature_count(column)});
+    first += ranges.back().count;
+  }
+  if (!ranges.empty()) return ranges;
+  for (std::string& name : feature_names(schema, features)) {
+    ranges.push_back({.name = std::move(name), .first = first++});
+  }
+  return ranges;
+}
+
 Schema Schema::of_numbers(std::span<const std::string> names) {
   Schema schema;
   for (const std::string& name : names) schema.columns.push_back({name});
@@ -58,8 +98,10 @@ std::vector<std::string> feature_names(const Schema& schema, std::size_t feature
   names.reserve(features);
   for (const Column& column : schema.columns) {
     if (column.kind == Column::Kind::number) names.push_back(column.name);
-    for (const std::string& category : column.categories)
-      names.push_back(column.name + "=" + category);
+    const std::string stem = column.name + (column.kind == Column::Kind::category ? '=' : ':');
+    for (const std::string& category : column.categories) {
+      names.push_back(stem + (category == Column::pooled ? "(rare)" : category));
+    }
   }
   for (const std::uint32_t index : schema.indices) names.push_back(std::to_string(index));
   for (std::size_t j = names.size(); j < features; ++j) {
@@ -81,7 +123,7 @@ void check_schema(const Schema& schema, std::size_t features) {
                static_cast<std::size_t>(std::ranges::count(layout, 'f')) == schema.columns.size()),
           "has a layout that does not match its columns");
   const std::optional<std::string>& separator = schema.dialect.separator;
-  require(!separator || (separator->size() == 1 && can_separate(separator->front())),
+  require(!separator || (separator->size() == 1 && !is_digit(separator->front())),
           "has a separator that cannot be one");
   require(schema.first_index.value_or(0) <= 1, "has a first index other than 0 or 1");
   require(!schema.first_index || schema.columns.empty(), "has both columns and indices");

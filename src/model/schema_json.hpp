@@ -1,3 +1,5 @@
+// Writes and reads the schema of a model file.
+
 #pragma once
 
 #include <cstddef>

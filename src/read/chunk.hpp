@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,7 @@
 
 #include "read/parsed_rows.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/schema.hpp"
 #include "text/dictionary.hpp"
 
 namespace rosenblatt {
@@ -34,6 +36,9 @@ struct ColumnPlan {
   /// Its place in a parsed row.
   std::uint32_t slot = 0;
   bool may_be_blank = true;
+  /// A source that holds numbers or times as such delivers them as numbers if they are of this
+  /// kind.
+  Column::Kind kind = Column::Kind::number;
 
   [[nodiscard]] bool has_slot() const {
     return role == Role::number || role == Role::word || role == Role::text ||
@@ -73,6 +78,9 @@ struct Chunk {
   Place start;
   /// What ended the parsing early. Its line counts from 0 within the piece.
   std::optional<DataError> fault;
+  /// In training data, the first word in each numeric column. Its cell became a blank, so that
+  /// parsing could go on and find those of the other columns. Lines count as for `fault`.
+  std::vector<DataError> refusals;
   /// The first cell of the last data row, and the lines before it.
   std::optional<std::pair<std::string, std::size_t>> last_heading;
 
@@ -86,7 +94,13 @@ struct Chunk {
     skipped_word.clear();
     lines = 0;
     fault.reset();
+    refusals.clear();
     last_heading.reset();
+  }
+
+  [[nodiscard]] bool has_refused(std::size_t column) const {
+    return std::ranges::any_of(refusals,
+                               [=](auto& error) { return error.place().column == column; });
   }
 
   [[nodiscard]] Place place(std::size_t row, std::size_t column) const {

@@ -48,7 +48,8 @@ TEST(Columns, IdentifiersPastTheLimitOnCategories) {
   const std::string rows =
       numbered(limits::categories + 5, [](const std::string& i) { return "u" + i + ",1,a\n"; });
   EXPECT_THAT(read_text("user,x,y\nw,2,b\n" + rows).notes.identifiers, ElementsAre("user"));
-  EXPECT_THAT(fault_in("user,x,y\nu0,2,b\n" + rows), is_fault("200003:1", "200,000 categories"));
+  EXPECT_THAT(fault_in("user,x,y\n" + repeated("u0,2,b\n", 30'000) + rows),
+              is_fault("230002:1", "200,000 categories"));
 }
 
 TEST(Columns, AColumnMayStartLate) {
@@ -75,7 +76,6 @@ TEST(Columns, LikeCategoriesAreMerged) {
   EXPECT_THAT(names_of(read_text(text)), ElementsAre("sex=female", "sex=male"));
   EXPECT_EQ(read_text(text).notes.respelt.at(0).cells, 1U);
   EXPECT_EQ(read_text(text, {.verbatim = true}).notes.features, 3U);
-  EXPECT_THAT(fault_in("gene,y\nAa,p\nAA,q\nAa,p\n"), is_fault("0:1", "--verbatim"));
 }
 
 TEST(Columns, PreprocessingIsFittedOnTheTrainingRows) {
@@ -169,21 +169,11 @@ TEST(Refusals, NameThePlaceAndTheCause) {
        "regression target"},
       {"x,y\n" + numbered(10'001, [](const std::string& i) { return "1,c" + i + "\n"; }), "10002:2",
        "limit on classes"},
-      {"day,y\n2024-01-31,p\n2024-02-01,q\n", "2:1", "dates"},
-      {"day,y\n1/2/24 10:30,p\n3 Feb 2024,q\n", "2:1", "dates"},
-      {"day,y\n2024年1月31日,p\n2月1日,q\n", "2:1", "dates"},
-      {"day,y\nJan-24,p\nMarch 2024,q\n", "2:1", "dates"},
-      {"day;y\nWed, 31 Jan 2024;p\nThursday, February 1, 2024;q\n", "2:1", "dates"},
       {"size,y\n3/4,p\n1 1/2,q\n2½,p\n", "2:1", "fractions"},
-      {"debit,y\n5-,p\n7-,q\n5-,p\n7-,q\n5-,p\n", "2:1", "other marks"},
       {"x,y\n1,1\n2,1-\n3,1-\n4,1\n", "3:2", "may be the number -1"},
-      {"price,y\n$5,p\n$7,q\n$5,p\n", "2:1", "units"},
-      {"mass,y\n5.5 kg,p\n7 kg,q\n", "2:1", "units"},
-      {"note,y\nit was quite good 0,q\n" +
-           numbered(9, [](const std::string& i) { return "it was quite good " + i + ",p\n"; }),
-       "2:1", "free text"},
-      {"a,y\n" + repeated("unknown,p\n", 2000) + "1,q\n2,q\n3,q\n", "2:1",
-       "words among its numbers"},
+      {"a,y\n" + repeated("unknown,p\n", 2000) +
+           numbered(20, [](const std::string& i) { return i + ",q\n"; }),
+       "2:1", "words among its numbers"},
       {"PK\3\4half", "0:0", "cut off"},
       {repeated("1,", limits::columns + 1), "1:0", "1,000,000 columns"},
   };

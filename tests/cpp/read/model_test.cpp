@@ -203,15 +203,17 @@ TEST(ForModel, FramesAreEncodedAsFilesAre) {
   const Model model = model_of(read_text(training));
   const std::vector<double> sizes{7, std::numeric_limits<double>::quiet_NaN(), 1};
   const std::vector<std::int32_t> codes{1, -1, 0};
-  const Words kinds{"juice", " Milk"};
-  std::vector<FrameColumn> frame{{"Kind", {}, codes, kinds}, {"other", sizes}, {"size", sizes}};
-  EXPECT_EQ(rows_of(encode_frame(model, frame)), (Rows{{7, 1, 0}, {4, 0, 0}, {1, 0, 0}}));
-  frame[2] = {"size", {}, codes, kinds};
-  EXPECT_THAT(fault_of([&] { (void)encode_frame(model, frame); }), is_fault("0:0", "not a number"));
+  const std::vector<std::string_view> kinds{"juice", " Milk"};
+  const auto encoded = [](const Model& by, const Frame& frame) {
+    return rows_of(read_dataset_for_model(by, frame, {}, LabelUse::ignore).features);
+  };
+  Frame frame{{{"Kind", CodedStrings{codes, kinds}}, {"other", sizes}, {"size", sizes}}};
+  EXPECT_EQ(encoded(model, frame), (Rows{{7, 1, 0}, {4, 0, 0}, {1, 0, 0}}));
+  frame.columns[2].values = CodedStrings{codes, kinds};
+  EXPECT_THAT(fault_of([&] { encoded(model, frame); }), is_fault("1:3", "not a number"));
 
   const Model coded = model_of(read_text("zip,y\n7.0,a\n1,b\n", {.categorical = {"zip"}}));
-  EXPECT_EQ(rows_of(encode_frame(coded, std::vector<FrameColumn>{{"", sizes}})),
-            (Rows{{0, 1}, {0, 0}, {1, 0}}));
+  EXPECT_EQ(encoded(coded, {{{"", sizes}}}), (Rows{{0, 1}, {0, 0}, {1, 0}}));
 }
 
 TEST(SchemaJson, ReadsBack) {

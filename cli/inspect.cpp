@@ -85,6 +85,37 @@ std::string importance_table(const Model& model, std::size_t most) {
               : "");
 }
 
+std::string word_table(const Model& model, std::size_t most) {
+  const auto words = class_words(model, most);
+  const bool several =
+      std::ranges::count(model.schema.columns, Column::Kind::text, &Column::kind) > 1;
+  std::string text = words.empty() ? "" : "\nWords that speak for each class, strongest first:\n";
+  for (std::size_t k = 0; k < words.size(); ++k) {
+    text += "  " + terminal_safe(model.classes[k]) + ':';
+    for (const ClassWord& word : words[k]) {
+      text += &word == words[k].data() ? " " : ", ";
+      text += terminal_safe(several ? word.word + " (" + word.column + ')' : word.word);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+void write_words(JsonWriter& json, const Model& model, std::size_t most) {
+  const auto words = class_words(model, most);
+  if (words.empty()) return;
+  json.key("words").begin_object();
+  for (std::size_t k = 0; k < words.size(); ++k) {
+    json.key(model.classes[k]).begin_array();
+    for (const ClassWord& word : words[k]) {
+      json.begin_object().member("column", word.column).member("word", word.word);
+      json.member("weight", word.weight).end_object();
+    }
+    json.end_array();
+  }
+  json.end_object();
+}
+
 std::string as_text(const Model& model, const std::optional<LinearRule>& linear, std::size_t most) {
   TextTable table;
   table.add({"Algorithm", describe_algorithm(model)});
@@ -95,7 +126,7 @@ std::string as_text(const Model& model, const std::optional<LinearRule>& linear,
                              (columns == 0 ? "" : " from " + counted(columns, "column"))});
   table.add({"Model", describe_rule(model)});
   if (model.threshold) table.add({"Threshold", describe_threshold(model)});
-  std::string text = table.take_text() + importance_table(model, most);
+  std::string text = table.take_text() + importance_table(model, most) + word_table(model, most);
   if (linear) {
     text += heaviest_tables(model, linear->weights, linear->bias,
                             feature_names(model.schema, model.features),
@@ -110,7 +141,8 @@ std::string as_text(const Model& model, const std::optional<LinearRule>& linear,
   return text;
 }
 
-void write_json(const Model& model, const std::optional<LinearRule>& linear, Output& output) {
+void write_json(const Model& model, const std::optional<LinearRule>& linear, std::size_t most,
+                Output& output) {
   JsonWriter json(&output);
   json.begin_object().member("algorithm", name_of(model.options.algorithm));
   json.member("classes", model.classes).member("label", model.schema.label);
@@ -121,10 +153,13 @@ void write_json(const Model& model, const std::optional<LinearRule>& linear, Out
     json.end_object();
   }
   json.end_array();
+  write_words(json, model, most);
   if (model.threshold) json.member("threshold", model.threshold);
   const auto* dual = std::get_if<KernelRule>(&model.rule);
   if (linear) {
     json.key("weights").matrix(linear->weights, linear->bias.size()).member("bias", linear->bias);
+  } else if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) {
+    json.key("weights").null().member("bias", sparse->bias);
   } else {
     json.key("weights").null().key("bias");
     dual != nullptr ? json.value(dual->bias) : json.null();
@@ -148,10 +183,12 @@ void write_json(const Model& model, const std::optional<LinearRule>& linear, Out
 void run(const InspectSettings& settings) {
   check_paths({"-"}, {settings.model});
   const Model model = load_model(settings.model);
-  const std::optional<LinearRule> linear = linear_form(model);
+  // The full matrix of a sparse rule would be mostly zeros, and too large to read.
+  const std::optional<LinearRule> linear =
+      std::holds_alternative<SparseRule>(model.rule) ? std::nullopt : linear_form(model);
   Output output;
   if (settings.json) {
-    write_json(model, linear, output);
+    write_json(model, linear, settings.top, output);
   } else {
     output.write(as_text(model, linear, settings.top));
   }
@@ -167,12 +204,12 @@ Command inspect_command() {
       .summary = "Show what a model has learnt",
       .description =
           "Ranks the columns by their effect on the score. A linear model's weights follow, in the "
-          "input's own units.",
+          "input's own units, or for text the words that speak for each class.",
       .examples = {"rosenblatt inspect model.json --top 5"},
       .run = [settings] { run(*settings); }};
   command.positional("MODEL", settings->model, "A file that 'train' wrote");
   command.option("top", settings->top,
-                 "Columns, and weights of each class, to list; 10 by default");
+                 "Columns, and weights or words of each class, to list; 10 by default");
   command.json(settings->json);
   return command;
 }

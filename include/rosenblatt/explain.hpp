@@ -33,6 +33,17 @@ struct Effect {
   std::vector<double> contributions;
 };
 
+/// A word, or two, of a text column.
+struct ClassWord {
+  std::string column;
+  std::string word;
+  double weight = 0;
+};
+
+/// For each class, the `most` words that speak most for it, strongest first. Empty unless the model
+/// is linear and has a text column.
+[[nodiscard]] std::vector<std::vector<ClassWord>> class_words(const Model& model, std::size_t most);
+
 class AdditiveRule;
 
 /// Splits each score: score = base score + the sum of the columns' contributions, up to rounding.

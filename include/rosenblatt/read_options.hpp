@@ -68,6 +68,7 @@ void for_each_schema_option(MaybeConstReadOptions& o, Visit visit) {
   visit("positive", o.positive, "Class to make the positive one, against all others");
   visit("ignore", o.ignore, "Columns to leave out, by name, by number or as a range such as 3-7");
   visit("categorical", o.categorical, "Columns to read as categories, whatever they hold");
+  visit("text", o.text, "Columns to read as prose, whatever they hold");
   visit("numeric", o.numeric, "Columns to read as numbers, and never to leave out");
 }
 

@@ -10,6 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "rosenblatt/options.hpp"
+#include "rosenblatt/terms.hpp"
+
 namespace rosenblatt {
 
 /// What an input may hold. Past one of these it is refused.
@@ -48,6 +51,8 @@ struct Column {
   bool decimal_comma = false;
   /// Of dates such as 3/4/2020.
   DateOrder date_order = DateOrder::unknown;
+  /// Of a text, in place of `categories`.
+  Terms terms{};
 
   bool operator==(const Column&) const = default;
 };
@@ -115,8 +120,11 @@ struct FeatureRange {
 /// One for each column or, if there are none, for each feature.
 [[nodiscard]] std::vector<FeatureRange> feature_ranges(const Schema& schema, std::size_t features);
 
-/// `age`, `colour=red`, `sold:month=3`, a LIBSVM index, or `x1`, `x2`, ... where nothing more is
-/// known.
+/// For `Options::feature_groups`.
+[[nodiscard]] std::vector<FeatureGroup> feature_groups(const Schema& schema);
+
+/// `age`, `colour=red`, `sold:month=3`, `review:not_good`, a LIBSVM index, or `x1`, `x2`, ... where
+/// nothing more is known.
 [[nodiscard]] std::vector<std::string> feature_names(const Schema& schema, std::size_t features);
 
 /// Throws DataError unless the schema is sound and yields this many features.

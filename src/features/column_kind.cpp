@@ -20,6 +20,7 @@ struct Entry {
 constexpr std::array kinds{
     Entry{Column::Kind::date, date_kind},
     Entry{Column::Kind::number, number_kind},
+    Entry{Column::Kind::text, text_kind},
     Entry{Column::Kind::category, category_kind},
 };
 

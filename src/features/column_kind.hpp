@@ -35,6 +35,8 @@ struct SampleColumn {
   std::size_t first_word_line = 0;
   /// An option or the format has settled the kind.
   bool settled = false;
+  /// No other column can become features.
+  bool alone = false;
 };
 
 /// One column of some neighbouring parsed rows.
@@ -164,6 +166,7 @@ class ColumnKind {
 [[nodiscard]] const ColumnKind& number_kind();
 [[nodiscard]] const ColumnKind& category_kind();
 [[nodiscard]] const ColumnKind& date_kind();
+[[nodiscard]] const ColumnKind& text_kind();
 
 [[nodiscard]] const ColumnKind& kind_of(const Column& column);
 /// Sets the column's kind to the first that detects it.

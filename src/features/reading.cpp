@@ -37,12 +37,24 @@ void for_each_source(Input input, const ReadOptions& options, const SnifferHints
   }
 }
 
+static void refuse_long_texts(const Chunk& chunk, std::size_t column, std::size_t slot) {
+  const Cells cells{chunk.rows, slot};
+  for (std::size_t row = 0; row < cells.size; ++row) {
+    if (cells.text(row).size() <= limits::text_bytes) continue;
+    throw DataError(fmt::format("this text has {} bytes, and the limit is {}; shorten or split it, "
+                                "or look for an unclosed quotation mark",
+                                grouped(cells.text(row).size()), grouped(limits::text_bytes)),
+                    chunk.place(row, column + 1));
+  }
+}
+
 CellConverter::CellConverter(const FileSample& sample, const ParsePlan& plan,
                              const ReadOptions& options,
                              const std::function<const Column&(std::size_t)>& column_in)
     : missing_(options.missing) {
   for (std::size_t c = 0; c < plan.fields.size(); ++c) {
     const ColumnPlan& field = plan.fields[c];
+    if (field.role == ColumnPlan::Role::text) texts_.emplace_back(c, field.slot);
     if (field.role != ColumnPlan::Role::word || field.kind == Column::Kind::category) continue;
     const Column& column = column_in(field.slot);
     converted_.push_back({c, field.slot, kind_of(column).reader(column, {sample, c, options})});
@@ -51,6 +63,7 @@ CellConverter::CellConverter(const FileSample& sample, const ParsePlan& plan,
 
 void CellConverter::convert(Chunk& chunk,
                             const std::function<void(const DataError&)>& refuse) const {
+  for (const auto& [column, slot] : texts_) refuse_long_texts(chunk, column, slot);
   if (converted_.empty()) return;
   ParsedRows& rows = chunk.rows;
   std::vector<std::optional<double>> known(chunk.words.size());

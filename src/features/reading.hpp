@@ -29,7 +29,7 @@ struct Input {
 void for_each_source(Input input, const ReadOptions& options, const SnifferHints& hints,
                      Observer* observer, const std::function<void(RowSource&)>& visit);
 
-/// Turns the words of one input's dates and amounts into numbers.
+/// Turns the words of one input's dates and amounts into numbers, and checks its texts' lengths.
 class CellConverter {
  public:
   /// The columns that `column_in` gives for each slot must outlive this, as must the options.
@@ -48,6 +48,8 @@ class CellConverter {
 
   std::span<const std::string> missing_;
   std::vector<Converted> converted_;
+  /// The column and the slot of each text.
+  std::vector<std::pair<std::size_t, std::size_t>> texts_;
 };
 
 void note_form(Notes& notes, const FileSample& sample, const ParsePlan& plan);

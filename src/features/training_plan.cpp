@@ -90,11 +90,12 @@ std::vector<Choice> choices_of(const FileSample& sample, const ReadOptions& opti
 
 /// Settles a column's kind, and returns its role. Throws DataError if it has none.
 Role plan_column(const FileSample& sample, const ReadOptions& options, std::optional<Kind> chosen,
-                 PlannedColumn& planned) {
+                 bool alone, PlannedColumn& planned) {
   const std::size_t c = planned.position;
   const std::optional<Kind> given = chosen || sample.declared.empty() ? chosen : sample.declared[c];
   planned.forced = chosen.has_value();
   SampleColumn cells(sample, c, options);
+  cells.alone = alone;
   planned.settled = cells.settled = given.has_value();
   Column& column = planned.draft;
   if (given) {
@@ -145,11 +146,13 @@ TrainingPlan::TrainingPlan(const RowSource& source, const ReadOptions& options, 
   }
   plan.reads_labels = labelled || options.label;
   const std::vector<Choice> choices = choices_of(sample, options, labelled);
+  const bool alone = std::ranges::count(choices, Role::undecided, &Choice::role) == 1;
   for (std::size_t c = 0; c < names.size(); ++c) {
     Role role = choices[c].role;
     PlannedColumn planned{c, {names[c]}};
     try {
-      if (role == Role::undecided) role = plan_column(sample, options, choices[c].kind, planned);
+      if (role == Role::undecided)
+        role = plan_column(sample, options, choices[c].kind, alone, planned);
     } catch (const DataError& error) {
       refusals.add(DataError(error.cause(), {source.name(), error.place().line, c + 1}));
       role = Role::skip;

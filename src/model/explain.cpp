@@ -50,8 +50,7 @@ std::vector<std::size_t> column_starts(const Model& model) {
     std::iota(starts.begin(), starts.end(), 0);
   }
   for (const Column& column : model.schema.columns) {
-    starts.push_back(starts.back() +
-                     (column.kind == Column::Kind::number ? 1 : column.categories.size()));
+    starts.push_back(starts.back() + feature_count(column));
   }
   return starts;
 }

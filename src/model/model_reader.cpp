@@ -231,6 +231,7 @@ Model read_model(const JsonField& root, std::size_t most_weights) {
   root["features"].require(model.features <= most_entries, "is out of range");
   model.options = read_options(root, model.classes.size());
   model.schema = read_schema(root["schema"], model.features);
+  model.options.feature_groups = feature_groups(model.schema);
 
   read_calibration(root, model);
 

@@ -29,6 +29,8 @@ void check_column(const Column& column) {
   require(column.kind != Column::Kind::date ||
               (!column.categories.empty() && column.categories[0] == "trend"),
           "has a column of dates without a trend");
+  require(column.kind == Column::Kind::text ? column.categories.empty() : column.terms.size() == 0,
+          "has terms and categories in one column, or terms outside a text");
   require(column.categories.size() <= limits::categories, "has too many categories");
   const std::unordered_set<std::string_view> distinct(column.categories.begin(),
                                                       column.categories.end());
@@ -64,7 +66,7 @@ std::span<const std::string_view> names(Column::DateOrder /*order*/) {
 }
 
 std::size_t feature_count(const Column& column) {
-  return column.kind == Column::Kind::number ? 1 : column.categories.size();
+  return column.kind == Column::Kind::number ? 1 : column.categories.size() + column.terms.size();
 }
 
 std::size_t feature_count(const Schema& schema) {
@@ -87,6 +89,29 @@ std::vector<FeatureRange> feature_ranges(const Schema& schema, std::size_t featu
   return ranges;
 }
 
+std::vector<FeatureGroup> feature_groups(const Schema& schema) {
+  std::vector<FeatureGroup> groups;
+  std::uint32_t first = 0;
+  for (const Column& column : schema.columns) {
+    const auto count = static_cast<std::uint32_t>(feature_count(column));
+    if (count > 0 && column.kind == Column::Kind::text)
+      groups.push_back({FeatureGroup::Kind::text, first, count});
+    if (count > 0 && column.kind == Column::Kind::category)
+      groups.push_back({FeatureGroup::Kind::category, first, count});
+    // A date's trend is a number, and its month, weekday and hour are a category each.
+    const auto part = [&column](std::size_t j) {
+      return column.categories[j].substr(0, column.categories[j].find('='));
+    };
+    for (std::uint32_t j = 1; j < count && column.kind == Column::Kind::date; ++j) {
+      if (j == 1 || part(j) != part(j - 1))
+        groups.push_back({FeatureGroup::Kind::category, first + j, 0});
+      ++groups.back().count;
+    }
+    first += count;
+  }
+  return groups;
+}
+
 Schema Schema::of_numbers(std::span<const std::string> names) {
   Schema schema;
   for (const std::string& name : names) schema.columns.push_back({name});
@@ -101,6 +126,9 @@ std::vector<std::string> feature_names(const Schema& schema, std::size_t feature
     const std::string stem = column.name + (column.kind == Column::Kind::category ? '=' : ':');
     for (const std::string& category : column.categories) {
       names.push_back(stem + (category == Column::pooled ? "(rare)" : category));
+    }
+    for (std::size_t term = 0; term < column.terms.size(); ++term) {
+      names.emplace_back(stem) += column.terms[term];
     }
   }
   for (const std::uint32_t index : schema.indices) names.push_back(std::to_string(index));

@@ -58,6 +58,10 @@ void write_column(JsonWriter& json, const Column& column) {
   json.begin_object().member("name", column.name);
   for_each_column_member(column, has_categories, writer_to(json));
   if (has_categories) json.member("categories", column.categories);
+  if (column.kind == Column::Kind::text) {
+    json.member("texts", column.terms.texts()).member("terms", column.terms.spellings());
+    json.member("term_counts", column.terms.counts());
+  }
   json.end_object();
 }
 
@@ -65,6 +69,11 @@ Column read_column(const JsonField& field) {
   Column column{field["name"].as<std::string>()};
   for_each_column_member(column, field.has("categories"), reader_of(field));
   if (field.has("categories")) field["categories"].read(column.categories);
+  if (column.kind == Column::Kind::text) {
+    column.terms = {field["terms"].as<std::string>(),
+                    field["term_counts"].as<std::vector<std::uint32_t>>(),
+                    field["texts"].as<std::uint64_t>()};
+  }
   return column;
 }
 

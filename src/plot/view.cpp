@@ -126,7 +126,7 @@ std::vector<std::size_t> column_numbers(const Model& model) {
   for (std::size_t at = 0; at < layout.size(); ++at) {
     if (layout[at] != 'f') continue;
     if (column->kind == Column::Kind::number) numbers.push_back(at + 1);
-    numbers.resize(numbers.size() + column->categories.size());
+    numbers.resize(numbers.size() + column->categories.size() + column->terms.size());
     ++column;
   }
   while (numbers.size() < model.features) numbers.push_back(numbers.size() + 1);

@@ -76,7 +76,9 @@ Trained Recipe::train(const Dataset& data, std::span<const RowIndex> rows,
     trained.report = started.fit(examples, observer);
     trained.model = started.model(classes);
   } else {
-    trained = rosenblatt::train(examples, classes, options_for(*this, classes), observer);
+    Options grouped = options_for(*this, classes);
+    grouped.feature_groups = feature_groups(data.schema);
+    trained = rosenblatt::train(examples, classes, grouped, observer);
   }
   trained.model.schema = data.schema;
   return trained;

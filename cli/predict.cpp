@@ -134,13 +134,15 @@ Notes write_as_csv(Predictor& predictor, Output& output) {
     for (const std::string& heading : part->headings) text += ',' + csv_cell(heading);
   }
   output.write(text + '\n');
+  std::vector<NumberCells> numbers(predictor.parts().size());
   return predictor.run([&](std::span<const ClassId> classes) {
+    for (std::size_t k = 0; k < numbers.size(); ++k) {
+      numbers[k].assign(predictor.parts()[k]->values, predictor.parts()[k]->headings.size());
+    }
     text.clear();
     for (std::size_t row = 0; row < classes.size(); ++row) {
       text += cells[classes[row]];
-      for (const Numbers* part : predictor.parts()) {
-        for (const double number : part->of_row(row)) append_exact(text += ',', number);
-      }
+      for (const NumberCells& part : numbers) text += part.row(row);
       text += '\n';
     }
     output.write(text);

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rosenblatt {
 
@@ -24,6 +26,22 @@ void append_json_string(std::string& out, std::string_view text);
 /// The shortest text that reads back as the same double.
 void append_exact(std::string& out, double value);
 [[nodiscard]] std::string exact_number(double value);
+
+/// The same texts for many values, several times faster, as cells to append to lines of CSV.
+class NumberCells {
+ public:
+  /// `values` are rows of `width`, which is not 0.
+  void assign(std::span<const double> values, std::size_t width);
+  /// With a comma before each cell.
+  [[nodiscard]] std::string_view row(std::size_t row) const {
+    return {text_.data() + starts_[row], starts_[row + 1] - starts_[row]};
+  }
+
+ private:
+  std::vector<char> text_;
+  std::vector<std::size_t> starts_;
+};
+
 /// Rounded to significant digits, with no trailing zeros and no `-0`. Whole numbers stay whole.
 [[nodiscard]] std::string short_number(double value, int digits = 6);
 /// `12,345`.

@@ -25,9 +25,10 @@ char* write_number(char* out, double number) {
 
 /// Separated by commas. `room` must have `exact_room` bytes for each.
 std::string_view write_numbers(char* room, std::span<const double> values) {
+  ExactPrinter printer(values);
   char* end = room;
-  for (const double value : values) {
-    end = write_number(end, value);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    end = printer.write_next(end, write_number);
     *end++ = ',';
   }
   return {room, end - 1};
@@ -82,9 +83,8 @@ JsonWriter& JsonWriter::value(std::string_view text) {
 }
 
 void JsonWriter::add_numbers(std::span<const double> values) {
-  constexpr std::size_t small_part = 64;
   constexpr std::size_t part_size = 4096;
-  constexpr std::size_t work_per_number = 60;
+  constexpr std::size_t work_per_number = 20;
   const auto next_part = [&values](std::size_t most) {
     const auto part = values.first(std::min(values.size(), most));
     values = values.subspan(part.size());
@@ -92,8 +92,8 @@ void JsonWriter::add_numbers(std::span<const double> values) {
   };
   const unsigned threads = threads_for(values.size() * work_per_number, threads_);
   if (threads == 1) {
-    std::array<char, small_part * exact_room> room;
-    while (!values.empty()) raw(write_numbers(room.data(), next_part(small_part)));
+    std::array<char, simd::DecimalTexts::most * exact_room> room;
+    while (!values.empty()) raw(write_numbers(room.data(), next_part(simd::DecimalTexts::most)));
     return;
   }
   struct Part {

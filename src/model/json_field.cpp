@@ -51,6 +51,7 @@ JsonDocument::JsonDocument(std::string_view text, bool padded) {
   auto error = parser.allocate(text.size(), limits::model_nesting + 1);
   if (error == simdjson::SUCCESS) error = document_.allocate(text.size());
   if (error == simdjson::SUCCESS) {
+    ask_for_huge_pages(document_.tape.get(), text.size() * sizeof(std::uint64_t));
     error = parser.parse_into_document(document_, text.data(), text.size(), !padded).error();
   }
   switch (error) {

@@ -55,8 +55,10 @@ class alignas(cache_line) RowText {
     }
     text_.resize(rows_ * (width + 1) * widest_cell);
     char* out = text_.data();
+    ExactPrinter printer(values_);
     for (std::size_t i = 0; i < rows_; ++i) {
-      out = format_ == SyntheticFormat::csv ? print_csv(out, i) : print_libsvm(out, i);
+      out = format_ == SyntheticFormat::csv ? print_csv(out, i, printer)
+                                            : print_libsvm(out, i, printer);
       *out++ = '\n';
     }
     text_.resize(static_cast<std::size_t>(out - text_.data()));
@@ -69,23 +71,22 @@ class alignas(cache_line) RowText {
     return std::ranges::copy(classes_[static_cast<std::size_t>(labels_[row])], out).out;
   }
 
-  char* print_csv(char* out, std::size_t row) const {
-    for (std::size_t j = 0; j < sampler_.features(); ++j) {
-      out = write_exact(out, values_[(row * sampler_.features()) + j]);
+  char* print_csv(char* out, std::size_t row, ExactPrinter& printer) const {
+    for (std::size_t left = sampler_.features(); left > 0; --left) {
+      out = printer.write_next(out);
       *out++ = ',';
     }
     return print_label(out, row);
   }
 
-  char* print_libsvm(char* out, std::size_t row) const {
+  char* print_libsvm(char* out, std::size_t row, ExactPrinter& printer) const {
     out = print_label(out, row);
     for (std::size_t j = 0; j < sampler_.features(); ++j) {
-      const double value = values_[(row * sampler_.features()) + j];
-      if (value == 0) continue;
       *out = ' ';
-      out = std::to_chars(out + 1, out + widest_index, j + 1).ptr;
-      *out = ':';
-      out = write_exact(out + 1, value);
+      char* end = std::to_chars(out + 1, out + widest_index, j + 1).ptr;
+      *end = ':';
+      end = printer.write_next(end + 1);
+      if (values_[(row * sampler_.features()) + j] != 0) out = end;
     }
     return out;
   }

@@ -1,7 +1,6 @@
 // Escapes text for terminals, CSV and JSON, measures its width, and formats numbers.
 #include "rosenblatt/text.hpp"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
@@ -122,14 +121,6 @@ std::string shorten(std::string_view text, std::size_t width) {
     if (used < width) kept += bytes;
   });
   return kept + "…";
-}
-
-char* write_exact(char* out, double value) {
-  // Small whole numbers, common among plain weights and pixels, print several times faster so.
-  const int whole = std::abs(value) < 1e9 ? static_cast<int>(value) : 0;
-  return whole == value && (whole != 0 || !std::signbit(value))
-             ? fmt::format_to(out, FMT_COMPILE("{}"), whole)
-             : fmt::format_to(out, FMT_COMPILE("{}"), value);
 }
 
 void append_exact(std::string& out, double value) {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -12,6 +13,7 @@
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/text_table.hpp"
+#include "text/format_double.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -40,7 +42,7 @@ TEST(Text, NumbersReadWell) {
   EXPECT_EQ(shorten("西瓜数据集", 6), "西瓜…");
 }
 
-TEST(ExactNumber, IsWhatFmtWrites) {
+TEST(ExactPrinter, WritesWhatFmtDoesOnEachInstructionSet) {
   std::mt19937_64 random(1);
   std::vector<double> values{0, -0.0, NAN, INFINITY};
   const auto add = [&values](double value) {
@@ -58,7 +60,16 @@ TEST(ExactNumber, IsWhatFmtWrites) {
       add(whole / std::pow(10, i % 20));
     }
   }
-  for (const double value : values) ASSERT_EQ(exact_number(value), fmt::format("{}", value));
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    ExactPrinter printer(values);
+    for (const double value : values) {
+      std::array<char, exact_room> text{};
+      ASSERT_EQ(std::string(text.data(), printer.write_next(text.data())), fmt::format("{}", value))
+          << hwy::TargetName(target);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
@@ -78,6 +89,13 @@ TEST(NumberLists, ComeBackWhateverTheirLengthAndLayout) {
       }
     }
   }
+}
+
+TEST(NumberCells, HoldEachRowWithItsCommas) {
+  NumberCells cells;
+  cells.assign(std::vector{0.5, -3.0, 1e300, 0.1}, 2);
+  EXPECT_EQ(cells.row(0), ",0.5,-3");
+  EXPECT_EQ(cells.row(1), ",1e+300,0.1");
 }
 
 TEST(TextTable, LinesUpWideCharacters) {

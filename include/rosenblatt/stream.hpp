@@ -1,3 +1,4 @@
+// Training on files that do not fit in memory, with checkpoints.
 #pragma once
 
 #include <cstddef>

@@ -1,9 +1,9 @@
+// Hands over parsed batches while the columns are profiled, and encodes them once all are read.
 #include "rosenblatt/scan.hpp"
 
 #include <utility>
 
-#include "features/fit_schema.hpp"
-#include "features/packing.hpp"
+#include "features/scanner.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -18,14 +18,39 @@ bool can_be_provisional(const ParsedRows& rows) {
 
 }  // namespace
 
-std::size_t Batch::rows() const { return rows_->count; }
-
-std::optional<Provisional> Batch::provisional() const {
-  if (!can_be_provisional(*rows_)) return std::nullopt;
-  return Provisional{view_of(*rows_, rows_->width), rows_->labels.span(), rows_->weights.span(),
-                     spellings_};
+std::optional<Provisional> ParsedBatch::provisional() const {
+  if (!can_be_provisional(*parsed)) return std::nullopt;
+  return Provisional{view_of(*parsed, parsed->width), parsed->labels.span(), parsed->weights.span(),
+                     spellings};
 }
 
+Scanner::Scanner(const Files& files, const ReadOptions& options,
+                 const std::function<void(ParsedBatch)>& take, Observer* observer,
+                 const std::function<void()>& after_take) {
+  TableProfile profile;
+  RowShape shape;
+  const auto hand_over = [&](const Chunk& chunk) {
+    if (chunk.rows.count == 0) return;
+    auto rows = std::make_shared<ParsedRows>();
+    rows->append(chunk.rows);
+    shape = static_cast<const RowShape&>(*rows);
+    encodes_as_parsed_ = encodes_as_parsed_ && can_be_provisional(*rows);
+    take({std::move(rows), profile.labels.spellings()});
+  };
+  profile.read(files, options, observer, hand_over, after_take);
+  fitted_ = fit_schema(profile, profile.totals);
+  classes_ = std::move(profile.classes);
+  encodes_as_parsed_ = encodes_as_parsed_ && fitted_.encoder.keeps(shape);
+}
+
+Encoded Scanner::encode(std::shared_ptr<ParsedRows> rows) const {
+  const std::span<const double> weights = rows->weights.span();
+  Encoded encoded{{}, classes_.ids(rows->labels.span()), {weights.begin(), weights.end()}};
+  encoded.features = fitted_.encoder.encode(std::move(rows));
+  return encoded;
+}
+
+std::size_t Batch::rows() const { return rows_->count; }
 std::size_t Batch::bytes() const { return RowArrays::of(*rows_).bytes(); }
 
 void Batch::save(const WriteBytes& write) const { RowArrays::of(*rows_).pack(write); }
@@ -36,47 +61,19 @@ Batch Batch::load(const ReadBytes& read) {
   return Batch(std::move(rows));
 }
 
-struct Scan::State {
-  Fitted fitted;
-  Classes classes;
-  bool encodes_as_parsed = true;
-};
-
 Scan::Scan(const Files& files, const ReadOptions& options, const std::function<void(Batch)>& take,
-           Observer* observer, const std::function<void()>& chore)
-    : state_(std::make_unique<State>()) {
-  TableProfile profile;
-  RowShape shape;
-  const auto hand_over = [&](const Chunk& chunk) {
-    if (chunk.rows.count == 0) return;
-    auto rows = std::make_shared<ParsedRows>();
-    rows->append(chunk.rows);
-    shape = static_cast<const RowShape&>(*rows);
-    state_->encodes_as_parsed = state_->encodes_as_parsed && can_be_provisional(*rows);
-    take(Batch(std::move(rows), profile.labels.spellings()));
-  };
-  profile.read(files, options, observer, hand_over, chore);
-  state_->fitted = fit_schema(profile, profile.totals);
-  state_->classes = std::move(profile.classes);
-  state_->encodes_as_parsed = state_->encodes_as_parsed && state_->fitted.encoder.keeps(shape);
-}
+           Observer* observer)
+    : scanner_(std::make_unique<Scanner>(
+          files, options, [&take](ParsedBatch batch) { take(Batch(std::move(batch.parsed))); },
+          observer)) {}
 
 Scan::Scan(Scan&& other) noexcept = default;
 Scan& Scan::operator=(Scan&& other) noexcept = default;
 Scan::~Scan() = default;
 
-const Schema& Scan::schema() const { return state_->fitted.encoder.schema; }
-const std::vector<std::string>& Scan::classes() const { return state_->classes.names; }
-const Notes& Scan::notes() const { return state_->fitted.notes; }
-bool Scan::encodes_as_parsed() const { return state_->encodes_as_parsed; }
-std::span<const ClassId> Scan::class_of_spelling() const { return state_->classes.of_spelling; }
-
-Encoded Scan::encode(Batch batch) const {
-  const std::span<const double> weights = batch.rows_->weights.span();
-  Encoded encoded{
-      {}, state_->classes.ids(batch.rows_->labels.span()), {weights.begin(), weights.end()}};
-  encoded.features = state_->fitted.encoder.encode(std::move(batch.rows_));
-  return encoded;
-}
+const Schema& Scan::schema() const { return scanner_->schema(); }
+const std::vector<std::string>& Scan::classes() const { return scanner_->classes(); }
+const Notes& Scan::notes() const { return scanner_->notes(); }
+Encoded Scan::encode(Batch batch) const { return scanner_->encode(std::move(batch.rows_)); }
 
 }  // namespace rosenblatt

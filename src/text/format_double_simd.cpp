@@ -160,7 +160,7 @@ HWY_INLINE void lay_out(const Work& work, std::size_t at, DecimalTexts& out) {
   const Word decimals = hn::Sub(hn::Max(end, point), point);
   const Word length = hn::Add(whole_length, hn::Add(decimals, hn::Min(decimals, word(1))));
   const auto printed = hn::Or(hn::RebindMask(Words{}, in_range(hn::Abs(value))),
-                            hn::Eq(hn::BitCast(Words{}, value), word(0)));
+                              hn::Eq(hn::BitCast(Words{}, value), word(0)));
   hn::Store(hn::IfThenElseZero(printed, length), Words{}, &out.lengths[at]);
 }
 

@@ -27,7 +27,7 @@ EarlyPass::EarlyPass(const Recipe& recipe)
              recipe.from == nullptr && !recipe.start && recipe.class_weights.empty() &&
              options_.class_weights.empty() && !needs_statistics(options_)) {}
 
-void EarlyPass::take(const Batch& batch) {
+void EarlyPass::take(const ParsedBatch& batch) {
   if (!holds_ || batch.rows() == 0) return;
   const std::optional<Provisional> rows = batch.provisional();
   try {
@@ -65,7 +65,7 @@ bool EarlyPass::learn(Provisional rows) {
   return true;
 }
 
-std::optional<Trainer> EarlyPass::finish(const Scan& scan) {
+std::optional<Trainer> EarlyPass::finish(const Scanner& scan) {
   const bool right = holds_ && trainer_ && scan.encodes_as_parsed() &&
                      scan.notes().features == features_ &&
                      std::ranges::equal(scan.class_of_spelling(), class_of_spelling_);
@@ -77,7 +77,7 @@ EarlyStatistics::EarlyStatistics(const Options& options) {
   if (needs_statistics(options)) statistics_.emplace();
 }
 
-void EarlyStatistics::take(const Batch& batch) {
+void EarlyStatistics::take(const ParsedBatch& batch) {
   if (!statistics_) return;
   const std::optional<Provisional> rows = batch.provisional();
   if (rows && column_count(rows->view) <= most_early_features) {
@@ -90,7 +90,7 @@ void EarlyStatistics::take(const Batch& batch) {
   }
 }
 
-std::optional<Statistics> EarlyStatistics::finish(const Scan& scan) {
+std::optional<Statistics> EarlyStatistics::finish(const Scanner& scan) {
   if (!statistics_ || !scan.encodes_as_parsed() ||
       statistics_->features.size() != scan.notes().features) {
     return std::nullopt;

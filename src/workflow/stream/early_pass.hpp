@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "features/scanner.hpp"
 #include "rosenblatt/recipe.hpp"
-#include "rosenblatt/scan.hpp"
 
 namespace rosenblatt {
 
@@ -22,9 +22,9 @@ class EarlyPass {
   /// False once a cap on updates or visits has ended the run.
   [[nodiscard]] bool running() const { return running_; }
 
-  void take(const Batch& batch);
+  void take(const ParsedBatch& batch);
   /// The trainer, short of `end_pass`, if the guess was right.
-  [[nodiscard]] std::optional<Trainer> finish(const Scan& scan);
+  [[nodiscard]] std::optional<Trainer> finish(const Scanner& scan);
 
  private:
   [[nodiscard]] bool learn(Provisional rows);
@@ -44,9 +44,9 @@ class EarlyStatistics {
  public:
   explicit EarlyStatistics(const Options& options);
 
-  void take(const Batch& batch);
+  void take(const ParsedBatch& batch);
   /// Those of the whole input, if they are needed and the guess was right.
-  [[nodiscard]] std::optional<Statistics> finish(const Scan& scan);
+  [[nodiscard]] std::optional<Statistics> finish(const Scanner& scan);
 
  private:
   /// Classes are counted by their spellings until the end.

@@ -28,10 +28,10 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
     listener.on_piece();
   };
   if (from == nullptr) {
-    const auto keep = [&](const Batch& batch) {
+    const auto keep = [&](const ParsedBatch& batch) {
       if (batch.rows() == 0) return;
       listener.on_batch(batch);
-      batch.save(write);
+      RowArrays::of(*batch.parsed).pack(write);
       end_piece(batch.bytes());
     };
     scan_.emplace(files, reading, keep, observer, [this] { file_.spill(); });
@@ -66,7 +66,9 @@ OwnedRows Spool::piece(std::size_t number) const {
     file_.read(offset, bytes);
     offset += bytes.size();
   };
-  const auto encoded = std::make_shared<const Encoded>(scan_->encode(Batch::load(read)));
+  auto parsed = std::make_shared<ParsedRows>();
+  unpack(read, *parsed);
+  const auto encoded = std::make_shared<const Encoded>(scan_->encode(std::move(parsed)));
   return {arrays_of(*encoded), encoded};
 }
 

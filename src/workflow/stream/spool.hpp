@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "features/packing.hpp"
+#include "features/scanner.hpp"
 #include "io/scratch_file.hpp"
-#include "rosenblatt/scan.hpp"
 
 namespace rosenblatt {
 
@@ -33,7 +33,7 @@ class Spool {
  public:
   /// Hears of each piece as it is stored: a batch, unless a model's schema is applied.
   struct Listener {
-    std::function<void(const Batch&)> on_batch;
+    std::function<void(const ParsedBatch&)> on_batch;
     std::function<void(std::span<const std::byte>)> on_bytes;
     std::function<void()> on_piece;
   };
@@ -43,7 +43,7 @@ class Spool {
         Observer* observer);
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
-  [[nodiscard]] const std::optional<Scan>& scan() const { return scan_; }
+  [[nodiscard]] const std::optional<Scanner>& scan() const { return scan_; }
   [[nodiscard]] std::size_t pieces() const { return starts_.size() - 1; }
   /// About how many bytes all pieces take once they are encoded.
   [[nodiscard]] double encoded_bytes() const;
@@ -61,7 +61,7 @@ class Spool {
     std::size_t number = 0;
     std::size_t bytes = 0;
   } largest_;
-  std::optional<Scan> scan_;
+  std::optional<Scanner> scan_;
   Contents contents_;
 };
 

@@ -23,30 +23,30 @@ Trained result_of(const Trainer& trainer, const Contents& contents) {
 /// Every so-manyth batch, in bounded memory.
 class EvenSample {
  public:
-  void offer(Batch batch) {
+  void offer(ParsedBatch batch) {
     constexpr std::size_t most_bytes = std::size_t{16} << 20U;
     if (batch.rows() == 0 || offered_++ % stride_ != 0) return;
     bytes_ += batch.bytes();
     batches_.push_back(std::move(batch));
     if (bytes_ <= most_bytes) return;
-    std::vector<Batch> kept;
+    std::vector<ParsedBatch> kept;
     for (std::size_t i = 0; i < batches_.size(); i += 2) kept.push_back(std::move(batches_[i]));
     batches_ = std::move(kept);
     bytes_ /= 2;
     stride_ *= 2;
   }
 
-  [[nodiscard]] Confusion judge(const Model& model, const Scan& scan) {
+  [[nodiscard]] Confusion judge(const Model& model, const Scanner& scan) {
     Confusion confusion;
-    for (Batch& batch : batches_) {
-      const Encoded rows = scan.encode(std::move(batch));
+    for (ParsedBatch& batch : batches_) {
+      const Encoded rows = scan.encode(std::move(batch.parsed));
       confusion.add(model, {rows.features.view(), rows.labels}, model.options.threads);
     }
     return confusion;
   }
 
  private:
-  std::vector<Batch> batches_;
+  std::vector<ParsedBatch> batches_;
   std::size_t bytes_ = 0;
   std::size_t offered_ = 0;
   std::size_t stride_ = 1;
@@ -59,13 +59,13 @@ std::optional<Streamed> train_while_parsing(const Files& files, const ReadOption
   if (!early_pass.holds()) return std::nullopt;
   struct GuessFailed {};
   EvenSample sample;
-  const auto take = [&](Batch batch) {
+  const auto take = [&](ParsedBatch batch) {
     early_pass.take(batch);
     if (!early_pass.holds()) throw GuessFailed{};
     sample.offer(std::move(batch));
   };
   try {
-    const Scan scan(files, reading, take, &observer);
+    const Scanner scan(files, reading, take, &observer);
     std::optional<Trainer> trainer = early_pass.finish(scan);
     if (!trainer) return std::nullopt;
     if (early_pass.running()) trainer->end_pass(&observer);
@@ -116,7 +116,7 @@ class CachedRun {
     EarlyPass early_pass(recipe_);
     EarlyStatistics early_statistics(options_);
     const Spool::Listener listener{
-        [&](const Batch& batch) {
+        [&](const ParsedBatch& batch) {
           // A checkpoint's position counts segments, which are not known yet.
           if (!checkpoint_.active()) early_pass.take(batch);
           early_statistics.take(batch);

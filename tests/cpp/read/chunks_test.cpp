@@ -3,6 +3,7 @@
 #include <cstring>
 #include <random>
 
+#include "features/scanner.hpp"
 #include "read/support.hpp"
 #include "rosenblatt/scan.hpp"
 
@@ -159,23 +160,23 @@ TEST(Chunks, CancellingEndsTheRead) {
                Interrupted);
 }
 
-TEST(Scan, OffersPlainRowsAtOnce) {
+TEST(Scanner, OffersPlainRowsAtOnce) {
   Rows seen;
   Words labels;
-  const auto take = [&](const Batch& batch) {
+  const auto take = [&](const ParsedBatch& batch) {
     const std::optional<Provisional> rows = batch.provisional();
     if (!rows) return;
     std::ranges::copy(rows_of(Matrix(rows->view, nullptr)), std::back_inserter(seen));
     for (const ClassId code : rows->labels)
       labels.push_back(rows->spellings[static_cast<std::size_t>(code)]);
   };
-  const Scan scan({TemporaryFile("1,2,+1\n3,4,-1\n5,6,1\n").path}, {.chunk_bytes = 8}, take);
+  const Scanner scan({TemporaryFile("1,2,+1\n3,4,-1\n5,6,1\n").path}, {.chunk_bytes = 8}, take);
   EXPECT_EQ(seen, (Rows{{1, 2}, {3, 4}, {5, 6}}));
   EXPECT_EQ(labels, (Words{"+1", "-1", "1"}));
   EXPECT_THAT(scan.class_of_spelling(), testing::ElementsAre(1, 0, 1));
   EXPECT_TRUE(scan.encodes_as_parsed());
   for (const char* text : {"1,2,a\n,4,b\n", "id,x,y\n1,2,a\n2,4,b\n", "1 900000000:1\n0 1:1\n"}) {
-    EXPECT_FALSE(Scan({TemporaryFile(text).path}, {}, take).encodes_as_parsed()) << text;
+    EXPECT_FALSE(Scanner({TemporaryFile(text).path}, {}, take).encodes_as_parsed()) << text;
   }
 }
 

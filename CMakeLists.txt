@@ -47,6 +47,10 @@ endforeach()
 target_precompile_headers(rosenblatt PRIVATE ${rosenblatt_common_headers})
 rosenblatt_join_by_folder(rosenblatt)
 rosenblatt_embed_page_parts(src/plot/html_report.cpp src/trace/player.cpp)
+# Figures and pages spend their time in the code that they call, so they need little optimising.
+set_source_files_properties(src/plot/html_report.cpp src/trace/player.cpp
+  ${PROJECT_BINARY_DIR}/CMakeFiles/rosenblatt.dir/Unity/unity_src_plot_cxx.cxx
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 # The kernels keep vectors in arrays, which SVE's sizeless types forbid; Arm uses NEON.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

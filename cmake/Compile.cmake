@@ -8,6 +8,11 @@ set(rosenblatt_common_headers <algorithm> <array> <atomic> <chrono> <cmath> <fun
   <memory> <mutex> <numeric> <optional> <span> <string> <unordered_map> <variant> <vector>
   <fmt/format.h>)
 
+# GCC takes a joined file for a header, and warns of the types in its anonymous namespace.
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)
+endif()
+
 # Joins a target's files by folder. A file of vector kernels stays alone, since Highway includes it
 # again for each instruction set. Those files are listed in `rosenblatt_kernels`.
 function(rosenblatt_join_by_folder target)

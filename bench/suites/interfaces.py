@@ -19,9 +19,9 @@ from bench.command import run_command, write_csv
 from bench.harness import Case, Measured, Plan, Race
 from bench.synthetic import gaussian, separated
 
-PASSES = 10
+EPOCHS = 10
 GAMMA = 0.03
-CYCLIC: dict[str, Any] = {"order": "cyclic", "epochs": PASSES}
+CYCLIC: dict[str, Any] = {"order": "cyclic", "epochs": EPOCHS}
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,19 @@ TASKS = [
         "plain",
         100_000,
         40,
-        {"epochs": PASSES},
+        {"epochs": EPOCHS},
         "scikit-learn",
-        _accuracy_of(Perceptron(max_iter=PASSES, tol=None)),
+        _accuracy_of(Perceptron(max_iter=EPOCHS, tol=None)),
         tolerance=0.15,
     ),
     Task(
         "averaged",
         100_000,
         40,
-        {"epochs": PASSES},
+        {"epochs": EPOCHS},
         "scikit-learn",
         _accuracy_of(
-            make_pipeline(StandardScaler(), SGDClassifier(average=True, max_iter=PASSES, tol=None))
+            make_pipeline(StandardScaler(), SGDClassifier(average=True, max_iter=EPOCHS, tol=None))
         ),
         tolerance=0.01,
     ),
@@ -66,7 +66,7 @@ TASKS = [
         30,
         CYCLIC,
         "NumPy",
-        lambda X, y: 1 - numpy_loops.pocket(X, y, PASSES) / len(y),
+        lambda X, y: 1 - numpy_loops.pocket(X, y, EPOCHS) / len(y),
     ),
     Task(
         "voted",
@@ -74,7 +74,7 @@ TASKS = [
         30,
         CYCLIC,
         "NumPy",
-        lambda X, y: np.mean(numpy_loops.voted(X, y, PASSES) == y),
+        lambda X, y: np.mean(numpy_loops.voted(X, y, EPOCHS) == y),
     ),
     Task(
         "kernel",
@@ -82,7 +82,7 @@ TASKS = [
         30,
         CYCLIC | {"gamma": GAMMA, "margin": 0, "average": False, "scale": False},
         "NumPy",
-        lambda X, y: numpy_loops.kernel(X, y, PASSES, GAMMA)[1],
+        lambda X, y: numpy_loops.kernel(X, y, EPOCHS, GAMMA)[1],
         tolerance=0.01,
     ),
     Task(

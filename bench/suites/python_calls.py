@@ -120,7 +120,7 @@ def sparse_predict(plan: Plan, rows: int) -> Race:
 
 def default_fit(plan: Plan, rows: int, columns: int, classes: int) -> Race:
     X, y = gaussian(rows, columns, classes, seed=plan.seed)
-    # On noisy data the last weights' accuracy swings by several points from pass to pass.
+    # On noisy data the last weights' accuracy swings by several points from epoch to epoch.
     return race(lambda model: model.fit(X, y), {}, as_accurate(X, y, 0.15), 5)
 
 

@@ -99,7 +99,7 @@ def against_ten_passes(source: Source) -> Race:
     X, y = source()
     return Race(
         "Python",
-        "scikit-learn, 10 passes",
+        "scikit-learn, 10 epochs",
         lambda: rosenblatt.separability(X, y),
         lambda: Perceptron(max_iter=10, tol=None).fit(X, y),
         lambda ours, _theirs: check_evidence(ours, X, y),

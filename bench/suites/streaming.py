@@ -1,4 +1,4 @@
-"""`train --stream`: one pass beside Vowpal Wabbit, later passes, and memory."""
+"""`train --stream`: one epoch beside Vowpal Wabbit, later epochs, and memory."""
 
 import statistics
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def files(plan: Plan, kind: str) -> tuple[Path, Path, int]:
     return ours, write_pairs(theirs, indices, values, y, " |"), rows
 
 
-def one_pass(plan: Plan, kind: str, algorithm: str, order: str) -> Race:
+def one_epoch(plan: Plan, kind: str, algorithm: str, order: str) -> Race:
     our_file, their_file, rows = files(plan, kind)
     model = plan.scratch / "model"
     flags = ["--algorithm", algorithm, "--order", order]
@@ -57,11 +57,11 @@ def one_pass(plan: Plan, kind: str, algorithm: str, order: str) -> Race:
     return Race("command", "Vowpal Wabbit", ours, theirs, check, target=3)
 
 
-def later_passes(plan: Plan, kind: str, algorithm: str, order: str) -> Figure:
-    call = [ROOT / "build" / "bench" / "later_passes", files(plan, kind)[0], algorithm, order]
+def later_epochs(plan: Plan, kind: str, algorithm: str, order: str) -> Figure:
+    call = [ROOT / "build" / "bench" / "later_epochs", files(plan, kind)[0], algorithm, order]
     runs = [run_program(*call)[0].split() for _ in range(2)]
     ratio = statistics.mean(float(streamed) / float(in_memory) for in_memory, streamed in runs)
-    return Figure(f"{ratio:.2f} times a pass in memory", "at most 2", ratio <= 2)
+    return Figure(f"{ratio:.2f} times an epoch in memory", "at most 2", ratio <= 2)
 
 
 def memory(plan: Plan) -> Figure:
@@ -80,9 +80,9 @@ def cases(plan: Plan) -> Iterator[Case]:
     for kind in ["sparse"] if plan.quick else ["sparse", "dense"]:
         for recipe in RECIPES[:1] if plan.quick else RECIPES:
             name = ", ".join([kind, *recipe])
-            yield Case(f"stream one pass, {name}", partial(one_pass, plan, kind, *recipe))
+            yield Case(f"stream one epoch, {name}", partial(one_epoch, plan, kind, *recipe))
             if not plan.quick:
                 yield Case(
-                    f"stream later passes, {name}", partial(later_passes, plan, kind, *recipe)
+                    f"stream later epochs, {name}", partial(later_epochs, plan, kind, *recipe)
                 )
     yield Case("stream peak memory", partial(memory, plan))

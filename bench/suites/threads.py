@@ -1,4 +1,4 @@
-"""The time of ten passes through C++, as threads are added up to the number of cores."""
+"""The time of ten epochs through C++, as threads are added up to the number of cores."""
 
 import os
 import statistics

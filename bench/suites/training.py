@@ -1,4 +1,4 @@
-"""Ten passes of the plain perceptron, beside scikit-learn and mlpack, timing the whole call."""
+"""Ten epochs of the plain perceptron, beside scikit-learn and mlpack, timing the whole call."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +12,7 @@ from bench import library
 from bench.harness import SHARED_DATA, Case, Plan, Race
 from bench.synthetic import gaussian, zipf
 
-PASSES = 10
+EPOCHS = 10
 Data = Callable[[], tuple[Any, Any]]
 
 
@@ -22,7 +22,7 @@ def _size(X: Any) -> int:
 
 def _race(data: Data, target: float = 2, weighted: bool = False, **shared: Any) -> Race:
     X, y = data()
-    settings = {"max_iter": PASSES, "tol": None, "shuffle": False, "n_jobs": 2, **shared}
+    settings = {"max_iter": EPOCHS, "tol": None, "shuffle": False, "n_jobs": 2, **shared}
     # scikit-learn slows the intercept on sparse rows, so only models without one can be compared.
     settings["fit_intercept"] = isinstance(X, np.ndarray)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y)) if weighted else None
@@ -45,15 +45,15 @@ def _race(data: Data, target: float = 2, weighted: bool = False, **shared: Any) 
         lambda: Perceptron(**peer_settings).fit(X, y, sample_weight=weights),
         check,
         target,
-        bytes_read=_size(X) * PASSES if settings["max_iter"] == PASSES else 0,
-        calls=max(1, 2_000_000 // (_size(X) * settings["max_iter"] // PASSES + 50_000)),
+        bytes_read=_size(X) * EPOCHS if settings["max_iter"] == EPOCHS else 0,
+        calls=max(1, 2_000_000 // (_size(X) * settings["max_iter"] // EPOCHS + 50_000)),
     )
 
 
 def _library_race(data: Data, plan: Plan, shuffle: bool, target: float, predict: bool) -> Race:
     X, y = data()
     rows = library.Rows(plan, X, y)
-    peer = Perceptron(max_iter=PASSES, tol=None, shuffle=shuffle, n_jobs=2)
+    peer = Perceptron(max_iter=EPOCHS, tol=None, shuffle=shuffle, n_jobs=2)
     if predict:
         peer.fit(X, y)
 
@@ -66,11 +66,11 @@ def _library_race(data: Data, plan: Plan, shuffle: bool, target: float, predict:
         "plain",
         timed=["predict" if predict else "train"],
         order="shuffle" if shuffle else "cyclic",
-        epochs=PASSES,
+        epochs=EPOCHS,
     )
     theirs = partial(peer.predict, X) if predict else partial(peer.fit, X, y)
     return Race(
-        "C++", "scikit-learn", ours, theirs, check, target, X.nbytes * (1 if predict else PASSES)
+        "C++", "scikit-learn", ours, theirs, check, target, X.nbytes * (1 if predict else EPOCHS)
     )
 
 
@@ -78,7 +78,7 @@ def _joint_race(data: Data) -> Race:
     import mlpack
 
     X, y = data()
-    model = rosenblatt.Perceptron(max_iter=PASSES, tol=None, shuffle=False, multiclass="joint")
+    model = rosenblatt.Perceptron(max_iter=EPOCHS, tol=None, shuffle=False, multiclass="joint")
 
     def check(ours: Any, theirs: Any) -> None:
         predicted = mlpack.perceptron(input_model=theirs["output_model"], test=X)["predictions"]
@@ -88,10 +88,10 @@ def _joint_race(data: Data) -> Race:
         "Python",
         "mlpack",
         lambda: model.fit(X, y),
-        lambda: mlpack.perceptron(training=X, labels=y, max_iterations=PASSES),
+        lambda: mlpack.perceptron(training=X, labels=y, max_iterations=EPOCHS),
         check,
         target=4,
-        bytes_read=X.nbytes * PASSES,
+        bytes_read=X.nbytes * EPOCHS,
     )
 
 

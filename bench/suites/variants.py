@@ -13,8 +13,8 @@ from bench import numpy_loops
 from bench.harness import SHARED_DATA, Case, Figure, Plan, Race, measure
 from bench.synthetic import gaussian
 
-PASSES = 10
-CYCLIC: dict[str, Any] = {"max_iter": PASSES, "tol": None, "shuffle": False}
+EPOCHS = 10
+CYCLIC: dict[str, Any] = {"max_iter": EPOCHS, "tol": None, "shuffle": False}
 
 
 def _kernel(rows: int, columns: int, kernel: Any, seed: int) -> Race:
@@ -27,7 +27,7 @@ def _kernel(rows: int, columns: int, kernel: Any, seed: int) -> Race:
     def check(ours: Any, theirs: tuple[int, float]) -> None:
         assert abs(ours.n_updates_ - theirs[0]) <= theirs[0] / 100
 
-    loop = partial(numpy_loops.kernel, X, y, PASSES, gamma if kernel == "rbf" else None)
+    loop = partial(numpy_loops.kernel, X, y, EPOCHS, gamma if kernel == "rbf" else None)
     return Race("Python", "NumPy", lambda: model.fit(X, y), loop, check, target=3)
 
 
@@ -38,7 +38,7 @@ def _pocket(rows: int, columns: int, seed: int) -> Race:
         assert np.count_nonzero(ours.predict(X) != y) == errors
 
     model = rosenblatt.PocketPerceptron(**CYCLIC)
-    loop = partial(numpy_loops.pocket, X, y, PASSES)
+    loop = partial(numpy_loops.pocket, X, y, EPOCHS)
     return Race("Python", "NumPy", lambda: model.fit(X, y), loop, check)
 
 
@@ -49,7 +49,7 @@ def _voted(rows: int, columns: int, seed: int) -> Race:
         "Python",
         "NumPy",
         lambda: model.fit(X, y).predict(X),
-        partial(numpy_loops.voted, X, y, PASSES),
+        partial(numpy_loops.voted, X, y, EPOCHS),
         np.testing.assert_array_equal,
     )
 
@@ -58,7 +58,7 @@ def _memory(seed: int) -> Figure:
     X, y = gaussian(100_000, 50, seed=seed)
     model = rosenblatt.KernelPerceptron(max_iter=1, tol=None)
     _, seconds, peak = measure(lambda: model.fit(X, y))
-    return Figure(f"{peak / 1e6:.0f} MB; one pass in {seconds:.1f} s", "under 1 GB", peak < 1e9)
+    return Figure(f"{peak / 1e6:.0f} MB; one epoch in {seconds:.1f} s", "under 1 GB", peak < 1e9)
 
 
 def _mnist() -> Figure:

@@ -82,7 +82,7 @@ Metrics measure(const Model& model, const OwnedRows& rows) {
   return metrics;
 }
 
-void bind_results(nb::module_& module) {
+void bind_result_figures(nb::module_& module) {
   module.def("confusion_figure", [](const Model& model, const OwnedRows& rows) {
     const WithoutGil released;
     return confusion_figure(measure(model, rows), rows.named().classes);
@@ -111,7 +111,7 @@ void bind_results(nb::module_& module) {
 
 void bind_plot(nb::module_& module) {
   bind_figure(module);
-  bind_results(module);
+  bind_result_figures(module);
   module.def("model_features",
              [](const Model& model) { return feature_names(model.schema, model.features); });
   module.def("model_figure", [](const Model& model, const OwnedRows& rows, Axes features) {

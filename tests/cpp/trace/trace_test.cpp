@@ -127,7 +127,7 @@ TEST(Trace, EveryFormatIsWrittenAsTheRunGoes) {
   }
 }
 
-TEST(Trace, AFailureOfEitherThreadEndsBoth) {
+TEST(Trace, AFailureEndsTheRun) {
   const Synthetic made = generate({.rows = 2000, .noise = 0.3});
   const auto writer = trace_writer(
       {TraceFormat::csv, [](std::string_view /*text*/) { throw DataError("no room to write"); }});

@@ -1,4 +1,4 @@
-// later_passes FILE ALGORITHM ORDER: the median seconds of an epoch, in memory and then streamed.
+// later_epochs FILE ALGORITHM ORDER: the median seconds of an epoch, in memory and then streamed.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>

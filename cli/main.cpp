@@ -1,5 +1,6 @@
 // Picks the subcommand, and turns its errors into a message and an exit status.
 #include <algorithm>
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -10,6 +11,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/table.hpp"
 #include "rosenblatt/output.hpp"
 
 namespace rosenblatt::cli {
@@ -67,7 +69,12 @@ ExitStatus run(std::span<char*> arguments) {
     notice(error.message(as_flag));
     return bad_usage;
   } catch (const Error& error) {
-    notice(error.message(as_flag));
+    const std::string message = error.message(as_flag);
+    for (std::size_t start = 0; start < message.size();) {
+      const std::size_t end = std::min(message.find(further_fault, start), message.size());
+      notice(std::string_view(message).substr(start, end - start));
+      start = end + 1;
+    }
   } catch (const std::bad_alloc&) {
     notice("out of memory");
   } catch (const std::exception& error) {

@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rosenblatt/error.hpp"
@@ -22,6 +23,9 @@
 namespace rosenblatt {
 
 using Files = std::vector<std::string>;
+
+/// One error may list the faults of several columns. Each but the first begins with this.
+inline constexpr std::string_view further_fault = "\nalso at ";
 
 /// What was read, and how. Names are the input's own text.
 struct Notes {
@@ -186,10 +190,6 @@ Applied read_for_model(const Model& model, const Frame& frame, const ReadOptions
 [[nodiscard]] Dataset read_dataset_extending(const Model& model, const Frame& frame,
                                              const ReadOptions& options, LabelUse labels,
                                              Observer* observer = nullptr);
-
-/// Its schema, classes and notes for labelled files, without keeping the rows.
-[[nodiscard]] Dataset extend_schema(const Model& model, const Files& files,
-                                    const ReadOptions& options, Observer* observer = nullptr);
 
 /// Brings sparse rows to the model's features as if they came from its LIBSVM file: column j is
 /// index `j + first_index`, and entries that the model lacks are dropped.

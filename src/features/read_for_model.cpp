@@ -29,7 +29,7 @@ class ModelReader {
   }
 
   /// `take` gets each chunk, with categories and classes in place of its own codes.
-  void read(Input input, Observer* observer, const std::function<void(const Chunk&)>& take) {
+  void read(Input input, Observer* observer, const std::function<void(const Chunk&)>& take, const std::function<void()>& chore = {}) {
     std::string first_file;
     for_each_source(input, options_, columns_.hints(), observer, [&](RowSource& source) {
       const ParsePlan plan = in_file(source.name(), [&] { return plan_for(source.sample()); });
@@ -51,27 +51,27 @@ class ModelReader {
         if (extension_) extension_->add(chunk.rows, options_.threads);
         take(chunk);
       };
-      source.parse(plan, recode, {});
+      source.parse(plan, recode, chore);
     });
     if (use_ == LabelUse::require) require_rows(applied_.notes, first_file);
+    if (!extension_) return;
+    extension_->extend(columns_.encoder, applied_.notes);
+    applied_.notes.features = columns_.encoder.features;
   }
 
-  /// Reads all of the input. The result has its rows unless they are not to be kept.
-  [[nodiscard]] Dataset gather(Input input, Observer* observer, bool keeps_rows = true) && {
-    Gathered all;
-    read(input, observer, [&](const Chunk& chunk) {
-      if (keeps_rows) all.add(chunk);
-    });
-    Encoder& encoder = columns_.encoder;
-    if (extension_) {
-      extension_->extend(encoder, *all.rows, applied_.notes);
-      applied_.notes.features = encoder.features;
-    }
-    Encoded encoded = keeps_rows ? encode(std::move(all.rows)) : Encoded{};
+  [[nodiscard]] Extended result() && {
     Applied applied = finish();
     // A model without columns was given some only to find its features by position.
-    Schema schema = std::move(encoder.schema);
-    if (model_.schema.columns.empty() && !schema.columns.empty()) schema = model_.schema;
+    const bool borrowed = model_.schema.columns.empty() && !columns_.encoder.schema.columns.empty();
+    Schema schema = borrowed ? model_.schema : columns_.encoder.schema;
+    return {std::move(columns_.encoder), std::move(schema), std::move(applied)};
+  }
+
+  [[nodiscard]] Dataset gather(Input input, Observer* observer) && {
+    Gathered all;
+    read(input, observer, [&all](const Chunk& chunk) { all.add(chunk); });
+    Encoded encoded = encode(std::move(all.rows));
+    auto [encoder, schema, applied] = std::move(*this).result();
     return {std::move(encoded.features), {std::move(encoded.labels), std::move(applied.classes)},
             std::move(encoded.weights),  std::move(schema),
             std::move(applied.notes),    std::move(all.skipped)};
@@ -160,33 +160,42 @@ class ModelReader {
     return *pool;
   }
 
+  /// What a word of a chunk stands for.
+  struct Meaning {
+    std::uint32_t code = no_word;
+    bool respelt = false;
+    bool unseen = false;
+  };
+
+  Meaning meaning_of(std::string_view word, std::size_t slot) {
+    const Vocabulary::Match match = columns_.categories[slot]->find(word);
+    const bool known = match.position != Vocabulary::absent;
+    if (!known && extension_) {
+      if (const std::uint32_t code = extension_->add_category(slot, word); code != no_word) return {code};
+    }
+    const std::uint32_t category = known ? static_cast<std::uint32_t>(match.position) : pool_of(slot);
+    return {extension_ && category != no_word ? extension_->code_of(slot, category) : category,
+            match.respelt, !known};
+  }
+
   void recode_words(Chunk& chunk) {
-    matches_.assign(chunk.words.size(), std::nullopt);
+    std::vector<std::optional<Meaning>> meanings(chunk.words.size());
     double* cell = chunk.rows.values.data();
     for (std::size_t row = 0; row < chunk.rows.count; ++row) {
       for (std::size_t slot = 0; slot < counts_.size(); ++slot, ++cell) {
         if (!std::isnan(*cell)) continue;
-        if (word_of(*cell) == no_word) {
+        const std::uint32_t word = word_of(*cell);
+        if (word == no_word) {
           ++counts_[slot].blanks;
-        } else {
-          *cell = word_cell(category_of(chunk.words, word_of(*cell), slot));
+          continue;
         }
+        std::optional<Meaning>& meaning = meanings[word];
+        if (!meaning) meaning = meaning_of(chunk.words.word(word), slot);
+        counts_[slot].respelt += static_cast<std::uint64_t>(meaning->respelt);
+        counts_[slot].unseen += static_cast<std::uint64_t>(meaning->unseen);
+        *cell = word_cell(meaning->code);
       }
     }
-  }
-
-  std::uint32_t category_of(const Dictionary& words, std::uint32_t code, std::size_t slot) {
-    std::optional<Vocabulary::Match>& match = matches_[code];
-    if (!match) {
-      match = columns_.categories[slot]->find(words.word(code));
-      if (match->position == Vocabulary::absent && extension_) {
-        match->position = extension_->add_category(slot, words.word(code));
-      }
-    }
-    counts_[slot].respelt += static_cast<std::uint64_t>(match->respelt);
-    if (match->position != Vocabulary::absent) return static_cast<std::uint32_t>(match->position);
-    ++counts_[slot].unseen;
-    return pool_of(slot);
   }
 
   void recode_labels(Chunk& chunk) {
@@ -223,8 +232,6 @@ class ModelReader {
   ModelColumns columns_;
   Applied applied_;
   std::vector<Counts> counts_;
-  /// For each of a chunk's words.
-  std::vector<std::optional<Vocabulary::Match>> matches_;
   std::optional<SchemaExtension> extension_;
 };
 
@@ -262,9 +269,12 @@ Dataset read_dataset_extending(const Model& model, const Frame& frame, const Rea
   return ModelReader(model, options, labels, true).gather(frame, observer);
 }
 
-Dataset extend_schema(const Model& model, const Files& files, const ReadOptions& options,
-                      Observer* observer) {
-  return ModelReader(model, options, LabelUse::require, true).gather(files, observer, false);
+Extended read_extending(const Model& model, const Files& files, const ReadOptions& options,
+                        Observer* observer, const std::function<void(const Chunk&)>& take,
+                        const std::function<void()>& chore) {
+  ModelReader reader(model, options, LabelUse::require, true);
+  reader.read(files, observer, take, chore);
+  return std::move(reader).result();
 }
 
 }  // namespace rosenblatt

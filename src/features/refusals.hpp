@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "rosenblatt/error.hpp"
+#include "rosenblatt/table.hpp"
 
 namespace rosenblatt {
 
@@ -36,7 +37,7 @@ class Refusals {
     std::string cause = faults[0].cause();
     for (std::size_t i = 1; i < faults.size(); ++i) {
       const Place& place = faults[i].place();
-      cause += fmt::format("\nalso at {}column {}: {}",
+      cause += fmt::format("{}{}column {}: {}", further_fault,
                            place.line == 0 ? "" : fmt::format("line {}, ", place.line),
                            place.column, faults[i].cause());
     }

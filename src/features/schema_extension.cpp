@@ -20,12 +20,14 @@ std::uint32_t pool_position(const Column& column) {
 SchemaExtension::SchemaExtension(const Schema& schema) : schema_(schema) {
   for (std::size_t slot = 0; slot < schema.columns.size(); ++slot) {
     const Column& column = schema.columns[slot];
+    first_codes_.push_back(static_cast<std::uint32_t>(category_of_code_.size()));
+    for (int c = 0; c < std::ssize(column.categories); ++c) category_of_code_.push_back(c);
     if (auto fitter = kind_of(column).fitter(column))
       fitters_.emplace_back(slot, std::move(fitter));
   }
 }
 
-std::int32_t SchemaExtension::add_category(std::size_t slot, std::string_view word) {
+std::uint32_t SchemaExtension::add_category(std::size_t slot, std::string_view word) {
   const std::size_t known = schema_.columns[slot].categories.size();
   NewCategories& fresh =
       categories_.try_emplace(slot, NewCategories{{{}, schema_.verbatim}}).first->second;
@@ -36,28 +38,28 @@ std::int32_t SchemaExtension::add_category(std::size_t slot, std::string_view wo
       position = Vocabulary::absent;
   }
   if (position == Vocabulary::absent) {
-    if (known + fresh.words.size() >= limits::categories) return Vocabulary::absent;
+    if (known + fresh.words.size() >= limits::categories) return no_word;
     position = static_cast<std::int32_t>(fresh.words.size());
     fresh.positions.add(fresh.words.emplace_back(composed(word)));
-    fresh.rows.push_back(0);
+    fresh.codes.push_back(static_cast<std::uint32_t>(category_of_code_.size()));
+    category_of_code_.push_back(Vocabulary::absent);
   }
-  return static_cast<std::int32_t>(known) + position;
+  return fresh.codes[static_cast<std::size_t>(position)];
 }
 
 void SchemaExtension::add(const ParsedRows& rows, unsigned threads) {
   if (rows.sparse) return indices_.add(rows.indices.span(), rows.width);
   for (const auto& [slot, fitter] : fitters_) fitter->add({rows, slot}, {}, threads);
-  for (auto& [slot, fresh] : categories_) {
-    const std::size_t known = schema_.columns[slot].categories.size();
+  rows_.resize(category_of_code_.size());
+  for (const auto& [slot, fresh] : categories_) {
     const Cells cells{rows, slot};
     for (std::size_t row = 0; row < cells.size; ++row) {
-      const std::uint32_t position = word_of(cells[row]);
-      if (position != no_word && position >= known) ++fresh.rows[position - known];
+      if (const std::uint32_t code = word_of(cells[row]); code != no_word) ++rows_[code];
     }
   }
 }
 
-void SchemaExtension::extend(Encoder& encoder, ParsedRows& rows, Notes& notes) {
+void SchemaExtension::extend(Encoder& encoder, Notes& notes) {
   if (schema_.first_index) return extend_indices(encoder);
   if (schema_.columns.empty()) return;
   for (const auto& [slot, fitter] : fitters_) fitter->fit(encoder.schema.columns[slot], notes);
@@ -65,24 +67,21 @@ void SchemaExtension::extend(Encoder& encoder, ParsedRows& rows, Notes& notes) {
     Column& column = encoder.schema.columns[slot];
     const std::size_t known = column.categories.size();
     const std::uint32_t pool = pool_position(column);
+    std::vector<std::uint64_t> rows(fresh.codes.size());
+    std::ranges::transform(fresh.codes, rows.begin(), [this](auto code) { return rows_[code]; });
     const std::uint64_t least = std::max<std::uint64_t>(
-        pool == no_word ? 1 : 2, schema_.verbatim ? 1 : least_category_rows(fresh.rows));
-    std::vector<std::uint32_t> positions;
+        pool == no_word ? 1 : 2, schema_.verbatim ? 1 : least_category_rows(rows));
     std::uint64_t rare = 0;
-    for (std::size_t w = 0; w < fresh.words.size(); ++w) {
-      const bool kept = fresh.rows[w] >= least;
-      positions.push_back(kept ? static_cast<std::uint32_t>(column.categories.size()) : pool);
+    for (std::size_t w = 0; w < rows.size(); ++w) {
+      const bool kept = rows[w] >= least;
+      category_of_code_[fresh.codes[w]] = static_cast<std::int32_t>(kept ? column.categories.size() : pool);
       if (kept) column.categories.push_back(fresh.words[w]);
-      rare += kept ? 0 : fresh.rows[w];
+      rare += kept ? 0 : rows[w];
     }
     note(pool == no_word ? notes.unseen_categories : notes.pooled, column.name, rare);
     note(notes.new_categories, column.name, column.categories.size() - known);
-    for (std::size_t row = 0; row < rows.count && rare > 0; ++row) {
-      double& cell = rows.values[(row * rows.width) + slot];
-      const std::uint32_t position = word_of(cell);
-      if (position != no_word && position >= known) cell = word_cell(positions[position - known]);
-    }
   }
+  encoder.category_of_code = std::move(category_of_code_);
   encoder.features = feature_count(encoder.schema);
 }
 

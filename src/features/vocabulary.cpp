@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "read/row_source.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/text.hpp"
 #include "rosenblatt/text_table.hpp"
@@ -135,11 +136,17 @@ std::size_t find_column(std::span<const std::string> names, std::string_view wan
                         std::string_view option) {
   wanted = trim(wanted);
   const auto exact = std::ranges::find(names, wanted);
-  if (exact != names.end()) return static_cast<std::size_t>(exact - names.begin());
+  const bool is_number = std::ranges::all_of(wanted, is_digit);
   std::size_t number = 0;
-  if (std::ranges::all_of(wanted, is_digit)) {
-    std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
-    if (number >= 1 && number <= names.size()) return number - 1;
+  if (is_number) std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
+  const bool is_position = number >= 1 && number <= names.size();
+  // Under the header `Letter,1,2,3`, label 1 is the letter.
+  const bool means_position = is_position && option == "label" &&
+                              !read_number(names[number - 1]).finite() &&
+                              !names[number - 1].starts_with(unnamed_prefix);
+  if (exact != names.end() && !means_position) return static_cast<std::size_t>(exact - names.begin());
+  if (is_position) return number - 1;
+  if (is_number) {
     throw DataError(fmt::format("{} {}: there is no such column; they are numbered from 1 to {}",
                                 option_name(option), in_quotes(wanted), names.size()));
   }

@@ -151,7 +151,7 @@ void check_schema(const Schema& schema, std::size_t features) {
                static_cast<std::size_t>(std::ranges::count(layout, 'f')) == schema.columns.size()),
           "has a layout that does not match its columns");
   const std::optional<std::string>& separator = schema.dialect.separator;
-  require(!separator || (separator->size() == 1 && !is_digit(separator->front())),
+  require(!separator || (separator->size() == 1 && can_separate(separator->front())),
           "has a separator that cannot be one");
   require(schema.first_index.value_or(0) <= 1, "has a first index other than 0 or 1");
   require(!schema.first_index || schema.columns.empty(), "has both columns and indices");

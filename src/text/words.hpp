@@ -13,6 +13,12 @@ namespace rosenblatt {
 [[nodiscard]] constexpr bool is_space(char c) { return c == ' ' || c == '\t'; }
 [[nodiscard]] constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
+/// Whether a character can separate cells: it has no meaning inside a cell or a number.
+[[nodiscard]] constexpr bool can_separate(char c) {
+  return static_cast<signed char>(c) > 0 && !is_digit(c) && !is_line_end(c) &&
+         std::string_view("\"+-.").find(c) == std::string_view::npos;
+}
+
 /// Without spaces, tabs and no-break spaces on either side.
 [[nodiscard]] std::string_view trim(std::string_view text);
 

@@ -78,11 +78,6 @@ std::size_t whole_tabbed_records(std::string_view text, Syntax syntax) {
 
 }  // namespace
 
-bool can_separate(char c) {
-  return static_cast<signed char>(c) > 0 && !is_digit(c) && !is_line_end(c) &&
-         std::string_view("\"+-.").find(c) == nowhere;
-}
-
 std::size_t RecordReader::cell_end(std::string_view text, std::size_t at) const {
   const char separator = syntax_.separator;
   const char other = separator == any_space ? '\t' : separator;

@@ -14,9 +14,6 @@ namespace rosenblatt {
 /// As a separator, a space stands for any run of spaces and tabs.
 inline constexpr char any_space = ' ';
 
-/// False for what has a meaning inside a cell or a number.
-[[nodiscard]] bool can_separate(char c);
-
 enum class Quoting : std::uint8_t {
   /// Double quotes, as far as they are in order.
   unknown,

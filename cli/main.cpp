@@ -1,6 +1,5 @@
 // Picks the subcommand, and turns its errors into a message and an exit status.
 #include <algorithm>
-#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -11,8 +10,8 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "rosenblatt/error.hpp"
-#include "rosenblatt/table.hpp"
 #include "rosenblatt/output.hpp"
+#include "rosenblatt/table.hpp"
 
 namespace rosenblatt::cli {
 namespace {

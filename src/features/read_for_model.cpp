@@ -29,7 +29,8 @@ class ModelReader {
   }
 
   /// `take` gets each chunk, with categories and classes in place of its own codes.
-  void read(Input input, Observer* observer, const std::function<void(const Chunk&)>& take, const std::function<void()>& chore = {}) {
+  void read(Input input, Observer* observer, const std::function<void(const Chunk&)>& take,
+            const std::function<void()>& chore = {}) {
     std::string first_file;
     for_each_source(input, options_, columns_.hints(), observer, [&](RowSource& source) {
       const ParsePlan plan = in_file(source.name(), [&] { return plan_for(source.sample()); });
@@ -171,9 +172,11 @@ class ModelReader {
     const Vocabulary::Match match = columns_.categories[slot]->find(word);
     const bool known = match.position != Vocabulary::absent;
     if (!known && extension_) {
-      if (const std::uint32_t code = extension_->add_category(slot, word); code != no_word) return {code};
+      if (const std::uint32_t code = extension_->add_category(slot, word); code != no_word)
+        return {code};
     }
-    const std::uint32_t category = known ? static_cast<std::uint32_t>(match.position) : pool_of(slot);
+    const std::uint32_t category =
+        known ? static_cast<std::uint32_t>(match.position) : pool_of(slot);
     return {extension_ && category != no_word ? extension_->code_of(slot, category) : category,
             match.respelt, !known};
   }

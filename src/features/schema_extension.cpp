@@ -74,7 +74,8 @@ void SchemaExtension::extend(Encoder& encoder, Notes& notes) {
     std::uint64_t rare = 0;
     for (std::size_t w = 0; w < rows.size(); ++w) {
       const bool kept = rows[w] >= least;
-      category_of_code_[fresh.codes[w]] = static_cast<std::int32_t>(kept ? column.categories.size() : pool);
+      category_of_code_[fresh.codes[w]] =
+          static_cast<std::int32_t>(kept ? column.categories.size() : pool);
       if (kept) column.categories.push_back(fresh.words[w]);
       rare += kept ? 0 : rows[w];
     }

@@ -27,9 +27,10 @@ struct Extended {
 };
 
 /// `read_dataset_extending` in bounded memory. `take` gets each chunk, which the result can encode.
-[[nodiscard]] Extended read_extending(const Model& model, const Files& files, const ReadOptions& options,
-                        Observer* observer, const std::function<void(const Chunk&)>& take,
-                        const std::function<void()>& chore);
+[[nodiscard]] Extended read_extending(const Model& model, const Files& files,
+                                      const ReadOptions& options, Observer* observer,
+                                      const std::function<void(const Chunk&)>& take,
+                                      const std::function<void()>& chore);
 
 /// The schema must outlive it. Slot i of the rows is the schema's column i.
 class SchemaExtension {

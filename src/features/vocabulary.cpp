@@ -144,7 +144,8 @@ std::size_t find_column(std::span<const std::string> names, std::string_view wan
   const bool means_position = is_position && option == "label" &&
                               !read_number(names[number - 1]).finite() &&
                               !names[number - 1].starts_with(unnamed_prefix);
-  if (exact != names.end() && !means_position) return static_cast<std::size_t>(exact - names.begin());
+  if (exact != names.end() && !means_position)
+    return static_cast<std::size_t>(exact - names.begin());
   if (is_position) return number - 1;
   if (is_number) {
     throw DataError(fmt::format("{} {}: there is no such column; they are numbered from 1 to {}",

@@ -299,11 +299,13 @@ class Parser {
     check_text(text);
     std::vector<std::string_view> cells(width_);
     for (std::size_t c = 0; c < width_; ++c) cells[c] = row.text(c);
-    const bool row_is_at_fault =
-        means_total(cells[0]) || text == sample_.names[column] || std::ranges::none_of(cells, looks_numeric);
-    if (plan_.typed_by_model || row_is_at_fault || column == weight_) throw DataError(not_a_number(cells, column, sample_, plan_));
+    const bool row_is_at_fault = means_total(cells[0]) || text == sample_.names[column] ||
+                                 std::ranges::none_of(cells, looks_numeric);
+    if (plan_.typed_by_model || row_is_at_fault || column == weight_)
+      throw DataError(not_a_number(cells, column, sample_, plan_));
     if (!chunk_.has_refused(column + 1)) {
-      chunk_.refusals.emplace_back(not_a_number(cells, column, sample_, plan_), Place{"", chunk_.lines, column + 1});
+      chunk_.refusals.emplace_back(not_a_number(cells, column, sample_, plan_),
+                                   Place{"", chunk_.lines, column + 1});
     }
     rows_.plain = false;
     return blank_cell;

@@ -16,24 +16,33 @@ struct TwoForms {
   explicit TwoForms(std::size_t rows) {
     for (std::size_t i = 0; i < rows; ++i) {
       const std::size_t mixed = (i * 2'654'435'761U) % 1'000'003;
-      sizes.push_back(i % 11 == 3 ? std::numeric_limits<double>::quiet_NaN() : static_cast<double>(mixed) / 7);
+      sizes.push_back(i % 11 == 3 ? std::numeric_limits<double>::quiet_NaN()
+                                  : static_cast<double>(mixed) / 7);
       counts.push_back(i % 13 == 0 ? -999 : static_cast<std::int64_t>(mixed % 50));
       flags.push_back(static_cast<std::uint8_t>(mixed % 2));
       codes.push_back(static_cast<std::int32_t>(mixed % 4) - 1);
       const std::size_t day = 1 + (mixed % 28);
       const std::size_t hour = mixed % 24;
       // 2021-01-01 is 1,609,459,200.
-      millis.push_back(static_cast<std::int64_t>(1000 * (1'609'459'200 + (86'400 * (day - 1)) + (3600 * hour))) + 250);
+      millis.push_back(
+          static_cast<std::int64_t>(1000 * (1'609'459'200 + (86'400 * (day - 1)) + (3600 * hour))) +
+          250);
       const std::string price = fmt::format("${}.50", mixed % 90);
       offsets.push_back(static_cast<std::int32_t>((prices += price).size()));
-      text += fmt::format("{},{},{},{},{}/1/2021 {}:00,{},{}\n", i % 11 == 3 ? "" : fmt::format("{}", sizes[i]),
-                          counts[i], flags[i] != 0 ? "True" : "False", codes[i] < 0 ? "" : words[codes[i]], day, hour, price, i % 2);
+      text += fmt::format("{},{},{},{},{}/1/2021 {}:00,{},{}\n",
+                          i % 11 == 3 ? "" : fmt::format("{}", sizes[i]), counts[i],
+                          flags[i] != 0 ? "True" : "False", codes[i] < 0 ? "" : words[codes[i]],
+                          day, hour, price, i % 2);
     }
   }
 
   [[nodiscard]] Frame frame() const {
-    return {{{"size", sizes}, {"count", counts}, {"flag", Booleans{flags}}, {"colour", CodedStrings{codes, words}},
-             {"when", Timestamps{millis, 1000}}, {"price", PackedStrings<std::int32_t>{offsets, prices}}}};
+    return {{{"size", sizes},
+             {"count", counts},
+             {"flag", Booleans{flags}},
+             {"colour", CodedStrings{codes, words}},
+             {"when", Timestamps{millis, 1000}},
+             {"price", PackedStrings<std::int32_t>{offsets, prices}}}};
   }
 
   std::string text = "size,count,flag,colour,when,price,y\n";
@@ -57,16 +66,20 @@ TEST(Frames, GiveTheBitsOfTheirFile) {
     EXPECT_EQ(names_of(frame), names_of(file));
     EXPECT_TRUE(rows_of(frame.features) == expected);
     EXPECT_EQ(remarks(frame.notes), remarks(file.notes));
-    const Dataset applied = read_dataset_for_model(model_of(file), table.frame(), {.threads = threads}, LabelUse::ignore);
+    const Dataset applied = read_dataset_for_model(model_of(file), table.frame(),
+                                                   {.threads = threads}, LabelUse::ignore);
     EXPECT_TRUE(rows_of(applied.features) == expected);
   }
 }
 
 TEST(Frames, KeepLongCodesAndArrowsBlanks) {
-  const Dataset file = read_text("z,y\n1234567890123456789,a\n1234567890123456788,b\n", {.categorical = {"z"}});
-  const std::vector<std::int64_t> codes{1234567890123456789, 1234567890123456788, 1234567890123456789, 5};
+  const Dataset file =
+      read_text("z,y\n1234567890123456789,a\n1234567890123456788,b\n", {.categorical = {"z"}});
+  const std::vector<std::int64_t> codes{1234567890123456789, 1234567890123456788,
+                                        1234567890123456789, 5};
   const std::uint8_t valid = 0b10110;
-  const Dataset applied = read_dataset_for_model(model_of(file), Frame{{{"z", codes, &valid, 1}}}, {}, LabelUse::ignore);
+  const Dataset applied = read_dataset_for_model(model_of(file), Frame{{{"z", codes, &valid, 1}}},
+                                                 {}, LabelUse::ignore);
   EXPECT_EQ(rows_of(applied.features), (Rows{{0, 1}, {1, 0}, {0, 0}, {0, 0}}));
   EXPECT_EQ(applied.notes.unseen_categories.at(0).cells, 1U);
 }
@@ -74,20 +87,25 @@ TEST(Frames, KeepLongCodesAndArrowsBlanks) {
 TEST(Frames, NameTheirFaults) {
   const std::vector<double> two{1, std::numeric_limits<double>::infinity()};
   const std::vector<double> one{1};
-  const auto fault = [](const Frame& frame) { return fault_of([&] { (void)read_dataset(frame); }); };
+  const auto fault = [](const Frame& frame) {
+    return fault_of([&] { (void)read_dataset(frame); });
+  };
   EXPECT_THAT(fault({{{"a", two}}}), is_fault("2:1", "infinite"));
   EXPECT_THAT(fault({{{"a", two}, {"b", one}}}), is_fault("0:0", "differ in length"));
   EXPECT_THAT(fault({{{"a", one}, {"a", one}}}), is_fault("0:0", "two columns are called 'a'"));
 }
 
 Dataset extended(std::string_view first, std::string_view more) {
-  return read_dataset_extending(model_of(read_text(first)), {TemporaryFile(more).path}, {.chunk_bytes = 16}, LabelUse::require);
+  return read_dataset_extending(model_of(read_text(first)), {TemporaryFile(more).path},
+                                {.chunk_bytes = 16}, LabelUse::require);
 }
 
 TEST(Extending, TakesInCategoriesAndClasses) {
-  const Dataset data = extended("c,x,d,y\nu,1,k,p\nv,3,k,q\nu,2,k,p\n", "d,c,x,y\nm,red,,r\nk,v,5,p\nk,Red,6,q\n");
+  const Dataset data =
+      extended("c,x,d,y\nu,1,k,p\nv,3,k,q\nu,2,k,p\n", "d,c,x,y\nm,red,,r\nk,v,5,p\nk,Red,6,q\n");
   EXPECT_THAT(names_of(data), ElementsAre("c=u", "c=v", "c=red", "x", "d=k", "d=m"));
-  EXPECT_EQ(rows_of(data.features), (Rows{{0, 0, 1, 2, 0, 1}, {0, 1, 0, 5, 1, 0}, {0, 0, 1, 6, 1, 0}}));
+  EXPECT_EQ(rows_of(data.features),
+            (Rows{{0, 0, 1, 2, 0, 1}, {0, 1, 0, 5, 1, 0}, {0, 0, 1, 6, 1, 0}}));
   EXPECT_THAT(data.labels.classes, ElementsAre("p", "q", "r"));
   EXPECT_THAT(data.labels.ids, ElementsAre(2, 0, 1));
 }

@@ -217,9 +217,11 @@ TEST(ForModel, FramesAreEncodedAsFilesAre) {
 }
 
 TEST(SchemaJson, ReadsBack) {
-  for (const Dataset& data : {read_text(training, {.verbatim = true}),
-                              read_text("0.1,1\n0.7,2\n9,3\n", {.positive = "2"}),
-                              read_text("1 0:1\n0 2000000000:1\n")}) {
+  for (const Dataset& data :
+       {read_text(training, {.verbatim = true}),
+        read_text("0.1,1\n0.7,2\n9,3\n", {.positive = "2"}),
+        read_text("a;b;y\n25/3/2020;1,5 kg;p\n1/4/2020;2 kg;q\n", {.keep_blanks = true}),
+        read_text("1 0:1\n0 2000000000:1\n")}) {
     EXPECT_EQ(reloaded(data.schema, data.notes.features), data.schema);
   }
 }

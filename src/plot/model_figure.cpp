@@ -38,6 +38,9 @@ class ModelPicture {
     }
     apply(model, rows.data, {scores_, predictions_}, options.threads);
     if (!labelled_) rows_.labels = predictions_;
+    // A model that takes blanks has scored them as such, but each row needs a place on the axes.
+    filled_ = with_blanks_filled(rows.data);
+    if (filled_) rows_.data = filled_->view();
     check_rows(rows_);
   }
 
@@ -107,6 +110,7 @@ class ModelPicture {
                       grouped(model_.features)),
           "the mistakes are those of the whole model."};
     }
+    if (filled_) view.figure.notes.emplace_back("A blank is drawn at its feature's mean.");
     if (linear_ == nullptr) {
       add_traced_regions(view.figure, model_.classes.size(), [&](std::span<const Point> places) {
         return scores_at(places, axes, means);
@@ -230,6 +234,7 @@ class ModelPicture {
   std::vector<double> scores_;
   std::vector<ClassId> predictions_;
   bool labelled_;
+  std::optional<Matrix> filled_;
 };
 
 }  // namespace

@@ -56,13 +56,38 @@ std::vector<double> scale_factors(const DataView& data) {
 }  // namespace
 
 std::vector<double> feature_means(const DataView& data) {
-  std::vector<double> means(column_count(data));
   const std::size_t rows = row_count(data);
+  std::vector<double> means(column_count(data));
+  std::vector<double> counts(means.size(), static_cast<double>(rows));
   for (std::size_t row = 0; row < rows; ++row) {
-    for_each_value(data, row, [&](std::size_t j, double value) { means[j] += value; });
+    for_each_value(data, row, [&](std::size_t j, double value) {
+      if (std::isnan(value)) {
+        --counts[j];
+      } else {
+        means[j] += value;
+      }
+    });
   }
-  for (double& mean : means) mean /= static_cast<double>(rows);
+  for (std::size_t j = 0; j < means.size(); ++j) means[j] /= std::max(counts[j], 1.0);
   return means;
+}
+
+std::optional<Matrix> with_blanks_filled(const DataView& data) {
+  const std::size_t rows = row_count(data);
+  bool blanks = false;
+  for (std::size_t row = 0; row < rows && !blanks; ++row) {
+    for_each_value(data, row,
+                   [&](std::size_t /*j*/, double value) { blanks |= std::isnan(value); });
+  }
+  if (!blanks) return std::nullopt;
+  const std::vector<double> means = feature_means(data);
+  std::vector<double> values(rows * means.size());
+  for (std::size_t row = 0; row < rows; ++row) {
+    for_each_value(data, row, [&](std::size_t j, double value) {
+      values[(row * means.size()) + j] = std::isnan(value) ? means[j] : value;
+    });
+  }
+  return Matrix::dense(std::move(values), rows, means.size());
 }
 
 std::vector<double> principal_component(const DataView& data, std::span<const double> across) {

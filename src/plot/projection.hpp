@@ -1,6 +1,7 @@
 // Brings rows of many features down to the two axes of a picture.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -8,7 +9,11 @@
 
 namespace rosenblatt::plot {
 
+/// Blanks, which are NaN, are left out.
 [[nodiscard]] std::vector<double> feature_means(const DataView& data);
+
+/// A dense copy with each blank at its feature's mean, if there are blanks.
+[[nodiscard]] std::optional<Matrix> with_blanks_filled(const DataView& data);
 
 /// Each row's place along the direction in which the standardised features vary most, among those
 /// uncorrelated with `across` (one value for each row, or none). It is affine in the row if

@@ -96,6 +96,9 @@ struct Notes {
 /// A line for each thing that was left out, filled in or skipped. See `spell_options`.
 [[nodiscard]] std::vector<std::string> remarks(const Notes& notes);
 
+/// The name of the class that all others make up, where `positive` is set against the rest.
+[[nodiscard]] std::string rest_class_name(const std::string& positive);
+
 /// Rows that a trainer or a model can take.
 struct Encoded {
   Matrix features;

@@ -1,5 +1,6 @@
 // Arrays as the library's views, and labels as class numbers.
 
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -18,8 +19,8 @@ using namespace nb::literals;
 using AnyGrid = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
 using AnyVector = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-template <class T, class AnyArray>
-const T* values_of(const AnyArray& array) {
+template <class T, class Source>
+const T* values_of(const Source& array) {
   if (array.dtype() != nb::dtype<T>()) throw nb::type_error("an array has an unsupported dtype");
   return static_cast<const T*>(array.data());
 }
@@ -70,6 +71,26 @@ Matrix csr(const AnyVector& values, const AnyVector& indices, const AnyVector& s
           std::make_shared<std::tuple<AnyVector, AnyVector, AnyVector>>(values, indices, starts)};
 }
 
+using AnyArray = nb::ndarray<nb::numpy, nb::ro>;
+
+template <class T>
+std::vector<AnyArray> parts_of(const DenseView<T>& view, nb::handle owner) {
+  const auto stride = static_cast<std::int64_t>(view.stride);
+  return {AnyArray(view.values, {view.rows, view.columns}, owner, {stride, 1}, nb::dtype<T>())};
+}
+
+template <class T, class Index>
+std::vector<AnyArray> parts_of(const CsrView<T, Index>& view, nb::handle owner) {
+  const auto entries = static_cast<std::size_t>(view.starts[view.rows]);
+  return {AnyArray(view.values, {entries}, owner, {}, nb::dtype<T>()),
+          AnyArray(view.indices, {entries}, owner, {}, nb::dtype<Index>()),
+          AnyArray(view.starts, {view.rows + 1}, owner, {}, nb::dtype<Index>())};
+}
+
+std::vector<AnyArray> arrays_of_matrix(const Matrix& rows) {
+  return std::visit([&](const auto& view) { return parts_of(view, nb::find(rows)); }, rows.view());
+}
+
 template <class... Types>
 void bind_ranking(nb::module_& module) {
   const auto rank = []<class T>(const Vector<T>& labels, const Out<ClassId>& ids) {
@@ -104,6 +125,11 @@ void bind_data(nb::module_& module) {
                      "values of a dense row are not adjacent.")
       .def_static("dense", &dense, "array"_a.noconvert(), "threads"_a)
       .def_static("csr", &csr, "values"_a, "indices"_a, "starts"_a, "rows"_a, "columns"_a)
+      .def("arrays", &arrays_of_matrix, "The dense array, or CSR's values, indices and starts.")
+      .def_prop_ro("shape",
+                   [](const Matrix& self) {
+                     return std::pair(row_count(self.view()), column_count(self.view()));
+                   })
       .def("__len__", [](const Matrix& self) { return row_count(self.view()); })
       .def(
           "slice",

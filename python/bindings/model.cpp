@@ -21,14 +21,8 @@ Model linear_model(const Options& options, std::vector<std::string> classes, con
   return {options, std::move(classes), weights.shape(1), rule_of(weights, bias), {}, {}};
 }
 
-void describe(Model& model, const std::vector<std::string>& columns, std::string label,
-              std::string_view label_type) {
-  model.schema = Schema::of_numbers(columns);
-  model.schema.label = std::move(label);
-  model.schema.label_type = from_name<LabelType>("label_type", label_type);
-}
-
 std::pair<Array<double>, Array<double>> weights_of(Model& model) {
+  if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) return arrays_of(sparse->dense());
   auto& [weights, bias] = std::get<LinearRule>(model.rule);
   const nb::object owner = nb::find(model);
   return {Array<double>(weights.data(), {bias.size(), model.features}, owner),
@@ -48,7 +42,9 @@ void bind_parts(nb::class_<Model>& model) {
       .def_ro("classes", &Model::classes)
       .def_ro("features", &Model::features)
       .def_prop_ro("label_type", [](const Model& self) { return name_of(self.schema.label_type); })
-      .def("weights", &weights_of, "Views of a linear model's weights and bias.")
+      .def_prop_ro("is_sparse",
+                   [](const Model& self) { return std::holds_alternative<SparseRule>(self.rule); })
+      .def("weights", &weights_of, "A linear model's weights and bias: views, unless it is sparse.")
       .def(
           "dual_form",
           [](const Model& self) {
@@ -72,10 +68,6 @@ void bind_model(nb::module_& module) {
   const nb::call_guard<WithoutGil> without_gil;
   nb::class_<Model> model(module, "Model");
   model.def_static("linear", &linear_model, "options"_a, "classes"_a, "weights"_a, "bias"_a)
-      .def("describe", &describe, "columns"_a, "label"_a, "label_type"_a)
-      .def(
-          "describe_like", [](Model& self, const Model& other) { self.schema = other.schema; },
-          "other"_a)
       .def_static("load", &load_model, "path"_a, without_gil)
       .def("save", &save_model, "path"_a, without_gil);
   pickle_with(model, &model_to_text, [](Model& self, std::string_view text) {
@@ -83,7 +75,7 @@ void bind_model(nb::module_& module) {
   });
   bind_parts(model);
   bind_prediction(module, model);
-  bind_frames(model);
+  bind_encoder(module, model);
 }
 
 }  // namespace rosenblatt::python

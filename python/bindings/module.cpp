@@ -9,6 +9,7 @@
 
 #include "bindings.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/sparse_rule.hpp"
 
 namespace rosenblatt::python {
 namespace {
@@ -76,13 +77,16 @@ void bind_errors(nb::module_& module) {
 NB_MODULE(_core, module) {
   using namespace rosenblatt::python;
   module.doc() = "The C++ library, as the package needs it. Not a public interface.";
+  module.attr("largest_dense") = rosenblatt::SparseRule::largest_dense;
   module.attr("version") = ROSENBLATT_VERSION;
   // A daemon thread still holds objects at exit, which is no leak.
   nb::set_leak_warnings(false);
   bind_errors(module);
   bind_data(module);
   bind_options(module);
+  bind_frame(module);
   bind_model(module);
+  bind_explain(module);
   bind_report(module);
   bind_trainer(module);
   bind_steps(module);

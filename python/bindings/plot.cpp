@@ -112,8 +112,6 @@ void bind_result_figures(nb::module_& module) {
 void bind_plot(nb::module_& module) {
   bind_figure(module);
   bind_result_figures(module);
-  module.def("model_features",
-             [](const Model& model) { return feature_names(model.schema, model.features); });
   module.def("model_figure", [](const Model& model, const OwnedRows& rows, Axes features) {
     const WithoutGil released;
     return model_figure(model, rows.named(), {.features = features});

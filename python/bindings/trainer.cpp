@@ -85,7 +85,8 @@ Report learn(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
   Trainer copy = self.trainer;
   Report report =
       interruptibly([&](Observer* observer) { return one_pass(copy, batch, observer); });
-  self.note(std::get<LinearRule>(copy.rule()));
+  const Rule rule = copy.rule();
+  if (const auto* linear = std::get_if<LinearRule>(&rule)) self.note(*linear);
   self.trainer = std::move(copy);
   return report;
 }
@@ -185,6 +186,12 @@ void bind_trainer(nb::module_& module) {
             new (self) Learner{Trainer(features, classes, options)};
           },
           "features"_a, "classes"_a, "options"_a)
+      .def(
+          "model",
+          [](const Learner& self, std::vector<std::string> classes) {
+            return self.trainer.model(std::move(classes));
+          },
+          "classes"_a)
       .def("copy", [](const Learner& self) { return self; })
       .def(
           "set_options",
@@ -209,11 +216,11 @@ void bind_trainer(nb::module_& module) {
       .def("learn", &learn, "rows"_a, "labels"_a, "weights"_a.none(),
            "One pass, as a run of its own. A failure changes nothing.")
       .def("weights",
-           [](const Learner& self) { return arrays_of(std::get<LinearRule>(self.trainer.rule())); })
+           [](const Learner& self) { return arrays_of(dense_rule(self.trainer.rule())); })
       .def(
           "has_weights",
           [](Learner& self, const Grid& weights, const Vector<double>& bias) {
-            const auto rule = std::get<LinearRule>(self.trainer.rule());
+            const auto rule = dense_rule(self.trainer.rule());
             self.note(rule);
             return std::ranges::equal(rule.weights, span_of(weights)) &&
                    std::ranges::equal(rule.bias, span_of(bias));

@@ -23,6 +23,12 @@ using Grid = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cp
   return {{view.weights.begin(), view.weights.end()}, {view.bias.begin(), view.bias.end()}};
 }
 
+/// Of a rule that is linear, however it is stored.
+[[nodiscard]] inline LinearRule dense_rule(Rule rule) {
+  if (const auto* sparse = std::get_if<SparseRule>(&rule)) return sparse->dense();
+  return std::get<LinearRule>(std::move(rule));
+}
+
 [[nodiscard]] inline std::pair<Array<double>, Array<double>> arrays_of(LinearRule rule) {
   const std::size_t rows = rule.bias.size();
   const std::size_t columns = rule.weights.size() / rows;

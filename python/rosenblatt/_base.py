@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, ClassVar, Self
@@ -14,7 +15,8 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import validate_data
 
 from rosenblatt import _core
-from rosenblatt._frames import preprocess
+from rosenblatt._encoding import Encoding, encode, fit_encoding
+from rosenblatt._frames import column_names, is_frame
 from rosenblatt._labels import (
     Classes,
     ClassIds,
@@ -25,7 +27,7 @@ from rosenblatt._labels import (
     label_type,
 )
 from rosenblatt._parameters import to_options, to_parameters
-from rosenblatt._rows import Features, Result, as_rows, column_names, read, tidy_rows
+from rosenblatt._rows import Features, Result, Rows, as_rows, read, tidy_rows
 from rosenblatt._threads import thread_limit
 
 Floats = NDArray[np.float64]
@@ -36,10 +38,13 @@ class Problem:
     """All that a new model is learnt from, except the rows."""
 
     classes: Classes
-    features: int
+    encoding: Encoding
     options: _core.Options
-    columns: NDArray[np.object_] | None
     label: str
+
+    @property
+    def features(self) -> int:
+        return self.encoding.features
 
 
 def as_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
@@ -74,6 +79,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """A fit changes the estimator only once nothing more can fail."""
 
     _algorithm: ClassVar[str]
+    _uses_every_number: ClassVar[bool] = False
 
     n_jobs: int | None
     classes_: Classes
@@ -81,7 +87,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     # The library's model, unless the estimator holds nothing but weights.
     _kept: _core.Model | None = None
-    # A loaded model takes its input as the command would.
+    _encoding = Encoding(0)
+    # A loaded model finds its columns by name, as the command does, even if all are numeric.
     _loaded = False
 
     def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -89,7 +96,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features), or texts
+            A frame may hold text, categories, booleans, dates and blanks.
         y : array-like of shape (n_samples,)
             Whole numbers, booleans or text.
         sample_weight : array-like of shape (n_samples,), optional
@@ -143,6 +151,28 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         return self._predict(X, self._labels)
 
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Names the features that the columns became, such as `age` and `colour=red`.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            Names for the columns of a bare array, as a pipeline gives them.
+
+        Returns
+        -------
+        ndarray of str
+            One for each column of `coef_`.
+        """
+        self._check_fitted()
+        if input_features is not None:
+            given, known = list(input_features), self.__dict__.get("feature_names_in_")
+            if len(given) != self.n_features_in_ or (known is not None and given != list(known)):
+                raise ValueError("input_features is not equal to the columns that were fitted on")
+            if self._encoding.keeps_numbers:
+                return np.array(given, object)
+        return np.array(self._encoding.feature_names(), object)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON, for `rosenblatt.load` and the `rosenblatt` command.
 
@@ -159,6 +189,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if "_history" not in self.__dict__:
             raise AttributeError(f"this {type(self).__name__} has not been trained, or was loaded")
         return self._history if isinstance(self._history, list) else self._history.history
+
+    @property
+    def notes_(self) -> list[str]:
+        """A line for each thing in the training table that was left out or filled in."""
+        self._check_fitted()
+        return list(self._encoding.notes)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "classes_" in self.__dict__
@@ -206,14 +242,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Calls `work` on new rows, once they are known to match the training rows."""
         self._check_fitted()
         threads = thread_limit(self.n_jobs)
-        if self._loaded:
-            assert self._kept is not None
-            if (encoded := preprocess(self._kept, X)) is not None:
-                return work(encoded, threads)
-        elif type(X) is not np.ndarray or "feature_names_in_" in self.__dict__:
+        if type(X) is not np.ndarray or "feature_names_in_" in self.__dict__:
             self._check_columns(X)
+        if (encoded := encode(self._encoding, X, threads)) is not None:
+            return work(encoded, threads)
         rows = as_rows(X)
-        if rows.shape[1] != self.__dict__.get("n_features_in_", rows.shape[1]):
+        if rows.shape[1] != (self._encoding.features or rows.shape[1]):
             tidy_rows(rows)  # As in scikit-learn, a bad value is reported before the width.
             self._check_width(rows.shape[1])
         return read(rows, threads, work, threads)
@@ -238,26 +272,41 @@ class Classifier(ClassifierMixin, BaseEstimator):
             )
 
     def _check_columns(self, X: Features) -> None:
-        names, expected = column_names(X), self.__dict__.get("feature_names_in_")
-        if names is None and expected is None:
+        """Holds a frame to scikit-learn's rule, unless the encoder will find its columns."""
+        encoding = self._encoding
+        if encoding.encoder is not None and (
+            self._loaded or (encoding.encoder.named and not encoding.keeps_numbers)
+        ):
             return
-        if names is None or expected is None or names.tolist() != expected.tolist():
-            # scikit-learn warns or raises, in the words that its users know and filter on.
-            validate_data(self, X, reset=False, skip_check_array=True)
+        names, expected = column_names(X), self.__dict__.get("feature_names_in_")
+        if names is not None and expected is not None:
+            if names.tolist() == expected.tolist():
+                return
+            # scikit-learn raises in the words that its users know, for the frames that it knows.
+            with suppress(TypeError):
+                validate_data(self, X, reset=False, skip_check_array=True)
+            raise ValueError(f"X has the columns {names}, but the model was fitted on {expected}")
+        if not self._loaded and (names is not None or expected is not None):
+            with suppress(TypeError):
+                validate_data(self, X, reset=False, skip_check_array=True)
+        if is_frame(X):
+            self._check_width(X.shape[1])
 
     # Training
 
-    def _problem(self, X: Features, y: object, classes: Classes, features: int) -> Problem:
+    def _training_rows(self, X: Features) -> tuple[Rows, Encoding]:
+        return fit_encoding(X, self.__dict__, every_number=self._uses_every_number)
+
+    def _problem(self, encoding: Encoding, y: object, classes: Classes) -> Problem:
         if len(classes) < 2:
             raise ValueError(
                 f"training needs at least two classes, but y holds {len(classes)} class: "
                 f"{classes.tolist()}"
             )
+        encoding.warn()
         label = getattr(y, "name", "")
-        options = to_options(self._algorithm, self.__dict__, classes)
-        return Problem(
-            classes, features, options, column_names(X), label if isinstance(label, str) else ""
-        )
+        options = encoding.with_groups(to_options(self._algorithm, self.__dict__, classes))
+        return Problem(classes, encoding, options, label if isinstance(label, str) else "")
 
     def _train(
         self,
@@ -267,12 +316,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         run: Callable[[Problem, _core.Matrix, ClassIds, Floats | None], _core.Report],
     ) -> Self:
         """Prepares the input for `run`, which trains and keeps the result."""
-        rows = as_rows(X)
+        rows, encoding = self._training_rows(X)
         classes, ids = encode_labels(y)
         weights = as_weights(sample_weight, len(ids))
         if weights is not None and not weights.any():
             raise ValueError("every sample weight is zero, so there is nothing to learn from")
-        problem = self._problem(X, y, classes, rows.shape[1])
+        problem = self._problem(encoding, y, classes)
         threads = problem.options.threads
 
         def work(matrix: _core.Matrix) -> bool:
@@ -317,15 +366,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _keep_problem(self, problem: Problem) -> None:
         self.classes_ = problem.classes
-        self.n_features_in_ = problem.features
+        self.n_features_in_ = problem.encoding.width
+        self._encoding = problem.encoding
         self._options = problem.options
         self._label = problem.label
         self._kept = None
         self._loaded = False
-        if problem.columns is None:
+        if problem.encoding.names is None:
             self.__dict__.pop("feature_names_in_", None)
         else:
-            self.feature_names_in_ = problem.columns
+            self.feature_names_in_ = problem.encoding.names
 
     def _keep_model(self, model: _core.Model) -> None:
         self._kept = model
@@ -343,22 +393,26 @@ class Classifier(ClassifierMixin, BaseEstimator):
     # The model file
 
     def _describe(self, model: _core.Model) -> None:
-        columns = list(self.__dict__.get("feature_names_in_", ()))
-        if len({name.strip() for name in columns} - {""}) < len(columns):
-            columns = []  # These names would not tell the columns apart, but positions do.
-        model.describe(columns, self.__dict__.get("_label", ""), label_type(self.classes_))
+        encoder = self._encoding.encoder
+        if encoder is None:
+            columns = list(self.__dict__.get("feature_names_in_", ()))
+            if len({name.strip() for name in columns} - {""}) < len(columns):
+                columns = []  # These names would not tell the columns apart, but positions do.
+            encoder = _core.Encoder.of_numbers(columns)
+        model.describe(encoder, self.__dict__.get("_label", ""), label_type(self.classes_))
 
     @classmethod
     def _from_model(cls, model: _core.Model) -> Self:
         classes = classes_of(model)
+        encoder = model.encoder()
         parameters = to_parameters(model.options, classes)
+        parameters |= {"missing": encoder.missing or None, "verbatim": encoder.verbatim}
         estimator = cls()
         for name in parameters.keys() & vars(estimator).keys():
             setattr(estimator, name, parameters[name])
-        columns = (
-            np.array(model.columns, object) if model.has_columns and model.has_header else None
-        )
-        estimator._keep_problem(Problem(classes, model.features, model.options, columns, ""))
+        names = np.array(encoder.columns, object) if encoder.has_columns and encoder.named else None
+        encoding = Encoding(len(encoder.columns) or model.features, names, encoder)
+        estimator._keep_problem(Problem(classes, encoding, model.options, model.label))
         estimator._keep_model(model)
         estimator._kept = model
         estimator._loaded = True

@@ -1,56 +1,150 @@
-"""Hands a raw table to the preprocessing inside a model that the command trained."""
+"""Hands the columns of a data frame to the library as they are stored, without reading any cell."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from rosenblatt import _core
-from rosenblatt._rows import Features, as_matrix
+from rosenblatt._rows import Features
 
-Cells: TypeAlias = NDArray[np.float64] | tuple[NDArray[np.int32], list[str]]
+TEXT_COLUMN = "text"
+"""The name that texts go by if they come with none."""
+
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
-def preprocess(model: _core.Model, X: Features) -> _core.Matrix | None:
-    """The features for a raw table. None if X can only hold the features themselves."""
-    if sparse.issparse(X):
-        return model.encode_indices(as_matrix(X)) if model.has_indices else None
-    if not model.has_columns:
+def is_frame(X: Features) -> bool:
+    """Whether X is a pandas, Polars or Arrow table, other than a sparse matrix in a frame."""
+    if _is_pandas(X):
+        return X.ndim == 2 and not _is_sparse(X)
+    return hasattr(type(X), "__arrow_c_stream__") and hasattr(X, "schema")
+
+
+def column_labels(X: Features) -> Sequence[Any] | None:
+    """What a frame calls its columns. Only pandas allows labels that are not text."""
+    if _is_pandas(X):
+        return X.columns.tolist() if X.ndim == 2 else None
+    if hasattr(type(X), "column_names"):
+        return list(X.column_names)
+    return list(X.columns) if hasattr(type(X), "columns") else None
+
+
+def column_names(X: Features) -> NDArray[np.object_] | None:
+    """The labels as text. None if none is text, as where pandas has numbered the columns."""
+    labels = None if type(X) is np.ndarray else column_labels(X)
+    if labels is None or not any(isinstance(label, str) for label in labels):
         return None
-    if hasattr(X, "iloc") and X.ndim == 2:
-        named = all(isinstance(name, str) for name in X.columns)
-        return model.encode_frame(
-            [(name if named else "", _pandas_cells(column)) for name, column in X.items()]
-        )
-    if hasattr(X, "get_columns"):
-        return model.encode_frame([(column.name, _polars_cells(column)) for column in X])
-    table = np.asarray(X)
-    if table.ndim != 2 or table.dtype.kind in "fiub":
-        return None
-    return model.encode_frame([("", _word_cells(column.tolist())) for column in table.T])
+    return np.array(list(map(str, labels)), object)
 
 
-def _pandas_cells(column: Any) -> Cells:
-    if column.dtype.kind in "fiu":
-        return np.ascontiguousarray(column.to_numpy(np.float64, na_value=np.nan))
-    codes, words = column.factorize()
-    return codes.astype(np.int32), [str(word) for word in words]
+def as_frame(X: Features) -> _core.Frame:
+    """For a table, or for an array with two axes. Columns without `column_names` have none here."""
+    frame = _core.Frame()
+    if not is_frame(X):
+        _add_array(frame, np.asarray(X, None if isinstance(X, np.ndarray) else object))
+        frame.names = [""] * len(frame.names)
+    elif not _is_pandas(X):
+        frame.add_arrow(X.__arrow_c_stream__())
+    else:
+        names = list(map(str, X.columns.tolist()))
+        dtypes = set(X.dtypes.tolist())
+        if len(dtypes) == 1 and all(isinstance(d, np.dtype) and d.kind in "fiub" for d in dtypes):
+            _add_numbers(frame, names, X.to_numpy())  # Far quicker than to ask for each column.
+        else:
+            for name, (_, column) in zip(names, X.items(), strict=True):
+                _add_series(frame, name, column)
+        if column_names(X) is None:
+            frame.names = [""] * len(names)
+    return frame
 
 
-def _polars_cells(column: Any) -> Cells:
-    if column.dtype.is_numeric():
-        return np.ascontiguousarray(column.cast(float).to_numpy())
-    return _word_cells(column.to_list())
+def as_texts(X: Features) -> _core.Frame | None:
+    """A frame of one column, if X is a list, array or series of strings. X is no frame."""
+    frame = _core.Frame()
+    name = getattr(X, "name", None)
+    name = name if name and isinstance(name, str) else TEXT_COLUMN
+    if isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.ndim == 1):
+        if not _begins_with_text(X):
+            return None
+        frame.add_objects(name, X.tolist() if isinstance(X, np.ndarray) else list(X))
+    elif _is_pandas(X):
+        if X.ndim == 1:
+            _add_series(frame, name, X)
+    elif hasattr(type(X), "__arrow_c_stream__") and not hasattr(X, "schema"):
+        frame.add_arrow(X.__arrow_c_stream__(), name)
+    elif hasattr(type(X), "to_pylist") and not hasattr(X, "schema"):
+        frame.add_objects(name, X.to_pylist())
+    return frame if frame.holds_strings else None
 
 
-def _word_cells(values: Iterable[object]) -> Cells:
-    positions: dict[str, int] = {}
-    codes = [
-        -1
-        if value is None or (isinstance(value, float) and np.isnan(value))
-        else positions.setdefault(str(value), len(positions))
-        for value in values
-    ]
-    return np.array(codes, np.int32), list(positions)
+def _begins_with_text(cells: Any) -> bool:
+    """Passes over blanks, of which NaN is one."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind not in "OUT":
+        return False
+    filled = (cell for cell in cells if cell is not None and not isinstance(cell, float))
+    return isinstance(next(filled, None), str)
+
+
+def _is_pandas(X: Features) -> bool:
+    # Here and above the type is asked, since a pandas frame shows its columns as attributes.
+    return hasattr(type(X), "iloc")
+
+
+def _is_sparse(frame: Any) -> bool:
+    return all(hasattr(dtype, "fill_value") for dtype in frame.dtypes.tolist())
+
+
+def _add_series(frame: _core.Frame, name: str, column: Any) -> None:
+    dtype, values = column.dtype, column.array
+    if isinstance(dtype, np.dtype):
+        _add_column(frame, name, column.to_numpy())
+    elif dtype.name == "category":
+        frame.add_categories(name, values.codes, dtype.categories.tolist())
+    elif getattr(dtype, "storage", None) == "pyarrow":
+        frame.add_arrow(values.__arrow_array__().__arrow_c_stream__(), name)
+    elif dtype.kind == "M":
+        _add_column(frame, name, values.tz_convert(None).to_numpy())
+    elif hasattr(dtype, "numpy_dtype") and dtype.kind in "fiub":
+        filled = values.to_numpy(dtype.numpy_dtype, na_value=0)
+        blanks = values.isna()
+        valid = np.packbits(~blanks, bitorder="little") if blanks.any() else None
+        _add_numbers(frame, [name], filled[:, None], valid)
+    else:
+        _add_column(frame, name, column.to_numpy())
+
+
+def _add_array(frame: _core.Frame, table: NDArray[Any]) -> None:
+    names = list(map(str, range(table.shape[1])))
+    if table.dtype.kind in "fiub":
+        _add_numbers(frame, names, table)
+    else:
+        for name, column in zip(names, table.T, strict=True):
+            _add_column(frame, name, column)
+
+
+def _add_column(frame: _core.Frame, name: str, values: NDArray[Any]) -> None:
+    kind = values.dtype.kind
+    if kind in "fiub":
+        _add_numbers(frame, [name], values[:, None])
+    elif kind == "M":
+        unit = np.datetime_data(values.dtype)[0]
+        unit = unit if unit in _TICKS_PER_SECOND else "s"
+        ticks = values.astype(f"M8[{unit}]", copy=False).view(np.int64)
+        frame.add_times(name, ticks, _TICKS_PER_SECOND[unit])
+    elif kind == "m":
+        _add_numbers(frame, [name], values[:, None] / np.timedelta64(1, "s"))
+    elif kind == "c":
+        raise ValueError(f"Complex data not supported: column {name!r} holds complex numbers")
+    else:
+        frame.add_objects(name, values.tolist())
+
+
+def _add_numbers(
+    frame: _core.Frame, names: list[str], block: NDArray[Any], valid: NDArray[Any] | None = None
+) -> None:
+    dtype = block.dtype
+    if dtype not in (np.float32, np.uint64, np.bool_):
+        dtype = np.dtype(np.float64 if dtype.kind == "f" else np.int64)
+    frame.add_numbers(names, np.require(block, dtype, "FA"), valid)

@@ -4,7 +4,18 @@ from typing import Any, Literal
 
 from rosenblatt import _core
 from rosenblatt._base import Classifier
-from rosenblatt._parameters import Auto, ClassWeight, Multiclass, Order, RandomState, defaults
+from rosenblatt._encoding import Encoding, as_features
+from rosenblatt._parameters import (
+    Auto,
+    ClassWeight,
+    Columns,
+    Missing,
+    Multiclass,
+    Order,
+    RandomState,
+    defaults,
+)
+from rosenblatt._rows import Features, Rows
 
 _KERNEL = defaults("kernel")
 
@@ -71,6 +82,13 @@ class KernelPerceptron(Classifier):
         scale: bool = _KERNEL["scale"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        categorical: Columns = None,
+        numeric: Columns = None,
+        text: Columns = None,
+        ignore: Columns = None,
+        missing: Missing = None,
+        day_first: bool | None = None,
+        verbatim: bool = False,
     ) -> None:
         self._keep_parameters(locals())
 
@@ -78,6 +96,9 @@ class KernelPerceptron(Classifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
+
+    def _training_rows(self, X: Features) -> tuple[Rows, Encoding]:
+        return as_features(X) if self.kernel == "precomputed" else super()._training_rows(X)
 
     def _keep_model(self, model: _core.Model) -> None:
         super()._keep_model(model)

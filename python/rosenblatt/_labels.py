@@ -29,6 +29,9 @@ def as_labels(y: ArrayLike | None) -> NDArray[Any]:
 
 def encode_labels(y: ArrayLike | None) -> tuple[Classes, ClassIds]:
     """The distinct labels in NumPy's order, and each row's position among them."""
+    if (factorised := _factorise(y)) is not None:
+        classes, ranks = _encode_by_hashing(factorised[0])
+        return classes, ranks.take(factorised[1])
     labels = as_labels(y)
     kind = labels.dtype.kind
     if kind in "fib" or (kind == "u" and labels.itemsize < 8):
@@ -85,6 +88,21 @@ def classes_of(model: _core.Model) -> Classes:
     if model.label_type == "boolean":
         return np.array([name.lower() == "true" for name in model.classes])
     return np.array(model.classes)
+
+
+def _factorise(y: Any) -> tuple[NDArray[Any], NDArray[Any]] | None:
+    """A long series of strings as its distinct values and codes, with no object for each row."""
+    if type(y) is np.ndarray or getattr(y, "ndim", 1) != 1 or not hasattr(y, "dtype"):
+        return None
+    if len(y) < 1000 or not str(y.dtype).lower().startswith("str"):
+        return None
+    if hasattr(y, "factorize"):  # pandas
+        codes, distinct = y.factorize(use_na_sentinel=False)
+        return np.asarray(distinct, object), codes
+    if hasattr(y, "replace_strict") and not y.has_nulls():  # Polars
+        distinct = y.unique()
+        return distinct.to_numpy(), y.replace_strict(distinct, range(len(distinct))).to_numpy()
+    return None
 
 
 def _check_discrete(classes: list[Any]) -> None:

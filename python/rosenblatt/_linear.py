@@ -1,6 +1,7 @@
 """Estimators whose model is `coef_` and `intercept_`, which users may read, edit and assign."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rosenblatt import _core
-from rosenblatt._base import Classifier, Floats
+from rosenblatt._base import Floats
+from rosenblatt._explain import AdditiveClassifier
+from rosenblatt._frames import column_labels
 from rosenblatt._labels import Classes, class_names, hyperplane_count
 from rosenblatt._parameters import to_options
 from rosenblatt._rows import Features, Result, as_columns
@@ -38,9 +41,17 @@ def _row_count(rows: MatrixOrColumns) -> int:
     return len(rows[0] if isinstance(rows, list) else rows)
 
 
-class LinearClassifier(Classifier):
-    coef_: Any
-    intercept_: Any
+class LinearClassifier(AdditiveClassifier):
+    """`coef_` and `intercept_` are built when first read, where that saves time or memory. From
+    then on they are the model."""
+
+    @cached_property
+    def coef_(self) -> Any:
+        return self._fetch_weights()["coef_"]
+
+    @cached_property
+    def intercept_(self) -> Any:
+        return self._fetch_weights()["intercept_"]
 
     def sparsify(self) -> Self:
         """Stores `coef_` as a sparse array, which saves memory where most weights are 0."""
@@ -55,6 +66,25 @@ class LinearClassifier(Classifier):
             self.coef_ = self.coef_.toarray()
         return self
 
+    def _fetch_weights(self) -> dict[str, Any]:
+        if (source := self._weight_source()) is None:
+            raise AttributeError(f"this {type(self).__name__} has no weights yet")
+        weights, bias = source.weights()
+        self.__dict__.setdefault("coef_", weights)
+        self.__dict__.setdefault("intercept_", bias)
+        return self.__dict__
+
+    def _weight_source(self) -> _core.Model | _core.Trainer | None:
+        return self._kept
+
+    def _sparse_model(self) -> _core.Model | None:
+        """The library's model, for as long as no dense weights have been built from it."""
+        return None if "coef_" in self.__dict__ or "intercept_" in self.__dict__ else self._kept
+
+    def _drop_weights(self) -> None:
+        self.__dict__.pop("coef_", None)
+        self.__dict__.pop("intercept_", None)
+
     def _weights(self) -> tuple[Floats, Floats]:
         weights, bias = self.coef_, self.intercept_
         plain = type(weights) is type(bias) is np.ndarray and weights.ndim == 2 and bias.ndim == 1
@@ -65,35 +95,52 @@ class LinearClassifier(Classifier):
         return weights, bias
 
     def _predict(self, X: Features, work: Callable[[Any, int], Result]) -> Result:
-        columns = None if self._loaded else as_columns(X)
-        if columns is None:
+        """Scores a long table of numbers column by column, without a copy."""
+        columns = as_columns(X) if self._encoding.keeps_numbers else None
+        if columns is None or (self._loaded and not self._has_own_columns(X, len(columns))):
             return self._read(X, work)
         self._check_fitted()
         self._check_columns(X)
         self._check_width(len(columns))
-        return work(columns, thread_limit(self.n_jobs))
+        try:
+            return work(columns, thread_limit(self.n_jobs))
+        except _core.DataError:
+            return self._read(X, work)  # The encoder fills a frame's blanks.
+
+    def _has_own_columns(self, X: Features, width: int) -> bool:
+        labels, names = column_labels(X), self._encoding.names
+        return width == self.n_features_in_ and (
+            labels is None or names is None or labels == names.tolist()
+        )
 
     def _scores(self, rows: MatrixOrColumns, threads: int) -> Floats:
+        if isinstance(rows, _core.Matrix) and self._sparse_model():
+            return super()._scores(rows, threads)
         weights, bias = self._weights()
         scores = np.empty((_row_count(rows), len(bias)))
         _core.linear_scores(weights, bias, rows, scores, threads)
         return scores
 
     def _choose(self, rows: MatrixOrColumns, choices: Classes, threads: int) -> Classes:
+        if isinstance(rows, _core.Matrix) and self._sparse_model():
+            return super()._choose(rows, choices, threads)
         return choose(self._weights(), rows, choices, threads)
 
     def _keep_model(self, model: _core.Model) -> None:
-        self.coef_, self.intercept_ = model.weights()
+        if model.is_sparse:
+            self._drop_weights()
+            self._kept = model
+        else:
+            self.coef_, self.intercept_ = model.weights()
 
     def _model(self) -> _core.Model:
         self._check_fitted()
+        if model := self._sparse_model():
+            return model
         # Weights that were assigned, and never fitted, come with no options.
         options = self.__dict__.get("_options") or to_options(
             self._algorithm, self.__dict__, self.classes_
         )
         model = _core.Model.linear(options, class_names(self.classes_), *self._weights())
-        if self._kept is None:
-            self._describe(model)
-        else:
-            model.describe_like(self._kept)
+        self._describe(model)
         return model

@@ -6,6 +6,7 @@ import numpy as np
 
 from rosenblatt import _core
 from rosenblatt._linear import LinearClassifier
+from rosenblatt._parameters import Columns, Missing
 
 
 class MaxMarginClassifier(LinearClassifier):
@@ -17,7 +18,7 @@ class MaxMarginClassifier(LinearClassifier):
 
     Parameters
     ----------
-    n_jobs : int or None
+    n_jobs, categorical, numeric, text, ignore, missing, day_first, verbatim
         As in `Perceptron`.
 
     Attributes
@@ -43,8 +44,19 @@ class MaxMarginClassifier(LinearClassifier):
 
     _algorithm = "max-margin"
 
-    def __init__(self, *, n_jobs: int | None = None) -> None:
-        self.n_jobs = n_jobs
+    def __init__(
+        self,
+        *,
+        n_jobs: int | None = None,
+        categorical: Columns = None,
+        numeric: Columns = None,
+        text: Columns = None,
+        ignore: Columns = None,
+        missing: Missing = None,
+        day_first: bool | None = None,
+        verbatim: bool = False,
+    ) -> None:
+        self._keep_parameters(locals())
 
     def _keep_model(self, model: _core.Model) -> None:
         super()._keep_model(model)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
+from rosenblatt._encoding import named_features
 from rosenblatt._labels import ClassIds, class_names, encode_labels, positive_position
-from rosenblatt._rows import Features, Rows, as_matrix, as_rows, column_names
+from rosenblatt._rows import Features, Rows, as_matrix
 
 
 class NamedRows(NamedTuple):
@@ -32,10 +33,10 @@ def two_class_rows(X: Features, y: ArrayLike, positive: Any) -> NamedRows:
         chosen = positive_position(positive, classes)
         ids = (ids == chosen).astype(np.int32)
         if len(names) > 1:
-            rest = names[1 - chosen] if len(names) == 2 else f"not {names[chosen]}"
+            rest = names[1 - chosen] if len(names) == 2 else _core.rest_class_name(names[chosen])
             names = [rest, names[chosen]]
     if len(names) != 2:
         remedy = "; set one against the rest with positive=" if len(names) > 2 else ""
         raise ValueError(f"two classes are needed, but y holds {len(names)}{remedy}")
-    columns = column_names(X)
-    return NamedRows(as_rows(X), ids, names, [] if columns is None else list(columns))
+    rows, features = named_features(X)
+    return NamedRows(rows, ids, names, features)

@@ -1,7 +1,6 @@
 """Training that can go on later: `warm_start`, `partial_fit` and given starting weights."""
 
 import zlib
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +8,18 @@ from numpy.typing import ArrayLike
 
 from rosenblatt import _core
 from rosenblatt._base import Floats, Problem, as_weights
-from rosenblatt._labels import ClassIds, class_ids, encode_labels, hyperplane_count, positions_of
+from rosenblatt._encoding import Encoding
+from rosenblatt._labels import (
+    ClassIds,
+    class_ids,
+    class_names,
+    encode_labels,
+    hyperplane_count,
+    positions_of,
+)
 from rosenblatt._linear import LinearClassifier, as_linear
 from rosenblatt._parameters import to_options
-from rosenblatt._rows import Features, as_rows, read
+from rosenblatt._rows import Features, Rows, read, rows_of
 
 
 class OnlineClassifier(LinearClassifier):
@@ -108,30 +115,36 @@ class OnlineClassifier(LinearClassifier):
     # After `partial_fit` the weights stay in the trainer until they are asked for, so that a small
     # batch costs little even where the model is wide.
 
-    @cached_property
-    def coef_(self) -> Any:
-        return self._fetch_weights()["coef_"]
+    def _weight_source(self) -> _core.Model | _core.Trainer | None:
+        return self._trainer if isinstance(self._trainer, _core.Trainer) else self._kept
 
-    @cached_property
-    def intercept_(self) -> Any:
-        return self._fetch_weights()["intercept_"]
+    def _sparse_model(self) -> _core.Model | None:
+        if "coef_" in self.__dict__ or "intercept_" in self.__dict__:
+            return None
+        if self._kept is None and isinstance(self._trainer, _core.Trainer) and self._is_wide():
+            model = self._trainer.model(class_names(self.classes_))
+            self._describe(model)
+            self._kept = model
+        return self._kept
+
+    def _is_wide(self) -> bool:
+        encoding = self._encoding
+        return encoding.has_text or encoding.features * len(self.classes_) > _core.largest_dense
 
     def __getstate__(self) -> dict[str, Any]:
         if self._trainer is None:
             return super().__getstate__()
-        self._weights()
+        if not self._sparse_model():
+            self._weights()
         return super().__getstate__() | {"_trainer": self._packed_trainer(level=0)}
+
+    def _training_rows(self, X: Features) -> tuple[Rows, Encoding]:
+        if self.warm_start and self._encoding.encoder is not None:
+            return rows_of(self._matrix(X)), self._encoding
+        return super()._training_rows(X)
 
     def _is_balanced(self) -> bool:
         return isinstance(self.class_weight, str) and self.class_weight == "balanced"
-
-    def _fetch_weights(self) -> dict[str, Any]:
-        if not isinstance(self._trainer, _core.Trainer):
-            raise AttributeError(f"this {type(self).__name__} has no weights yet")
-        weights, bias = self._trainer.weights()
-        self.__dict__.setdefault("coef_", weights)
-        self.__dict__.setdefault("intercept_", bias)
-        return self.__dict__
 
     def _packed_trainer(self, level: int) -> bytes | None:
         if not isinstance(self._trainer, _core.Trainer):
@@ -139,9 +152,11 @@ class OnlineClassifier(LinearClassifier):
         return zlib.compress(self._trainer.save(), level)
 
     def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
-        self.coef_, self.intercept_ = trainer.weights()
         self._trainer = trainer
         self._keep_problem(problem)
+        self._drop_weights()
+        if not self._sparse_model():
+            self._fetch_weights()
         self._keep_report(report)
 
     def _starting_trainer(
@@ -172,7 +187,7 @@ class OnlineClassifier(LinearClassifier):
 
     def _check_same_problem(self, problem: Problem) -> None:
         """Weights mean nothing for other classes or columns, even if they are as many."""
-        names = self.__dict__.get("feature_names_in_"), problem.columns
+        names = self.__dict__.get("feature_names_in_"), problem.encoding.names
         for what, (old, new) in (("classes", (self.classes_, problem.classes)), ("columns", names)):
             if old is not None and new is not None and old.tolist() != new.tolist():
                 raise ValueError(
@@ -213,8 +228,8 @@ class OnlineClassifier(LinearClassifier):
                 "class_weight 'balanced' is not supported for partial_fit, as one batch does not "
                 "tell the classes' sizes. Pass a dict from sklearn.utils.compute_class_weight."
             )
-        rows = as_rows(X)
-        problem = self._problem(X, y, encode_labels(classes)[0], rows.shape[1])
+        rows, encoding = self._training_rows(X)
+        problem = self._problem(encoding, y, encode_labels(classes)[0])
         ids = class_ids(y, positions_of(problem.classes))
         weights = as_weights(sample_weight, len(ids))
         trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
@@ -230,6 +245,7 @@ class OnlineClassifier(LinearClassifier):
                 f"classes={classes!r} is not the same as on the last call: {self.classes_!r}"
             )
         options = to_options(self._algorithm, self.__dict__, self.classes_)
+        options = self._encoding.with_groups(options)
 
         def learn(matrix: _core.Matrix, _threads: int) -> tuple[_core.Trainer, _core.Report]:
             ids = class_ids(y, positions)
@@ -238,6 +254,6 @@ class OnlineClassifier(LinearClassifier):
 
         self._trainer, report = self._read(X, learn)
         self._options = options
-        self.__dict__.pop("coef_", None)
-        self.__dict__.pop("intercept_", None)
+        self._kept = None
+        self._drop_weights()
         self._keep_report(report, going_on=True)

@@ -1,6 +1,6 @@
 """From an estimator's parameters to the library's options, which hold the defaults and ranges."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
@@ -18,6 +18,8 @@ Multiclass: TypeAlias = Literal["ovr", "joint"]
 Penalty: TypeAlias = Literal["l2", "l1", "elasticnet"]
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 ClassWeight: TypeAlias = Mapping[Any, float] | Literal["balanced"] | None
+Columns: TypeAlias = str | int | Iterable[str | int] | None
+Missing: TypeAlias = str | float | Iterable[str | float] | None
 Parameters: TypeAlias = dict[str, Any]
 
 # scikit-learn's limit, which holds wherever its stopping rules do.
@@ -122,7 +124,7 @@ def _is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
 
 
-def _flag(parameters: Parameters, name: str) -> bool:
+def flag(parameters: Parameters, name: str) -> bool:
     value = parameters.get(name, False)
     if value not in (True, False):
         raise ValueError(f"{name} must be True or False, not {value!r}")
@@ -131,13 +133,13 @@ def _flag(parameters: Parameters, name: str) -> bool:
 
 def _add_schedule(settings: Parameters, parameters: Parameters) -> None:
     """The order of the rows, and when to stop."""
-    shuffle = _flag(parameters, "shuffle")
+    shuffle = flag(parameters, "shuffle")
     settings["order"] = parameters["order"] or ("shuffle" if shuffle else "cyclic")
 
     max_iter, tol = parameters["max_iter"], parameters["tol"]
     if max_iter is None and not _is_auto(tol):
         max_iter = _SCIKIT_LEARN_MAX_ITER
-    early_stopping = _flag(parameters, "early_stopping")
+    early_stopping = flag(parameters, "early_stopping")
     settings["epochs" if tol is None and not early_stopping else "max_epochs"] = max_iter
     settings["tol"] = None if _is_auto(tol) else tol
 

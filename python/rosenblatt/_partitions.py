@@ -9,9 +9,10 @@ from scipy import sparse
 
 from rosenblatt import _core
 from rosenblatt._base import Classifier, Floats, as_weights, fits_every_row
+from rosenblatt._encoding import Encoding, encode
 from rosenblatt._labels import Classes, ClassIds, encode_labels
 from rosenblatt._linear import choose
-from rosenblatt._rows import Rows, as_rows, tidy_rows, view
+from rosenblatt._rows import Rows, as_rows, rows_of, tidy_rows, view
 from rosenblatt._threads import thread_limit
 
 # Dask runs one task on each core.
@@ -36,17 +37,51 @@ class Summary:
 Loaded = tuple[Partition, Classes]
 
 
-def load(number: int, blocks: list[Any], y: Any, sample_weight: Any) -> Loaded | None:
+class Input(NamedTuple):
+    """A partition as the user gave it."""
+
+    X: Any
+    y: Any
+    sample_weight: Any
+
+
+def gather(number: int, blocks: list[Any], y: Any, sample_weight: Any) -> Input:
+    X = _side_by_side(blocks)
+    for name, values in (("y", y), ("sample_weight", sample_weight)):
+        if values is not None and len(values) != X.shape[0]:
+            raise ValueError(
+                f"partition {number}: X has {X.shape[0]} rows, but {name} has {len(values)}"
+            )
+    return Input(X, y, sample_weight)
+
+
+def shape(part: Input) -> tuple[int, ...]:
+    return tuple(part.X.shape)
+
+
+def sample(part: Input, stride: int) -> Any:
+    return getattr(part.X, "iloc", part.X)[::stride]
+
+
+def fit_encoding(estimator: Classifier, samples: list[Any]) -> Encoding:
+    if hasattr(type(samples[0]), "iloc"):
+        from dask.dataframe.dispatch import concat  # Unlike pandas', it unites categoricals.
+
+        return estimator._training_rows(concat(samples))[1]
+    stack = sparse.vstack if sparse.issparse(samples[0]) else np.concatenate
+    return estimator._training_rows(stack(samples))[1]
+
+
+def load(number: int, part: Input, encoding: Encoding | None) -> Loaded | None:
     """Checked rows that each round can read in place, and the classes that occur among them."""
+    X, y, sample_weight = part
+    if X.shape[0] == 0:
+        return None
     try:
-        X = _side_by_side(blocks)
-        for name, values in (("y", y), ("sample_weight", sample_weight)):
-            if values is not None and len(values) != X.shape[0]:
-                raise ValueError(f"X has {X.shape[0]} rows, but {name} has {len(values)}")
-        if X.shape[0] == 0:
-            return None
         classes, ids = encode_labels(y)
-        return Partition(tidy_rows(as_rows(X)), ids, as_weights(sample_weight, len(ids))), classes
+        encoded = None if encoding is None else encode(encoding, X, _THREADS, warn=False)
+        rows = tidy_rows(as_rows(X) if encoded is None else rows_of(encoded))
+        return Partition(rows, ids, as_weights(sample_weight, len(ids))), classes
     except ValueError as error:
         raise ValueError(f"partition {number}: {error}") from None
 

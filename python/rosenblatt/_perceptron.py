@@ -4,6 +4,8 @@ from rosenblatt._online import OnlineClassifier
 from rosenblatt._parameters import (
     Auto,
     ClassWeight,
+    Columns,
+    Missing,
     Multiclass,
     Order,
     Penalty,
@@ -72,6 +74,17 @@ class Perceptron(OnlineClassifier):
         Use the mean of the weights over all steps, not the last ones.
     max_updates, max_steps : int or None
         Stop after this many updates, or steps.
+    categorical, numeric, text : column or list of columns, by name or position from 0
+        Read these as categories, as numbers or as prose, and never leave them out as identifiers.
+        The kinds of the other columns are worked out as the command does it.
+    ignore : column or list of columns
+        Leave these out.
+    missing : value or list of values
+        What stands for a blank, in place of "NA", "?" and the like. Nulls and NaN always do.
+    day_first : bool or None
+        Whether a date such as 3/4/2020 has the day first. By default the column's values tell.
+    verbatim : bool
+        Take categories as they are written, however alike or numerous they are.
 
     Attributes
     ----------
@@ -90,7 +103,10 @@ class Perceptron(OnlineClassifier):
         Steps made, plus 1.
     history_ : list
         For each epoch: its `steps`, `updates`, `loss` and `validation_accuracy`.
+    notes_ : list of str
+        What was left out of the training table, or filled in.
     n_features_in_ : int
+        The columns of X. `get_feature_names_out` names the features that they became.
     feature_names_in_ : ndarray of str
         Only if X had column names.
 
@@ -107,6 +123,8 @@ class Perceptron(OnlineClassifier):
     """
 
     _algorithm = "plain"
+    # As in scikit-learn, a frame of numbers gets a weight for each column.
+    _uses_every_number = True
 
     def __init__(
         self,
@@ -134,6 +152,13 @@ class Perceptron(OnlineClassifier):
         average: bool = _PLAIN["average"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        categorical: Columns = None,
+        numeric: Columns = None,
+        text: Columns = None,
+        ignore: Columns = None,
+        missing: Missing = None,
+        day_first: bool | None = None,
+        verbatim: bool = False,
     ) -> None:
         self._keep_parameters(locals())
 
@@ -182,5 +207,12 @@ class AveragedPerceptron(OnlineClassifier):
         average: bool = _AVERAGED["average"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        categorical: Columns = None,
+        numeric: Columns = None,
+        text: Columns = None,
+        ignore: Columns = None,
+        missing: Missing = None,
+        day_first: bool | None = None,
+        verbatim: bool = False,
     ) -> None:
         self._keep_parameters(locals())

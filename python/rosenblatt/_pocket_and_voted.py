@@ -2,7 +2,7 @@
 
 from rosenblatt._base import Classifier
 from rosenblatt._linear import LinearClassifier
-from rosenblatt._parameters import Auto, ClassWeight, Order, RandomState, defaults
+from rosenblatt._parameters import Auto, ClassWeight, Columns, Missing, Order, RandomState, defaults
 
 _POCKET = defaults("pocket")
 _VOTED = defaults("voted")
@@ -45,6 +45,13 @@ class PocketPerceptron(LinearClassifier):
         scale: bool = _POCKET["scale"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        categorical: Columns = None,
+        numeric: Columns = None,
+        text: Columns = None,
+        ignore: Columns = None,
+        missing: Missing = None,
+        day_first: bool | None = None,
+        verbatim: bool = False,
     ) -> None:
         self._keep_parameters(locals())
 
@@ -86,5 +93,12 @@ class VotedPerceptron(Classifier):
         scale: bool = _VOTED["scale"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        categorical: Columns = None,
+        numeric: Columns = None,
+        text: Columns = None,
+        ignore: Columns = None,
+        missing: Missing = None,
+        day_first: bool | None = None,
+        verbatim: bool = False,
     ) -> None:
         self._keep_parameters(locals())

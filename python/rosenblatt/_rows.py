@@ -15,7 +15,7 @@ from sklearn.utils import check_array
 from rosenblatt import _core
 
 Features: TypeAlias = Any
-"""Nested lists, an array, a SciPy sparse matrix, or a pandas or Polars data frame."""
+"""Nested lists, an array, a SciPy sparse matrix, a pandas, Polars or Arrow table, or texts."""
 Rows: TypeAlias = Any
 """An aligned array with two axes, or a CSR matrix. Either holds float32 or float64."""
 
@@ -24,13 +24,8 @@ Result = TypeVar("Result")
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
-def column_names(X: Features) -> NDArray[np.object_] | None:
-    """The names of a data frame's columns, if they are all text."""
-    columns = getattr(X, "columns", None)
-    if columns is None:
-        return None
-    names = np.array(getattr(X, "column_names", columns), dtype=object)
-    return names if all(isinstance(name, str) for name in names) else None
+def is_number_array(X: Features) -> bool:
+    return type(X) is np.ndarray and X.dtype.kind in "fiub"
 
 
 def as_rows(X: Features) -> Rows:
@@ -53,13 +48,13 @@ def as_columns(X: Features) -> list[NDArray[Any]] | None:
     # For fewer rows, fetching each column would cost more than copying them all.
     if len(shape) != 2 or shape[0] < 10_000 or shape[1] < 2:
         return None
-    if hasattr(X, "iloc") and _is_one_block(X):
+    if hasattr(type(X), "iloc") and _is_one_block(X):
         X = X.to_numpy()
     if type(X) is np.ndarray:
         columns = list(X.T) if X.strides[0] == X.itemsize else []
         if columns and X.dtype in _FLOATS and X.flags.aligned:
             return columns
-    elif hasattr(X, "iloc"):
+    elif hasattr(type(X), "iloc"):
         columns = [column.to_numpy() for _, column in X.items()]
     else:
         columns = [column.to_numpy() for column in getattr(X, "get_columns", list)()]
@@ -75,6 +70,12 @@ def view(rows: Rows, threads: int) -> _core.Matrix:
     if isinstance(rows, np.ndarray):
         return _core.Matrix.dense(rows, threads)
     return _core.Matrix.csr(rows.data, rows.indices, rows.indptr, *rows.shape)
+
+
+def rows_of(matrix: _core.Matrix) -> Rows:
+    """The inverse of `view`, which shares the matrix's storage."""
+    arrays = matrix.arrays()
+    return arrays[0] if len(arrays) == 1 else sparse.csr_array(tuple(arrays), shape=matrix.shape)
 
 
 def read(rows: Rows, threads: int, work: Callable[..., Result], *arguments: Any) -> Result:
@@ -129,18 +130,9 @@ def _unwrap(X: Features) -> Any:
     # A pandas frame has this attribute if its columns are sparse.
     if not hasattr(X, "sparse") and (array := np.asarray(X)).dtype.kind in "fiub":
         return array
-    try:
-        return check_array(
-            X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, input_name="X"
-        )
-    except (TypeError, ValueError) as error:
-        columns = getattr(X, "columns", ())
-        if others := [name for name in columns if np.asarray(X[name]).dtype.kind not in "fiubc"]:
-            raise ValueError(
-                f"the columns {others} do not hold numbers ({error}). Encode them, for instance "
-                "with OneHotEncoder, or train on the raw table with the rosenblatt command."
-            ) from None
-        raise
+    return check_array(
+        X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, input_name="X"
+    )
 
 
 def _as_csr(X: Any) -> Any:

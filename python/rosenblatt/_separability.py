@@ -1,14 +1,15 @@
 """Whether a hyperplane can split the classes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rosenblatt import _core
+from rosenblatt._encoding import named_features
 from rosenblatt._labels import encode_labels, positive_position
-from rosenblatt._rows import Features, as_rows, read
+from rosenblatt._rows import Features, read
 from rosenblatt._threads import thread_limit
 
 
@@ -28,6 +29,7 @@ class JointWitnessRow(NamedTuple):
 class _Verdict:
     verdict: str
     limit: str | None
+    features: list[str] | None = field(default=None, kw_only=True)
 
     def __bool__(self) -> bool:
         if self.verdict == "undecided":
@@ -35,7 +37,7 @@ class _Verdict:
         return self.verdict == "separable"
 
     def __repr__(self) -> str:
-        shown = ((field.name, getattr(self, field.name)) for field in fields(self))
+        shown = ((each.name, getattr(self, each.name)) for each in fields(self))
         with np.printoptions(threshold=12):
             members = ", ".join(f"{name}={value!r}" for name, value in shown if value is not None)
         return f"{type(self).__name__}({members})"
@@ -51,6 +53,8 @@ class Separability(_Verdict):
     limit : "time", "size", "precision" or None
         What ended the search early. A separable verdict still stands, but `margin` and `gamma` are
         then lower bounds.
+    features : list of str
+        What each weight or coordinate belongs to, if X is a frame with names or a raw table.
     positive : label
         The class on the positive side.
     margin_upper_bound : float
@@ -89,7 +93,7 @@ class JointSeparability(_Verdict):
 
     Attributes
     ----------
-    verdict, limit
+    verdict, limit, features
         As in `Separability`.
     weights : ndarray of shape (n_classes, n_features), bias : ndarray of shape (n_classes,)
         Such scores.
@@ -166,7 +170,7 @@ def separability(
     >>> xor.verdict, xor.common_point
     ('not_separable', array([0.5, 0.5]))
     """
-    rows = as_rows(X)
+    rows, features = named_features(X)
     labels, ids = encode_labels(y)
     classes = labels.tolist()
     if len(classes) < 2:
@@ -183,8 +187,9 @@ def separability(
     def judge(matrix: _core.Matrix) -> Separability | ClassSeparability:
         if positive is None and len(classes) > 2:
             found = _core.class_separability(matrix, ids, len(classes), pairs, options)
-            return _of_classes(found, classes)
-        return _of_two_sides(_core.separability(matrix, ids, side, options), classes[side])
+            return _of_classes(found, classes, features)
+        verdict = _core.separability(matrix, ids, side, options)
+        return _of_two_sides(verdict, classes[side], features)
 
     return read(rows, options.threads, judge)
 
@@ -193,7 +198,7 @@ def _limit(found: _core.Separability | _core.JointSeparability) -> str | None:
     return None if found.limit == "none" else found.limit
 
 
-def _of_two_sides(found: _core.Separability, positive: Any) -> Separability:
+def _of_two_sides(found: _core.Separability, positive: Any, features: list[str]) -> Separability:
     evidence: dict[str, Any] = {}
     if found.verdict == "separable":
         names = (
@@ -207,25 +212,38 @@ def _of_two_sides(found: _core.Separability, positive: Any) -> Separability:
             "identical_rows": found.identical_rows,
         }
     return Separability(
-        found.verdict, _limit(found), positive, found.margin_upper_bound, **evidence
+        found.verdict,
+        _limit(found),
+        positive,
+        found.margin_upper_bound,
+        features=features or None,
+        **evidence,
     )
 
 
-def _of_all_at_once(found: _core.JointSeparability, classes: list[Any]) -> JointSeparability:
+def _of_all_at_once(
+    found: _core.JointSeparability, classes: list[Any], features: list[str]
+) -> JointSeparability:
     if found.verdict == "separable":
         weights = found.weights.reshape(len(classes), -1)
-        return JointSeparability(found.verdict, None, weights, found.bias)
+        return JointSeparability(
+            found.verdict, None, weights, found.bias, features=features or None
+        )
     witness = [JointWitnessRow(t.row, t.weight, classes[t.rival]) for t in found.witness]
     return JointSeparability(found.verdict, _limit(found), witness=witness or None)
 
 
-def _of_classes(found: _core.ClassSeparability, classes: list[Any]) -> ClassSeparability:
+def _of_classes(
+    found: _core.ClassSeparability, classes: list[Any], features: list[str]
+) -> ClassSeparability:
     against_rest = {
-        label: _of_two_sides(result, label)
+        label: _of_two_sides(result, label, features)
         for label, result in zip(classes, found.against_rest, strict=True)
     }
     pairs = {}
     for pair in found.pairs:
         negative, positive = classes[pair.negative], classes[pair.positive]
-        pairs[negative, positive] = _of_two_sides(pair.result, positive)
-    return ClassSeparability(classes, against_rest, pairs, _of_all_at_once(found.joint, classes))
+        pairs[negative, positive] = _of_two_sides(pair.result, positive, features)
+    return ClassSeparability(
+        classes, against_rest, pairs, _of_all_at_once(found.joint, classes, features)
+    )

@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -25,6 +25,7 @@ except ImportError as error:
 
 from rosenblatt import _core, _partitions
 from rosenblatt._base import Classifier, Floats
+from rosenblatt._encoding import Encoding, column_parameters
 from rosenblatt._labels import Classes, encode_labels
 from rosenblatt._online import OnlineClassifier
 from rosenblatt._pairing import paired_partitions
@@ -39,6 +40,8 @@ _LEAST_ROWS = 10_000
 _AMPLE_VALUES = 4_000_000
 _AMPLE_VISITS = 1_000_000
 _MOST_PIECES = 32
+_MOST_SAMPLED_ROWS = 2_000_000
+_MOST_SAMPLED_CELLS = 40_000_000
 _TREE_WIDTH = 16
 
 
@@ -51,7 +54,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     ----------
     estimator : Perceptron or AveragedPerceptron
         It is fitted in place. `early_stopping` is not available.
-    X : Dask array, with dense or SciPy sparse blocks, or Dask data frame
+    X : Dask array, with dense or SciPy sparse blocks; Dask data frame; or Dask series of texts
     y : Dask array or series
         If X is a data frame, or its chunk sizes are unknown, y must be partitioned like X, as a
         column of the same table is.
@@ -81,9 +84,17 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     if estimator.early_stopping:
         raise ValueError("early_stopping is not available on Dask; use tol or max_iter")
 
-    parts, summaries = _load(X, y, sample_weight)
+    _check_collection(X)
+    paired = enumerate(paired_partitions(X, y, sample_weight))
+    inputs = [delayed(_partitions.gather)(number, *part) for number, part in paired]
+    encoding = None
+    if not isinstance(X, da.Array) or X.dtype.kind in "OUT" or column_parameters(vars(estimator)):
+        inputs = list(persist(*inputs))
+        encoding = _fit_encoding(estimator, inputs)
+    parts, summaries = _load(inputs, encoding)
+    del inputs  # The workers may now free the raw tables.
     classes = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
-    problem = estimator._problem(X, y, classes, summaries[0].features)
+    problem = estimator._problem(encoding or Encoding(summaries[0].features), y, classes)
     trainer = estimator._starting_trainer(problem)
     parts = _spread(_arrange(parts, summaries, classes))
     if trainer.needs_statistics or estimator._is_balanced():
@@ -106,7 +117,7 @@ def predict(estimator: Classifier, X: Any) -> Any:
     Parameters
     ----------
     estimator : any fitted estimator of this package
-    X : Dask array or data frame
+    X : Dask array, data frame or series of texts
 
     Returns
     -------
@@ -127,15 +138,27 @@ def predict(estimator: Classifier, X: Any) -> Any:
 def _check_collection(X: Any) -> None:
     if not is_dask_collection(X):
         raise TypeError(f"X must be a Dask array or data frame, not {type(X).__name__}")
-    if X.ndim != 2:
+    if X.ndim != 2 and isinstance(X, da.Array):
         raise ValueError(f"X must have two axes, but it has {X.ndim}")
 
 
-def _load(X: Any, y: Any, sample_weight: Any) -> tuple[list[Delayed], list[Summary]]:
+def _fit_encoding(estimator: Classifier, inputs: list[Delayed]) -> Encoding:
+    """Works out the columns on one worker: from all rows, or from evenly spaced ones of many."""
+    shapes = compute(*map(delayed(_partitions.shape), inputs))
+    rows, cells = sum(shape[0] for shape in shapes), sum(map(math.prod, shapes))
+    if not rows:
+        raise ValueError("X has no rows")
+    stride = math.ceil(max(rows / _MOST_SAMPLED_ROWS, cells / _MOST_SAMPLED_CELLS))
+    sample = delayed(_partitions.sample)
+    samples = [sample(part, stride) for part, shape in zip(inputs, shapes, strict=True) if shape[0]]
+    fitting = delayed(_partitions.fit_encoding)(delayed(estimator, traverse=False), samples)
+    return cast(Encoding, fitting.compute())
+
+
+def _load(inputs: list[Delayed], encoding: Encoding | None) -> tuple[list[Delayed], list[Summary]]:
     """Converts the partitions once, on the workers, and leaves out the empty ones."""
-    _check_collection(X)
-    paired = enumerate(paired_partitions(X, y, sample_weight))
-    parts = persist(*(delayed(_partitions.load)(number, *part) for number, part in paired))
+    load, shared = delayed(_partitions.load), encoding and delayed(encoding, traverse=False)
+    parts = persist(*(load(number, part, shared) for number, part in enumerate(inputs)))
     summaries = compute(*map(delayed(_partitions.summarise), parts))
     kept = [number for number, summary in enumerate(summaries) if summary is not None]
     if not kept:

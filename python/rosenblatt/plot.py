@@ -69,7 +69,7 @@ def model(
     'The plain perceptron: no mistakes in 3 rows'
     """
     fitted, rows = _model_and_rows(estimator, X, y)
-    names = _core.model_features(fitted)
+    names = fitted.encoder().feature_names()
     return draw(_core.model_figure(fitted, rows, _positions(columns, names)), ax)
 
 
@@ -181,7 +181,7 @@ def _model_and_rows(
             if positions.setdefault(label, len(classes)) == len(classes):
                 classes.append(name)
         ids = class_ids(y, positions)
-    names = _core.model_features(fitted)
+    names = fitted.encoder().feature_names()
     rows = _core.NamedRows(estimator._matrix(X), ids, classes, names)
     return fitted, rows
 

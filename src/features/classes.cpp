@@ -11,6 +11,7 @@
 #include "base/buffer.hpp"
 #include "features/vocabulary.hpp"
 #include "read/csv/errors.hpp"
+#include "rosenblatt/table.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/parse_number.hpp"
 #include "text/words.hpp"
@@ -142,13 +143,15 @@ void make_positive(Classes& classes, const std::string& wanted, bool verbatim, c
   for (ClassId& id : classes.of_spelling) id = static_cast<ClassId>(id == positive);
   if (classes.names.size() > 2) {
     classes.positive = classes.names[static_cast<std::size_t>(positive)];
-    classes.names = {"not " + *classes.positive, *classes.positive};
+    classes.names = {rest_class_name(*classes.positive), *classes.positive};
   } else if (positive == 0) {
     std::swap(classes.names[0], classes.names[1]);
   }
 }
 
 }  // namespace
+
+std::string rest_class_name(const std::string& positive) { return "not " + positive; }
 
 bool could_be_classes(std::span<const std::string_view> cells) {
   std::vector<Class> classes;

@@ -201,6 +201,10 @@ class ChunkFiller {
         return fill_cells(
             [&](std::size_t row) { return checked(static_cast<double>(values[row])); });
       }
+    } else if constexpr (std::is_same_v<Values, Booleans>) {
+      if (field.kind == Kind::number) {
+        return fill_cells([&](std::size_t row) { return values.values[row] != 0 ? 1.0 : 0.0; });
+      }
     } else if constexpr (std::is_same_v<Values, Timestamps>) {
       if (field.kind == Kind::date) {
         return fill_cells([&](std::size_t row) { return seconds_at(values, row); });

@@ -109,7 +109,7 @@ class Training {
 
   Outcome in_memory(Observer* watch) {
     if (recipe_.from != nullptr) {
-      return measured(read_dataset_for_model(*recipe_.from, settings_.data, reading_,
+      return measured(read_dataset_extending(*recipe_.from, settings_.data, reading_,
                                              LabelUse::require, watch));
     }
     Table table(settings_.data, reading_, watch);

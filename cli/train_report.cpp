@@ -21,6 +21,7 @@ namespace {
 /// Only the textbook's perceptron promises to converge, so only its users are told that it did not.
 std::optional<std::string> separable_hint(const TrainSettings& settings, const Trained& trained) {
   if (trained.report.converged() || trained.model.options.algorithm != Algorithm::plain) return {};
+  if (trained.report.separable) return spelt({advice(trained.report, trained.model.options)})[0];
   return "not converged; to see whether any hyperplane fits: " +
          separable_call(settings.data, settings.reading);
 }
@@ -53,6 +54,7 @@ std::string why_stopped(const Trained& trained) {
     case StopReason::converged:
       return "a whole epoch needed no update";
     case StopReason::plateau:
+      if (report.separable) return "the budget of work ran out";
       return trained.model.options.tol ? "the loss no longer fell"
                                        : "further epochs no longer needed fewer updates";
     case StopReason::cycle:

@@ -1,3 +1,4 @@
+// A trained model: its decision rule, and what it needs to read rows and to go on learning.
 #pragma once
 
 #include <cstddef>
@@ -95,6 +96,32 @@ struct Calibration {
   bool operator==(const Calibration&) const = default;
 };
 
+/// What a model remembers of the rows that it has learned from, so that it can go on learning.
+struct ColumnStatistics {
+  /// Also the weight of an averaged model against new rows.
+  std::uint64_t rows = 0;
+  /// These are empty if the options called for no statistics.
+  std::vector<double> class_rows;
+  /// For each feature: how many of its values were not 0, and their mean and standard deviation,
+  /// with any far outliers pulled in.
+  std::vector<double> nonzeros;
+  std::vector<double> mean;
+  std::vector<double> spread;
+  /// The mean row of each class, end to end. Only small models have them.
+  std::vector<double> class_means;
+
+  [[nodiscard]] bool empty() const { return nonzeros.empty(); }
+  /// The share of the rows in which feature j was not 0.
+  [[nodiscard]] double density(std::size_t j) const { return nonzeros[j] / static_cast<double>(rows); }
+  /// With the zeros counted in.
+  [[nodiscard]] double mean_of(std::size_t j) const { return density(j) * mean[j]; }
+  [[nodiscard]] double variance_of(std::size_t j) const {
+    return density(j) * ((spread[j] * spread[j]) + ((1 - density(j)) * mean[j] * mean[j]));
+  }
+
+  bool operator==(const ColumnStatistics&) const = default;
+};
+
 struct Model {
   Options options;
   std::vector<std::string> classes;
@@ -107,6 +134,11 @@ struct Model {
   std::optional<Calibration> calibration;
   /// Of two classes, the positive one is predicted from this probability up. See `set_threshold`.
   std::optional<double> threshold;
+  /// Kept by the plain and averaged perceptrons.
+  ColumnStatistics statistics;
+  /// The last weights of an averaged model, from which learning goes on. A large model leaves them
+  /// out, and goes on from its mean.
+  std::optional<LinearRule> last;
 };
 
 }  // namespace rosenblatt

@@ -29,6 +29,9 @@ struct Report {
   std::uint64_t cycle_updates = 0;
   /// The margin in force, in the units that the trainer works in.
   double margin = 0;
+  /// After a `plateau` of the plain perceptron: a hyperplane does separate the classes, but the
+  /// budget of work ran out. `advice` says so to a user.
+  bool separable = false;
   /// The first `longest_history` passes.
   std::vector<Pass> history;
   static constexpr std::size_t longest_history = 100'000;
@@ -40,6 +43,9 @@ struct Trained {
   Model model;
   Report report;
 };
+
+/// What to tell the user of a run that gave up on separable data, or nothing. It names options.
+[[nodiscard]] std::string advice(const Report& report, const Options& options);
 
 /// `Trainer::follow` was given a row that needs no update at its turn. Both count from 0.
 class RowNotMisclassified : public DataError {
@@ -67,13 +73,16 @@ struct Share {
 class Trainer {
  public:
   Trainer(std::size_t features, std::size_t classes, Options options);
+  /// Goes on from a linear model. An average keeps the weight of the rows that the model has seen,
+  /// and the statistics of new rows are added to theirs.
+  Trainer(const Model& model, Options options);
   Trainer(const Trainer& other);
   Trainer(Trainer&& other) noexcept;
   Trainer& operator=(Trainer other) noexcept;
   ~Trainer();
 
-  /// Whether the options call for statistics. If so, and `calibrate` is not called before
-  /// training, they come from the first rows that the trainer gets.
+  /// Whether the options call for statistics, and the next run has none yet. `calibrate` takes those
+  /// of the run's rows. Without it they are gathered in the run's first epoch, batch by batch.
   [[nodiscard]] bool needs_statistics() const;
   void calibrate(const Statistics& statistics);
 
@@ -82,8 +91,12 @@ class Trainer {
   /// Changes options that leave the meaning of the state alone, such as eta or the stopping rules.
   /// Throws OptionError for another algorithm, `scale`, `average` or `multiclass`.
   void set_options(Options options);
-  /// Adds features of weight 0 on the right. Not for a trainer that scales.
+  /// Adds features of weight 0 on the right. Not for a trainer that uses statistics.
   void widen(std::size_t features);
+  /// Makes room for new features and classes, between runs. The present ones move to these
+  /// positions, among so many. A new class gets the class weight 1.
+  void extend(std::span<const std::size_t> feature_positions, std::size_t features,
+              std::span<const std::size_t> class_positions, std::size_t classes);
 
   /// Starts a new run from the present weights, and makes passes until a rule stops it.
   const Report& fit(const Examples& examples, Observer* observer = nullptr);

@@ -110,6 +110,14 @@ std::pair<Model, Report> train_model(const Matrix& rows, const Vector<ClassId>& 
   return {std::move(model), std::move(report)};
 }
 
+/// Gives `model`, whose weights a user may have edited, what `source` needs to go on learning.
+void resume_like(Model& model, const Model& source) {
+  if (model.features != source.features || model.classes.size() != source.classes.size()) return;
+  model.statistics = source.statistics;
+  const auto* rule = std::get_if<LinearRule>(&model.rule);
+  if (source.last && rule != nullptr && *rule == std::get<LinearRule>(source.rule)) model.last = source.last;
+}
+
 void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
   nb::class_<Statistics> statistics(module, "Statistics");
   statistics.def(nb::init<>())
@@ -122,15 +130,17 @@ void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
           },
           "rows"_a, "labels"_a)
       .def("merge", &Statistics::merge, "other"_a);
-  using Pickled = std::tuple<std::uint64_t, std::vector<std::uint64_t>, nb::bytes>;
   pickle_with(
       statistics,
       [](const Statistics& self) {
-        return Pickled(self.rows, self.class_rows, to_bytes(self.features));
+        const Statistics::Sample& s = self.sample;
+        return nb::make_tuple(self.rows, to_bytes(self.class_rows), to_bytes(self.features), s.seed, s.least_rank,
+                              to_bytes(s.ranks), to_bytes(s.labels), to_bytes(s.values), to_bytes(s.indices), to_bytes(s.starts));
       },
-      [](Statistics& self, const Pickled& state) {
-        const auto& [rows, class_rows, features] = state;
-        new (&self) Statistics{rows, class_rows, from_bytes<Statistics::Feature>(features)};
+      [](Statistics& self, const nb::tuple& state) {
+        new (&self) Statistics{nb::cast<std::uint64_t>(state[0]), from_bytes<std::uint64_t>(state[1]), from_bytes<Statistics::Feature>(state[2]),
+            {nb::cast<std::uint64_t>(state[3]), nb::cast<std::uint8_t>(state[4]), from_bytes<std::uint8_t>(state[5]), from_bytes<ClassId>(state[6]),
+             from_bytes<double>(state[7]), from_bytes<std::int32_t>(state[8]), from_bytes<std::int32_t>(state[9])}};
       });
 
   const auto share_of = [](const Vector<double>& sums) {
@@ -178,6 +188,8 @@ void bind_trainer(nb::module_& module) {
   module.def("train", &train_model, "rows"_a, "labels"_a, "weights"_a.none(), "classes"_a,
              "options"_a, "on_pass"_a.none());
 
+  module.def("resume_like", &resume_like, "model"_a, "source"_a);
+
   nb::class_<Learner> learner(module, "Trainer");
   learner
       .def(
@@ -192,6 +204,25 @@ void bind_trainer(nb::module_& module) {
             return self.trainer.model(std::move(classes));
           },
           "classes"_a)
+      .def(
+          "__init__",
+          [](Learner* self, const Model& model, const Options& options) { new (self) Learner{Trainer(model, options)}; },
+          "model"_a, "options"_a)
+      .def(
+          "extend",
+          [](Learner& self, const std::vector<std::size_t>& feature_positions, std::size_t features,
+             const std::vector<std::size_t>& class_positions, std::size_t classes) {
+            self.moderate_weights = false;
+            self.trainer.extend(feature_positions, features, class_positions, classes);
+          },
+          "feature_positions"_a, "features"_a, "class_positions"_a, "classes"_a)
+      .def(
+          "make_resumable",
+          [](const Learner& self, Model& model) {
+            resume_like(model, self.trainer.model(model.classes));
+          },
+          "model"_a)
+      .def_prop_ro("advice", [](const Learner& self) { return advice(self.trainer.report(), self.trainer.options()); })
       .def("copy", [](const Learner& self) { return self; })
       .def(
           "set_options",

@@ -308,6 +308,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         options = encoding.with_groups(to_options(self._algorithm, self.__dict__, classes))
         return Problem(classes, encoding, options, label if isinstance(label, str) else "")
 
+    def _training_labels(self, y: ArrayLike) -> tuple[Classes, ClassIds]:
+        return encode_labels(y)
+
     def _train(
         self,
         X: Features,
@@ -317,7 +320,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Prepares the input for `run`, which trains and keeps the result."""
         rows, encoding = self._training_rows(X)
-        classes, ids = encode_labels(y)
+        classes, ids = self._training_labels(y)
         weights = as_weights(sample_weight, len(ids))
         if weights is not None and not weights.any():
             raise ValueError("every sample weight is zero, so there is nothing to learn from")

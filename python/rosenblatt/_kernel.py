@@ -68,6 +68,7 @@ class KernelPerceptron(Classifier):
         average: bool = _KERNEL["average"],
         multiclass: Multiclass = _KERNEL["multiclass"],
         fit_intercept: bool = _KERNEL["fit_intercept"],
+        intercept_rate: float = _KERNEL["intercept_rate"],
         max_iter: int | None = _KERNEL["max_iter"],
         tol: float | Auto | None = _KERNEL["tol"],
         shuffle: bool = _KERNEL["shuffle"],

@@ -1,15 +1,18 @@
 """Training that can go on later: `warm_start`, `partial_fit` and given starting weights."""
 
+import warnings
 import zlib
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import _core
 from rosenblatt._base import Floats, Problem, as_weights
 from rosenblatt._encoding import Encoding
 from rosenblatt._labels import (
+    Classes,
     ClassIds,
     class_ids,
     class_names,
@@ -20,6 +23,28 @@ from rosenblatt._labels import (
 from rosenblatt._linear import LinearClassifier, as_linear
 from rosenblatt._parameters import to_options
 from rosenblatt._rows import Features, Rows, read, rows_of
+
+
+def with_new_classes(known: Classes, found: Classes) -> Classes:
+    """The known classes, sorted together with any others among those found."""
+    positions = positions_of(known)
+    new = found[[label not in positions for label in found.tolist()]]
+    if not len(new):
+        return known
+    kinds = {isinstance(label, str) for label in [*positions, *new.tolist()]}
+    if len(kinds) > 1 or len(new) == len(found) == len(known):
+        raise ValueError(
+            f"the model has the classes {known}, but this data has {found}, which look like other "
+            "names for them. Give the same classes, or start afresh with a new estimator."
+        )
+    return encode_labels(np.concatenate([known, new]))[0]
+
+
+def batch_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
+    weights = as_weights(sample_weight, rows)
+    if weights is not None and not weights.any():
+        raise ValueError("every sample weight is zero, so there is nothing to learn from")
+    return weights
 
 
 class OnlineClassifier(LinearClassifier):
@@ -62,16 +87,15 @@ class OnlineClassifier(LinearClassifier):
             problem: Problem, matrix: _core.Matrix, ids: ClassIds, weights: Floats | None
         ) -> _core.Report:
             trainer = self._starting_trainer(problem, coef_init, intercept_init)
-            if self._is_balanced() and not trainer.needs_statistics:
-                # A warm start weighs the classes by their sizes in the new rows.
-                statistics = _core.Statistics()
-                statistics.add(matrix, ids)
-                trainer.calibrate(statistics)
             report = trainer.fit(matrix, ids, weights, self._pass_printer())
             self._keep_run(problem, trainer, report)
             return report
 
-        return self._train(X, y, sample_weight, run)
+        self._train(X, y, sample_weight, run)
+        assert isinstance(self._trainer, _core.Trainer)
+        if advice := self._trainer.advice:
+            warnings.warn(f"{_core.spell_options(advice)}.", ConvergenceWarning, stacklevel=2)
+        return self
 
     def partial_fit(
         self,
@@ -82,14 +106,14 @@ class OnlineClassifier(LinearClassifier):
     ) -> Self:
         """Makes one pass over these rows, from the present weights.
 
-        Scaling and the automatic margin are fixed by the first batch.
+        Scaling and the automatic margin follow all the rows so far.
 
         Parameters
         ----------
         X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
         classes : array-like, optional
-            Every label that will occur. The first call needs it.
+            The first call needs the labels that are known to occur. Later ones are added.
         sample_weight : array-like of shape (n_samples,), optional
 
         Returns
@@ -143,6 +167,24 @@ class OnlineClassifier(LinearClassifier):
             return rows_of(self._matrix(X)), self._encoding
         return super()._training_rows(X)
 
+    def _model(self) -> _core.Model:
+        model = super()._model()
+        if (trainer := self._unpacked_trainer()) is not None:
+            trainer.make_resumable(model)
+        elif self._kept is not None:
+            _core.resume_like(model, self._kept)
+        return model
+
+    def _training_labels(self, y: ArrayLike) -> tuple[Classes, ClassIds]:
+        found, ids = encode_labels(y)
+        classes = self._training_classes(found)
+        return classes, ids if classes is found else class_ids(found, positions_of(classes))[ids]
+
+    def _training_classes(self, found: Classes) -> Classes:
+        """A warm start keeps the classes that the new rows lack."""
+        warm = self.warm_start and self.__sklearn_is_fitted__()
+        return with_new_classes(self.classes_, found) if warm else found
+
     def _is_balanced(self) -> bool:
         return isinstance(self.class_weight, str) and self.class_weight == "balanced"
 
@@ -150,6 +192,14 @@ class OnlineClassifier(LinearClassifier):
         if not isinstance(self._trainer, _core.Trainer):
             return self._trainer
         return zlib.compress(self._trainer.save(), level)
+
+    def _unpacked_trainer(self) -> _core.Trainer | None:
+        if not isinstance(self._trainer, bytes):
+            return self._trainer
+        try:
+            return _core.Trainer.load(zlib.decompress(self._trainer))
+        except _core.DataError:  # Another release pickled it.
+            return None
 
     def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
         self._trainer = trainer
@@ -168,7 +218,9 @@ class OnlineClassifier(LinearClassifier):
             return _core.Trainer(problem.features, len(problem.classes), problem.options)
 
         if warm and (coef is None or intercept is None):
-            self._check_same_problem(problem)
+            self._check_same_columns(problem)
+        if warm and coef is None and intercept is None:
+            return self._extended_trainer(problem.classes, problem.options, shared=False)
         shape = hyperplane_count(problem.classes), problem.features
         start = self._weights() if warm else (np.zeros(shape), np.zeros(shape[0]))
         weights, bias = as_linear(
@@ -179,37 +231,51 @@ class OnlineClassifier(LinearClassifier):
                 f"this data needs coef_init of shape {shape} and intercept_init of shape "
                 f"{shape[:1]}, but the weights to start from have {weights.shape} and {bias.shape}"
             )
-        if warm and coef is None and intercept is None:
-            return self._resumed_trainer(problem.options).copy()
         trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
         trainer.start_from(weights, bias)
         return trainer
 
-    def _check_same_problem(self, problem: Problem) -> None:
-        """Weights mean nothing for other classes or columns, even if they are as many."""
-        names = self.__dict__.get("feature_names_in_"), problem.encoding.names
-        for what, (old, new) in (("classes", (self.classes_, problem.classes)), ("columns", names)):
-            if old is not None and new is not None and old.tolist() != new.tolist():
-                raise ValueError(
-                    f"warm_start goes on from a model of the {what} {old}, but this data has "
-                    f"{new}. Give the same {what}, or set warm_start=False to start afresh."
-                )
+    def _check_same_columns(self, problem: Problem) -> None:
+        """Weights mean nothing for other columns, even if they are as many."""
+        old, new = self.__dict__.get("feature_names_in_"), problem.encoding.names
+        if old is not None and new is not None and old.tolist() != new.tolist():
+            raise ValueError(
+                f"warm_start goes on from a model of the columns {old}, but this data has "
+                f"{new}. Give the same columns, or set warm_start=False to start afresh."
+            )
+
+    def _extended_trainer(
+        self, classes: Classes, options: _core.Options, *, shared: bool
+    ) -> _core.Trainer:
+        """The trainer so far, with room for any new `classes`. It may be the estimator's own only
+        if `shared`."""
+        if len(classes) == len(self.classes_):
+            trainer = self._resumed_trainer(options)
+            return trainer if shared else trainer.copy()
+        unweighted = self.__dict__ | {"class_weight": None}
+        interim = self._encoding.with_groups(to_options(self._algorithm, unweighted, classes))
+        trainer = self._resumed_trainer(interim).copy()
+        features = self._encoding.features or self._weights()[0].shape[1]
+        positions = class_ids(self.classes_, positions_of(classes)).tolist()
+        trainer.extend(list(range(features)), features, positions, len(classes))
+        trainer.set_options(options)
+        return trainer
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
-        """The trainer so far; or a new one at the same weights, if that cannot go on."""
-        trainer = self._trainer
+        """The trainer so far; or a new one from the model, if that cannot go on."""
+        trainer = self._unpacked_trainer()
         try:
-            if isinstance(trainer, bytes):
-                trainer = _core.Trainer.load(zlib.decompress(trainer))
             if trainer is not None:
                 trainer.set_options(options)
-        except (_core.DataError, _core.OptionError):
-            # Another release pickled it, or an option such as `scale` has changed.
+        except _core.OptionError:  # An option such as `scale` has changed.
             trainer = None
+        if trainer is None and (self._trainer is not None or self._kept is not None):
+            return _core.Trainer(self._model(), options)
         state = self.__dict__
         handed_out = "coef_" in state or "intercept_" in state
         if trainer is not None and (not handed_out or trainer.has_weights(*self._weights())):
             return trainer
+        # The user has assigned the weights.
         weights, bias = self._weights()
         if trainer is None or trainer.weights()[0].shape != weights.shape:
             trainer = _core.Trainer(weights.shape[1], len(self.classes_), options)
@@ -231,28 +297,42 @@ class OnlineClassifier(LinearClassifier):
         rows, encoding = self._training_rows(X)
         problem = self._problem(encoding, y, encode_labels(classes)[0])
         ids = class_ids(y, positions_of(problem.classes))
-        weights = as_weights(sample_weight, len(ids))
+        weights = batch_weights(sample_weight, len(ids))
         trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
         report = read(rows, problem.options.threads, trainer.learn, ids, weights)
         self._keep_run(problem, trainer, report)
 
-    def _learn_batch(
-        self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
-    ) -> None:
-        positions = positions_of(self.classes_)
-        if classes is not None and set(np.asarray(classes).tolist()) != positions.keys():
+    def _batch_classes(self, classes: ArrayLike | None) -> Classes:
+        if classes is None:
+            return self.classes_
+        given, known = set(np.asarray(classes).tolist()), set(self.classes_.tolist())
+        if not given >= known:
             raise ValueError(
                 f"classes={classes!r} is not the same as on the last call: {self.classes_!r}"
             )
-        options = to_options(self._algorithm, self.__dict__, self.classes_)
-        options = self._encoding.with_groups(options)
+        if given == known:
+            return self.classes_
+        return with_new_classes(self.classes_, encode_labels(classes)[0])
+
+    def _learn_batch(
+        self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
+    ) -> None:
+        labels = self._batch_classes(classes)
+        try:
+            ids = class_ids(y, positions_of(labels))
+        except ValueError:
+            if classes is not None:
+                raise
+            labels = with_new_classes(labels, encode_labels(y)[0])
+            ids = class_ids(y, positions_of(labels))
+        options = self._encoding.with_groups(to_options(self._algorithm, self.__dict__, labels))
 
         def learn(matrix: _core.Matrix, _threads: int) -> tuple[_core.Trainer, _core.Report]:
-            ids = class_ids(y, positions)
-            trainer = self._resumed_trainer(options)
-            return trainer, trainer.learn(matrix, ids, as_weights(sample_weight, len(ids)))
+            trainer = self._extended_trainer(labels, options, shared=True)
+            return trainer, trainer.learn(matrix, ids, batch_weights(sample_weight, len(ids)))
 
         self._trainer, report = self._read(X, learn)
+        self.classes_ = labels
         self._options = options
         self._kept = None
         self._drop_weights()

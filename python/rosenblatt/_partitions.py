@@ -95,9 +95,9 @@ def summarise(loaded: Loaded | None) -> Summary | None:
     )
 
 
-def renumber(loaded: Loaded, positions: NDArray[np.intp]) -> Partition:
+def renumber(loaded: Loaded, positions: ClassIds) -> Partition:
     rows, ids, weights = loaded[0]
-    return Partition(rows, positions.astype(np.int32).take(ids), weights)
+    return Partition(rows, positions.take(ids), weights)
 
 
 def are_skewed(counts: Floats) -> bool:

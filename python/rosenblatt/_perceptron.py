@@ -33,6 +33,8 @@ class Perceptron(OnlineClassifier):
     l1_ratio : float
         Share of L1 in the elastic net.
     fit_intercept : bool
+    intercept_rate : float
+        The intercept learns at `eta0` times this. scikit-learn uses 0.01 on sparse rows.
     max_iter : int or None
         Most epochs. None is 1000, except with `tol="auto"`, which needs no limit.
     tol : "auto", float or None
@@ -133,6 +135,7 @@ class Perceptron(OnlineClassifier):
         alpha: float = _PLAIN["alpha"],
         l1_ratio: float = _PLAIN["l1_ratio"],
         fit_intercept: bool = _PLAIN["fit_intercept"],
+        intercept_rate: float = _PLAIN["intercept_rate"],
         max_iter: int | None = _PLAIN["max_iter"],
         tol: float | Auto | None = _PLAIN["tol"],
         shuffle: bool = _PLAIN["shuffle"],
@@ -188,6 +191,7 @@ class AveragedPerceptron(OnlineClassifier):
         alpha: float = _AVERAGED["alpha"],
         l1_ratio: float = _AVERAGED["l1_ratio"],
         fit_intercept: bool = _AVERAGED["fit_intercept"],
+        intercept_rate: float = _AVERAGED["intercept_rate"],
         max_iter: int | None = _AVERAGED["max_iter"],
         tol: float | Auto | None = _AVERAGED["tol"],
         shuffle: bool = _AVERAGED["shuffle"],

@@ -26,7 +26,7 @@ except ImportError as error:
 from rosenblatt import _core, _partitions
 from rosenblatt._base import Classifier, Floats
 from rosenblatt._encoding import Encoding, column_parameters
-from rosenblatt._labels import Classes, encode_labels
+from rosenblatt._labels import Classes, class_ids, encode_labels, positions_of
 from rosenblatt._online import OnlineClassifier
 from rosenblatt._pairing import paired_partitions
 from rosenblatt._partitions import Summary
@@ -93,11 +93,12 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
         encoding = _fit_encoding(estimator, inputs)
     parts, summaries = _load(inputs, encoding)
     del inputs  # The workers may now free the raw tables.
-    classes = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
+    found = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
+    classes = estimator._training_classes(found)
     problem = estimator._problem(encoding or Encoding(summaries[0].features), y, classes)
     trainer = estimator._starting_trainer(problem)
     parts = _spread(_arrange(parts, summaries, classes))
-    if trainer.needs_statistics or estimator._is_balanced():
+    if trainer.needs_statistics:
         statistics = [delayed(_partitions.statistics)(part) for part in parts]
         trainer.calibrate(_reduce(_partitions.merge_statistics, statistics).compute())
 
@@ -179,7 +180,7 @@ def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -
         if not groups or counts[-1].sum() >= least_rows:
             groups.append([])
             counts.append(np.zeros(len(classes)))
-        positions = np.searchsorted(classes, summary.classes)
+        positions = class_ids(summary.classes, positions_of(classes))
         groups[-1].append(delayed(_partitions.renumber)(part, positions))
         counts[-1][positions] += summary.counts
     joined = [delayed(_partitions.join)(group) if group[1:] else group[0] for group in groups]

@@ -32,6 +32,7 @@ void gather(std::span<const T> from, const Block& block, T* HWY_RESTRICT to) {
 void fill_block(const Examples& examples, const Transform& transform, const LoadHints& hints,
                 Block& block) {
   block.features = column_count(examples.data);
+  block.limit = transform.limit;
   block.labels.resize(block.size + Block::window);
   if (!examples.labels.empty()) gather(examples.labels, block, block.labels.data());
   std::fill_n(block.labels.data() + block.size, Block::window, 0);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -27,8 +30,21 @@ struct alignas(cache_line) Block {
   /// The `columns` form is read this many rows at a time, past its end too.
   static constexpr std::size_t window = 2 * max_lanes;
 
-  [[nodiscard]] double sample_weight(std::size_t i) const {
-    return sample_weights.empty() ? 1 : sample_weights[i];
+  /// What multiplies an update on row i: its sample weight, times limit / max |x| if that is less
+  /// than 1. Only an update asks for it.
+  [[nodiscard]] double update_weight(std::size_t i) const {
+    const double weight = sample_weights.empty() ? 1 : sample_weights[i];
+    if (limit == 0) return weight;
+    const double largest = form == Form::columns ? largest_of(&values[i], features, column_stride)
+                           : largest_of(row_values[i], form == Form::rows ? features : row_indices[i].size(), 1);
+    return largest > limit ? weight * (limit / largest) : weight;
+  }
+
+  /// Magnitudes are compared as integers, which a compiler may do a vector at a time.
+  [[nodiscard]] static double largest_of(const double* x, std::size_t count, std::size_t stride) {
+    std::int64_t largest = 0;
+    for (std::size_t j = 0; j < count; ++j) largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(x[j * stride])));
+    return std::bit_cast<double>(largest);
   }
 
   Form form = Form::rows;
@@ -40,6 +56,8 @@ struct alignas(cache_line) Block {
   Buffer<ClassId> labels;
   /// Empty if all are 1.
   Buffer<double> sample_weights;
+  /// That of the `Transform`.
+  double limit = 0;
 
   /// Where each row's values are: in the caller's data if it can be used as it is. In the `rows`
   /// form whole vectors may be read from there; what lies past the last feature is arbitrary.
@@ -74,6 +92,8 @@ struct Transform {
   Buffer<double> factor;
   /// The features whose shift is not 0. Each sparse row gains an entry for each.
   std::vector<std::int32_t> centred;
+  /// Unless 0, an update on a row with a scaled value beyond this is shortened in proportion.
+  double limit = 0;
 };
 
 /// Who brings rows into cache. Rows that need converting are fetched by staging in any case.

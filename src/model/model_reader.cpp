@@ -1,3 +1,4 @@
+// Reads a model from JSON, whole or not at all.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -92,6 +93,31 @@ class RuleReader {
       found.push_back(
           {item["margin"].as<double>(), whole<RowIndex>(item["support_rows"], max_rows)});
     }
+    return found;
+  }
+
+  [[nodiscard]] ColumnStatistics statistics(const JsonField& rule, std::size_t classes) const {
+    if (!rule.has("statistics")) return {};
+    const JsonField field = rule["statistics"];
+    ColumnStatistics found{field["rows"].as<std::uint64_t>()};
+    field["rows"].require(found.rows > 0 && found.rows < exact_integers, "is out of range");
+    if (!field.has("nonzeros")) return found;
+    found.class_rows = numbers(field["class_rows"], classes);
+    found.nonzeros = dense({field["nonzeros"]}, features_);
+    const auto is_count = [&](double count) { return count >= 0 && count <= static_cast<double>(found.rows); };
+    field["class_rows"].require(std::ranges::all_of(found.class_rows, is_count), "is out of range");
+    field["nonzeros"].require(std::ranges::all_of(found.nonzeros, is_count), "is out of range");
+    const auto occurring = features_ - static_cast<std::size_t>(std::ranges::count(found.nonzeros, 0));
+    const auto for_occurring = [&](const JsonField& vector) {
+      std::vector<double> values = dense({vector}, occurring);
+      values.resize(features_);
+      for (std::size_t j = features_, from = occurring; j-- > 0;) values[j] = found.nonzeros[j] == 0 ? 0 : values[--from];
+      return values;
+    };
+    found.mean = for_occurring(field["mean"]);
+    found.spread = for_occurring(field["spread"]);
+    field["spread"].require(std::ranges::none_of(found.spread, [](double spread) { return spread < 0; }), "is out of range");
+    if (field.has("class_means")) found.class_means = dense(field["class_means"].items(classes), features_);
     return found;
   }
 
@@ -248,11 +274,13 @@ Model read_model(const JsonField& root, std::size_t most_weights) {
   } else if (is_linear) {
     model.rule = reader.linear(rule);
     model.margins = reader.margins(rule);
+    if (rule.has("last")) model.last = reader.linear(rule["last"]);
   } else if (algorithm == Algorithm::kernel) {
     model.rule = reader.kernel(rule);
   } else {
     model.rule = reader.voted(rule);
   }
+  model.statistics = reader.statistics(rule, model.classes.size());
   return model;
 }
 

@@ -1,4 +1,6 @@
+// Writes a model as JSON.
 #include <bit>
+#include <cmath>
 
 #include "base/buffer.hpp"
 #include "data/checks.hpp"
@@ -164,6 +166,41 @@ void write_rule(JsonWriter& json, const VotedRule& rule) {
   write_rows(json, "support", rule.support.view());
 }
 
+/// To two digits, which print short.
+double rounded(double value) {
+  if (!std::isnormal(value) || value == 1) return value;
+  double power = 1;
+  for (int step = 0; step < 22 && std::abs(value) * power < 10; ++step) power *= 10;
+  return std::abs(value) * power < 10 ? value : std::round(value * power) / power;
+}
+
+/// In a wide model most features are rare, and scaling needs only the rough size of their values.
+/// So that size stands for their mean, and a vector lists only the features that have occurred.
+void write_statistics(JsonWriter& json, const ColumnStatistics& statistics) {
+  constexpr std::size_t wide = 1000;
+  if (statistics.rows == 0) return;
+  json.key("statistics").begin_object().member("rows", statistics.rows);
+  if (!statistics.empty()) {
+    std::vector<double> mean;
+    std::vector<double> spread;
+    for (std::size_t j = 0; j < statistics.nonzeros.size(); ++j) {
+      if (statistics.nonzeros[j] == 0) continue;
+      mean.push_back(statistics.mean[j]);
+      spread.push_back(statistics.spread[j]);
+      const double size = std::sqrt((mean.back() * mean.back()) + (spread.back() * spread.back()));
+      if (statistics.nonzeros.size() <= wide || statistics.density(j) > 0.1 || !std::isnormal(size)) continue;
+      mean.back() = rounded(std::copysign(size, mean.back()));
+      spread.back() = 0;
+    }
+    json.member("class_rows", statistics.class_rows);
+    write_vector(json.key("nonzeros"), statistics.nonzeros);
+    write_vector(json.key("mean"), mean);
+    write_vector(json.key("spread"), spread);
+    if (!statistics.class_means.empty()) write_rows(json, "class_means", as_rows(statistics.class_means, statistics.class_rows.size()));
+  }
+  json.end_object();
+}
+
 std::string write_document(const Model& model, Output* output) {
   constexpr std::size_t line_depth = 3;
   JsonWriter json(output, line_depth, model.options.threads);
@@ -180,6 +217,13 @@ std::string write_document(const Model& model, Output* output) {
   if (model.threshold) json.member("threshold", *model.threshold);
   json.key("rule").begin_object();
   std::visit([&](const auto& rule) { write_rule(json, rule); }, model.rule);
+  if (model.last) {
+    json.key("last").begin_object();
+    write_bias(json, model.last->bias);
+    write_rows(json, "weights", as_rows(model.last->weights, model.last->bias.size()));
+    json.end_object();
+  }
+  write_statistics(json, model.statistics);
   if (!model.margins.empty()) {
     json.key("margins").begin_array();
     for (const WidestMargin& widest : model.margins) {

@@ -2,7 +2,7 @@
 // shared weights, which then move by a weighted mean of the partitions' moves. A partition weighs
 // as much as it made updates: with that choice the serial bound on mistakes carries over.
 //
-// A share holds the number of visits, then each problem's updates and loss, then for each
+// A share holds the number of steps and of partitions, then each problem's updates and loss, then for each
 // hyperplane the partition's weight, its weighted move, and its sum of weights over the visits.
 #include <algorithm>
 #include <functional>
@@ -22,7 +22,7 @@ auto& parameter(MaybeConstRule& rule, std::size_t k, std::size_t j) {
 
 std::size_t share_size(const Setup& setup) {
   const std::size_t per_parameter = setup.options.average ? 2 : 1;
-  return 1 + (2 * setup.problems()) +
+  return 2 + (2 * setup.problems()) +
          (setup.hyperplanes() * (1 + (per_parameter * (setup.features + 1))));
 }
 
@@ -39,7 +39,7 @@ Share& Share::operator+=(const Share& other) {
 Share Trainer::share(const Examples& partition, std::uint64_t partition_number) const {
   const Setup& setup = state_->setup;
   const LinearRule start = state_->primal("be mixed").last();
-  if (needs_statistics()) throw OptionError("calibrate the trainer on all partitions first");
+  if (setup.uses_statistics() && state_->earlier.empty()) throw OptionError("calibrate the trainer on all partitions first");
   if (options().max_updates || options().max_steps) {
     throw OptionError("mixing counts whole epochs; it takes neither " + option_name("max_updates") +
                       " nor " + option_name("max_steps"));
@@ -50,13 +50,15 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
   Primal& primal = local.state_->primal("be mixed");
   primal.weights.assign(start);
   local.state_->position.batches_in_epoch = partition_number;
+  local.state_->calibration.done = true;
+  local.state_->stopping = {};
   local.learn(partition);
   const std::vector<EpochCounts>& epoch_counts = local.state_->epoch_counts;
   const LinearRule last = primal.last();
   const LinearRule mean = primal.mean();
 
   const auto steps = static_cast<double>(partition.size());
-  Share share{{steps}};
+  Share share{{steps, 1}};
   for (const EpochCounts& counts : epoch_counts) {
     share.sums.insert(share.sums.end(), {static_cast<double>(counts.updates), counts.loss});
   }
@@ -82,6 +84,8 @@ bool Trainer::mix(const Share& total, Observer* observer) {
 
   auto next = total.sums.begin();
   const double steps = *next++;
+  state.stopping.partitions = *next++;
+  state.calibration.has_weights = true;
   state.position.steps_in_epoch = static_cast<std::uint64_t>(steps);
   state.report.steps += state.position.steps_in_epoch;
   state.report.margin = setup.margin();

@@ -1,6 +1,7 @@
-#include "train/moments.hpp"
-
+// Adds rows to the sums of each feature, with a feature in each vector lane.
 #include <algorithm>
+
+#include "train/statistics.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "train/moments.cpp"
@@ -27,7 +28,8 @@ class Moments {
         pivot_(gather(&Feature::pivot)),
         sum_(gather(&Feature::sum)),
         squares_(gather(&Feature::sum_of_squares)),
-        largest_(gather(&Feature::largest)) {}
+        lowest_(gather(&Feature::lowest)),
+        highest_(gather(&Feature::highest)) {}
 
   HWY_INLINE void add(Values x) {
     const auto is_zero = x == hn::Zero(tag);
@@ -36,7 +38,8 @@ class Moments {
     const Values offset = hn::IfThenZeroElse(is_zero, x - pivot_);
     sum_ += offset;
     squares_ += offset * offset;
-    largest_ = hn::Max(largest_, hn::Abs(x));
+    lowest_ = hn::Min(lowest_, offset);
+    highest_ = hn::Max(highest_, offset);
   }
 
   HWY_INLINE void store() const {
@@ -44,7 +47,8 @@ class Moments {
     scatter(pivot_, &Feature::pivot);
     scatter(sum_, &Feature::sum);
     scatter(squares_, &Feature::sum_of_squares);
-    scatter(largest_, &Feature::largest);
+    scatter(lowest_, &Feature::lowest);
+    scatter(highest_, &Feature::highest);
   }
 
  private:
@@ -67,7 +71,8 @@ class Moments {
   Values pivot_;
   Values sum_;
   Values squares_;
-  Values largest_;
+  Values lowest_;
+  Values highest_;
 };
 
 /// Lanes past the last feature take in whatever follows the row, and are not stored.

@@ -1,12 +1,16 @@
+// Checks the options against the data's shape, and converts weights between units.
 #include "train/setup.hpp"
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "rosenblatt/error.hpp"
+#include "train/scaling.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -17,6 +21,23 @@ void check_options(const Options& options, std::size_t classes) {
     throw OptionError(fmt::format("there are {} class weights for {} classes",
                                   options.class_weights.size(), classes));
   }
+}
+
+/// Takes over the entries of `wanted` that differ by over a quarter. Returns whether any did.
+bool approach(Scaling& scaling, Scaling wanted) {
+  if (scaling.empty()) {
+    scaling = std::move(wanted);
+    return true;
+  }
+  bool changed = false;
+  for (std::size_t j = 0; j < wanted.factor.size(); ++j) {
+    const double factor = wanted.factor[j];
+    if (std::abs(scaling.factor[j] - factor) <= factor / 4 && std::abs(scaling.shift[j] - wanted.shift[j]) * factor <= 0.25) continue;
+    scaling.factor[j] = factor;
+    scaling.shift[j] = wanted.shift[j];
+    changed = true;
+  }
+  return changed;
 }
 
 }  // namespace
@@ -52,31 +73,45 @@ bool Setup::scales() const {
          !(options.algorithm == Algorithm::kernel && options.kernel == Kernel::precomputed);
 }
 
-bool Setup::needs_statistics() const {
-  if (calibrated) return false;
+bool Setup::uses_statistics() const {
   if (scales() || options.balanced) return true;
   if (options.algorithm != Algorithm::kernel) return !options.margin;
   return !options.gamma && (options.kernel == Kernel::poly || options.kernel == Kernel::rbf);
 }
 
-void Setup::calibrate(const Statistics& statistics) {
+ColumnStatistics Setup::summary_of(const Statistics& statistics) const {
   if (statistics.features.size() != features || statistics.class_rows.size() > classes) {
     throw DataError("the statistics come from data with other features or classes");
   }
-  // Weights that were learned under one scaling mean nothing under another.
-  if (scales() && scaling.empty()) {
-    scaling = statistics.scaling(options.intercept);
-    transform = simd::Transform(scaling);
+  // The dual form does not shorten updates, so it can bear far values only under a bounded kernel.
+  const bool bears_far_values = options.algorithm != Algorithm::kernel || options.kernel == Kernel::rbf;
+  return summarise(statistics, classes, scales() && bears_far_values);
+}
+
+bool Setup::calibrate(const ColumnStatistics& statistics, bool one_epoch) {
+  const bool rescaled = scales() && approach(scaling, scaling_for(statistics, options.intercept));
+  if (rescaled) transform = simd::Transform(scaling);
+  if (scales()) transform.limit = scaled_value_limit;
+  // Documents are nearly always separable, and a wide margin then generalises better. A single
+  // epoch, though, is too short for a rare class to reach it.
+  if (scales() && options.algorithm != Algorithm::kernel && has_weighted_words(statistics)) {
+    margin_factor = one_epoch ? 0.25 : 3;
+  } else {
+    margin_factor = 1;
   }
-  mean_square_norm = statistics.mean_square_norm(scaling);
-  if (options.algorithm == Algorithm::kernel) total_variance = statistics.total_variance(scaling);
+  const double norm = mean_square_norm_of(statistics, scaling);
+  if (!(std::abs(norm - mean_square_norm) < norm / 20)) mean_square_norm = norm;
+  if (options.algorithm == Algorithm::kernel) total_variance = total_variance_of(statistics, scaling);
+  balance(statistics.class_rows);
+  return rescaled;
+}
+
+void Setup::balance(std::span<const double> class_rows) {
+  const double rows = std::accumulate(class_rows.begin(), class_rows.end(), 0.0);
   balanced_weights.assign(classes, 1.0);
-  for (std::size_t k = 0; k < statistics.class_rows.size(); ++k) {
-    if (statistics.class_rows[k] == 0) continue;
-    balanced_weights[k] = static_cast<double>(statistics.rows) /
-                          static_cast<double>(classes * statistics.class_rows[k]);
+  for (std::size_t k = 0; k < classes; ++k) {
+    if (class_rows[k] > 0) balanced_weights[k] = rows / (static_cast<double>(classes) * class_rows[k]);
   }
-  calibrated = true;
 }
 
 LinearRule Setup::to_input_units(LinearRule rule) const {

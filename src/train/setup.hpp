@@ -1,6 +1,8 @@
+// The options of a run, and the values that they leave to the data.
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "linalg/block.hpp"
@@ -16,8 +18,13 @@ struct Setup {
   Setup(std::size_t features, std::size_t classes, Options options);
 
   void set_options(Options changed);
-  [[nodiscard]] bool needs_statistics() const;
-  void calibrate(const Statistics& statistics);
+  /// Whether the options leave anything to the data.
+  [[nodiscard]] bool uses_statistics() const;
+  [[nodiscard]] ColumnStatistics summary_of(const Statistics& statistics) const;
+  /// Sets the scaling, the margin and the class weights. What is set already stays unless it is
+  /// well off, so that small batches seldom move it. Returns whether the scaling has changed.
+  bool calibrate(const ColumnStatistics& statistics, bool one_epoch);
+  void balance(std::span<const double> class_rows);
 
   [[nodiscard]] std::size_t hyperplanes() const { return hyperplane_count(classes); }
   [[nodiscard]] bool joint() const {
@@ -30,7 +37,7 @@ struct Setup {
   }
   /// The default is what one update adds to a typical row's own score.
   [[nodiscard]] double margin() const {
-    return options.margin.value_or(options.eta * (mean_square_norm + options.intercept_rate));
+    return options.margin.value_or(options.eta * margin_factor * (mean_square_norm + options.intercept_rate));
   }
   [[nodiscard]] StepSize step_size() const {
     // The pocket weighs its errors by class, and has to learn by the same weights.
@@ -45,11 +52,11 @@ struct Setup {
   std::size_t classes;
   Options options;
 
-  bool calibrated = false;
   Scaling scaling;
   simd::Transform transform;
   /// In the kernel's feature space, if there is one.
   double mean_square_norm = 0;
+  double margin_factor = 1;
   double total_variance = 0;
   std::vector<double> balanced_weights;
 };

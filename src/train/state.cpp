@@ -1,3 +1,4 @@
+// Runs epochs, and keeps their counts and caps.
 #include "train/state.hpp"
 
 #include <fmt/format.h>
@@ -51,7 +52,9 @@ Trainer::State::State(const State& other)
       stopping(other.stopping),
       epoch_counts(other.epoch_counts),
       most_updates(other.most_updates),
-      start(other.start) {}
+      earlier(other.earlier),
+      recent(other.recent),
+      calibration(other.calibration) {}
 
 Primal& Trainer::State::primal(std::string_view what) const {
   const Algorithm algorithm = setup.options.algorithm;
@@ -62,13 +65,7 @@ Primal& Trainer::State::primal(std::string_view what) const {
   return static_cast<Primal&>(*learner);
 }
 
-void Trainer::State::calibrate(const Statistics& statistics) {
-  setup.calibrate(statistics);
-  if (start) primal("start from given weights").weights.assign(setup.to_scaled_units(*start));
-  start.reset();
-}
-
-void Trainer::State::begin(const Examples& examples) {
+void Trainer::State::begin(const Examples& examples, bool is_batch) {
   const Options& options = setup.options;
   check_width(examples.data, setup.features);
   check_examples(examples, setup.classes, options.threads);
@@ -79,11 +76,16 @@ void Trainer::State::begin(const Examples& examples) {
       options.order == Order::restart) {
     check_values(examples.data, options.threads);
   }
-  if (setup.needs_statistics()) {
-    Statistics statistics;
-    add_checked(statistics, examples, options.threads);
-    calibrate(statistics);
+  if (report.epochs == 0 && !calibration.done && setup.uses_statistics()) {
+    if (is_batch) {
+      calibrate_on_batch(examples);
+    } else {
+      Statistics statistics;
+      add_checked(statistics, examples, options.threads);
+      calibrate(statistics);
+    }
   }
+  calibration.has_weights = true;
   learner->begin(setup, examples);
   report.margin = setup.margin();
   if (!std::isfinite(report.margin)) throw NotFinite{};
@@ -128,8 +130,8 @@ Trainer::State::StepCounts Trainer::State::run(StepRange range, Observer* observ
       report.updates + (range.row_order.steps() * epoch_counts.size()) >= *most_updates;
   if (range.show_weights || until_update || cap_in_reach) range.on_update = std::ref(on_update);
 
-  const std::uint64_t earlier = epoch_so_far().updates;
-  const StepCounts made{learner->run(setup, range), epoch_so_far().updates - earlier};
+  const std::uint64_t before = epoch_so_far().updates;
+  const StepCounts made{learner->run(setup, range), epoch_so_far().updates - before};
   report.steps += made.steps;
   report.updates += made.updates;
   position.steps_in_epoch += made.steps;
@@ -148,6 +150,7 @@ bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer)
   } else {
     return false;
   }
+  calibration.done = false;
   if (position.steps_in_epoch > 0) {
     record(epoch_so_far(), observer);
     start_next_epoch();
@@ -158,7 +161,7 @@ bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer)
 bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
                            CancelPoller& poller, Observer* observer) {
   ++position.batches_in_epoch;
-  if (stopping.overlap == Stopping::Overlap::asked) stopping.probe.add(setup, examples);
+  stopping.check.gather(setup, examples);
   const StepCounts made = run({examples, row_order, epoch_counts, poller}, observer, false);
   // A cap on steps that falls on the last visit leaves a whole pass, which may prove convergence.
   if (made.steps == row_order.steps() && report.steps == setup.options.max_steps) return true;
@@ -169,6 +172,7 @@ bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
 bool Trainer::State::visit_restarting(const Examples& examples, CancelPoller& poller,
                                       Observer* observer) {
   const RowOrder row_order(examples, Order::restart, 0, 0, 0);
+  stopping.check.gather(setup, examples);
   while (position.steps_in_epoch < row_order.steps()) {
     const std::uint64_t left = row_order.steps() - position.steps_in_epoch;
     const StepCounts made =
@@ -205,6 +209,7 @@ bool Trainer::State::finds_cycle() {
 }
 
 void Trainer::State::record(const Pass& pass, Observer* observer) {
+  if (report.epochs == 0 && setup.options.average && !setup.uses_statistics()) earlier.rows += pass.steps;
   ++report.epochs;
   if (report.history.size() < Report::longest_history) report.history.push_back(pass);
   if (observer != nullptr) observer->on_pass(pass);
@@ -226,7 +231,11 @@ bool Trainer::State::close_epoch(Observer* observer, std::optional<bool> clean,
     reason = StopReason::cycle;
   }
   start_next_epoch();
-  if (reason) report.stop_reason = *reason;
+  if (reason) {
+    report.stop_reason = *reason;
+    report.separable = reason == StopReason::plateau && stopping.separable == true;
+    calibration.done = false;
+  }
   return !reason && !ended_early(CancelPoller(nullptr), observer);
 }
 

@@ -1,3 +1,4 @@
+// All that a Trainer holds.
 #pragma once
 
 #include <cstdint>
@@ -23,8 +24,15 @@ struct Trainer::State {
   [[nodiscard]] Primal& primal(std::string_view what) const;
 
   /// Checks the rows, and takes from them whatever the options leave to the data.
-  void begin(const Examples& examples);
+  void begin(const Examples& examples, bool is_batch = false);
+  /// Adds the statistics of all the rows of the coming run to those of earlier runs.
   void calibrate(const Statistics& statistics);
+  /// The same for one more batch of a run whose rows were not known ahead.
+  void calibrate_on_batch(const Examples& batch);
+  /// Gives a model what it needs to go on learning.
+  void make_resumable(Model& model) const;
+  /// Of all rows so far.
+  [[nodiscard]] ColumnStatistics statistics() const;
   void begin_run();
 
   /// These add to the pass in progress. They return false if they end the run.
@@ -54,8 +62,21 @@ struct Trainer::State {
   std::vector<EpochCounts> epoch_counts;
   /// The cap on updates that the user gave, or else the algorithm's own.
   std::optional<std::uint64_t> most_updates;
-  /// Given weights, kept until there is a scaling to put them in.
-  std::optional<LinearRule> start;
+
+  /// The statistics of the rows so far are `earlier` and `recent` together. Batches gather in
+  /// `recent`, whose sample sees outliers for what they are however small the batches.
+  ColumnStatistics earlier;
+  Statistics recent;
+  struct Calibration {
+    /// The coming or running run has its statistics.
+    bool done = false;
+    /// The weights are not all 0, so a change of scaling must convert them.
+    bool has_weights = false;
+    /// They come from a model, and no new rows have been seen yet.
+    bool restored = false;
+    /// The count of recent rows at which the scaling is next reviewed.
+    std::uint64_t due = 0;
+  } calibration;
 
  private:
   struct StepCounts {
@@ -63,6 +84,9 @@ struct Trainer::State {
     std::uint64_t updates = 0;
   };
 
+  /// Fits the setup and the weights to `earlier` and `latest` together, and returns those.
+  /// `first_look` says that none of the latest rows has been learned yet.
+  ColumnStatistics review(const Statistics& latest, bool first_look, bool one_epoch);
   StepCounts run(StepRange range, Observer* observer, bool until_update);
   bool ended_early(const CancelPoller& poller, Observer* observer);
   [[nodiscard]] Pass epoch_so_far() const;

@@ -13,7 +13,12 @@ struct TrainerMembers {
     archive(counts.updates, counts.loss, counts.active);
   }
   static void list(auto& archive, FeatureGroup& g) { archive(g.kind, g.first, g.count); }
-  static void list(auto& archive, LinearRule& rule) { archive(rule.weights, rule.bias); }
+  static void list(auto& archive, ColumnStatistics& s) { archive(s.rows, s.class_rows, s.nonzeros, s.mean, s.spread, s.class_means); }
+  static void list(auto& archive, Statistics& s) {
+    Statistics::Sample& sample = s.sample;
+    archive(s.rows, s.class_rows, s.features, sample.seed, sample.least_rank, sample.ranks, sample.labels, sample.values, sample.indices, sample.starts);
+  }
+  static void list(auto& archive, Trainer::State::Calibration& c) { archive(c.done, c.has_weights, c.restored, c.due); }
   static void list(auto& archive, Pass& p) {
     archive(p.steps, p.updates, p.loss, p.validation_accuracy);
   }
@@ -26,7 +31,7 @@ struct TrainerMembers {
   /// All but the three values that construct a state.
   static void list(auto& archive, Trainer::State& state) {
     Setup& setup = state.setup;
-    archive(setup.calibrated, setup.scaling.shift, setup.scaling.factor, setup.mean_square_norm,
+    archive(setup.transform.limit, setup.margin_factor, setup.scaling.shift, setup.scaling.factor, setup.mean_square_norm,
             setup.total_variance, setup.balanced_weights);
     Weights& w = state.primal("be saved in training").weights;
     archive(w.layout, w.hyperplanes, w.stored, w.average_offset, w.l1_applied, w.clipped_until);
@@ -37,12 +42,11 @@ struct TrainerMembers {
     if (w.stored.empty() && !w.sparse) w.sparse.emplace(w.features, w.hyperplanes.size());
     if (w.sparse && w.sparse->capacity() == 0) w.sparse->set_numbers(sparse);
     Report& r = state.report;
-    archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.history);
+    archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.separable, r.history);
     Stopping& s = state.stopping;
     archive(s.mistakes, s.validation_error, s.losses, s.cycles.saved, s.cycles.updates_when_saved,
-            s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.probe.values,
-            s.probe.labels);
-    archive(state.position, state.epoch_counts, state.most_updates, state.start);
+            s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.separable, s.partitions, s.last_round, s.check.phase, s.check.most_rows, s.check.complete, s.check.values, s.check.labels);
+    archive(state.position, state.epoch_counts, state.most_updates, state.calibration, state.earlier, state.recent);
   }
 };
 
@@ -65,7 +69,9 @@ Trainer Trainer::load(std::string_view bytes) {
     archive(*state);
   });
   if (!sound) throw DataError("the trainer's state is damaged, or was saved by another release");
+  const double limit = state->setup.transform.limit;
   state->setup.transform = simd::Transform(state->setup.scaling);
+  state->setup.transform.limit = limit;
   return Trainer(std::move(state));
 }
 

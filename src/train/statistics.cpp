@@ -1,35 +1,76 @@
+// Gathers each feature's sums, and a sample of the rows.
 #include "train/statistics.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
+#include "base/random.hpp"
 #include "data/checks.hpp"
-#include "train/moments.hpp"
+#include "data/rows.hpp"
 #include "train/schedule/block_scheduler.hpp"
 
 namespace rosenblatt {
 namespace {
 
-struct Spread {
-  double mean = 0;
-  double variance = 0;
-};
+using Sample = Statistics::Sample;
 
-/// Of feature j times `factor`, with the zeros counted in.
-Spread spread_of(const Statistics& s, std::size_t j, double factor = 1) {
-  const Statistics::Feature& f = s.features[j];
-  const double nonzeros = f.nonzeros;
-  if (nonzeros == 0) return {};
-  const auto rows = static_cast<double>(s.rows);
-  const double share = nonzeros / rows;
-  const double offset = f.sum / nonzeros;
-  const double mean = (f.pivot + offset) * factor;
-  const double within = (f.sum_of_squares - (f.sum * offset)) * factor * factor / rows;
-  // Squares of values past 1e154 overflow; the largest magnitude then bounds the variance.
-  const double bound = (f.largest * factor) * (f.largest * factor);
-  const double variance = std::max(within, 0.0) + (share * (1 - share) * mean * mean);
-  return {share * mean, std::isfinite(variance) ? variance : bound};
+constexpr std::size_t most_sampled_rows = 1024;
+constexpr std::size_t most_sampled_values = std::size_t{1} << 16U;
+
+void append_row(Sample& sample, const DataView& data, std::size_t row, ClassId label,
+                std::uint8_t rank) {
+  std::size_t end = sample.values.size();
+  sample.values.resize(end + value_count(slice_rows(data, row, 1)));
+  sample.indices.resize(sample.values.size());
+  for_each_value(data, row, [&end, values = sample.values.data(), indices = sample.indices.data()](std::size_t j, double value) {
+    values[end] = value;
+    indices[end] = static_cast<std::int32_t>(j);
+    end += value != 0 ? 1 : 0;
+  });
+  sample.values.resize(end);
+  sample.indices.resize(end);
+  sample.starts.push_back(static_cast<std::int32_t>(end));
+  sample.labels.push_back(label);
+  sample.ranks.push_back(rank);
+}
+
+void append_sample(Sample& sample, const Sample& other) {
+  for (std::size_t i = 0; i < other.ranks.size(); ++i) {
+    if (other.ranks[i] < sample.least_rank) continue;
+    append_row(sample, other.view(0), i, other.labels[i], other.ranks[i]);
+  }
+}
+
+/// Raises the least rank until a sample of so many rows is within bounds. The result is the same
+/// whenever this is done, so batches do not change it.
+void thin(Sample& sample, std::uint64_t rows) {
+  while ((rows >> sample.least_rank) > most_sampled_rows || sample.values.size() > most_sampled_values) {
+    Sample thinner{sample.seed, static_cast<std::uint8_t>(sample.least_rank + 1)};
+    append_sample(thinner, sample);
+    sample = std::move(thinner);
+  }
+}
+
+void add_to_sample(Sample& sample, const Examples& examples, std::uint64_t earlier_rows) {
+  if (earlier_rows == 0) {
+    // The first row is the seed, so that partitions do not all draw the same positions.
+    for_each_value(examples.data, examples.row(0), [&sample](std::size_t j, double value) {
+      if (value != 0) sample.seed += std::bit_cast<std::uint64_t>(value) + j;
+    });
+  }
+  const std::size_t size = examples.size();
+  thin(sample, earlier_rows + size);
+  Random random(sample.seed);
+  random.skip(earlier_rows);
+  for (std::size_t i = 0; i < size; ++i) {
+    constexpr std::uint64_t top_rank = std::uint64_t{1} << 62U;
+    const auto rank = static_cast<std::uint8_t>(std::countr_zero(random.next() | top_rank));
+    if (rank < sample.least_rank) continue;
+    append_row(sample, examples.data, examples.row(i), examples.labels[examples.row(i)], rank);
+    thin(sample, 0);
+  }
 }
 
 }  // namespace
@@ -62,6 +103,7 @@ void add_checked(Statistics& statistics, const Examples& examples, unsigned thre
     simd::add_moments(block, features);
     for (std::size_t i = 0; i < block.size; ++i) ++class_rows[block.labels[i]];
   };
+  add_to_sample(statistics.sample, examples, statistics.rows);
   CancelPoller unwatched(nullptr);
   statistics.rows += BlockScheduler().run(
       loader, {.work_per_step = loader.work_per_step(), .threads = threads, .consume = count},
@@ -76,6 +118,11 @@ void add_checked(Statistics& statistics, const Examples& examples, unsigned thre
 
 void Statistics::merge(const Statistics& other) {
   rows += other.rows;
+  Sample both{sample.seed, std::max(sample.least_rank, other.sample.least_rank)};
+  append_sample(both, sample);
+  append_sample(both, other.sample);
+  sample = std::move(both);
+  thin(sample, rows);
   class_rows.resize(std::max(class_rows.size(), other.class_rows.size()));
   for (std::size_t k = 0; k < other.class_rows.size(); ++k) class_rows[k] += other.class_rows[k];
   features.resize(std::max(features.size(), other.features.size()));
@@ -89,46 +136,16 @@ void Statistics::merge(const Statistics& other) {
     ours.sum += theirs.sum + (theirs.nonzeros * gap);
     ours.sum_of_squares +=
         theirs.sum_of_squares + (gap * ((2 * theirs.sum) + (theirs.nonzeros * gap)));
-    ours.largest = std::max(ours.largest, theirs.largest);
+    ours.lowest = std::min(ours.lowest, theirs.lowest + gap);
+    ours.highest = std::max(ours.highest, theirs.highest + gap);
   }
 }
 
-Scaling Statistics::scaling(bool centre) const {
-  Scaling result;
-  reserve_in_huge_pages(result.shift, features.size());
-  reserve_in_huge_pages(result.factor, features.size());
-  result.shift.assign(features.size(), 0.0);
-  result.factor.assign(features.size(), 1.0);
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    double unit = features[j].largest;
-    if (2 * features[j].nonzeros > static_cast<double>(rows)) {
-      const auto [mean, variance] = spread_of(*this, j);
-      if (centre) result.shift[j] = mean;
-      const double spread = std::sqrt(centre ? variance : variance + (mean * mean));
-      if (spread > 0 && std::isfinite(spread)) unit = spread;
-    }
-    if (std::isnormal(unit) && std::isnormal(1 / unit)) result.factor[j] = 1 / unit;
-  }
-  return result;
-}
-
-double Statistics::mean_square_norm(const Scaling& scaling) const {
-  double total = 0;
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    const double factor = scaling.empty() ? 1 : scaling.factor[j];
-    const auto [mean, variance] = spread_of(*this, j, factor);
-    const double offset = mean - (scaling.empty() ? 0 : scaling.shift[j] * factor);
-    total += variance + (offset * offset);
-  }
-  return total;
-}
-
-double Statistics::total_variance(const Scaling& scaling) const {
-  double total = 0;
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    total += spread_of(*this, j, scaling.empty() ? 1 : scaling.factor[j]).variance;
-  }
-  return total;
+void Statistics::renumber_classes(std::span<const ClassId> ids, std::size_t classes) {
+  std::vector<std::uint64_t> renumbered(classes);
+  for (std::size_t k = 0; k < class_rows.size(); ++k) renumbered[ids[k]] += class_rows[k];
+  class_rows = std::move(renumbered);
+  for (ClassId& label : sample.labels) label = ids[label];
 }
 
 }  // namespace rosenblatt

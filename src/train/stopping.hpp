@@ -1,3 +1,4 @@
+// The rules that end a run.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 
 #include "rosenblatt/trainer.hpp"
 #include "train/learners/learner.hpp"
-#include "train/overlap_check.hpp"
+#include "train/separability_check.hpp"
 
 namespace rosenblatt {
 
@@ -56,12 +57,18 @@ struct Stopping {
   CycleFinder cycles;
   /// A problem was retired with mistakes left, so the run cannot converge.
   bool gave_up = false;
-  /// What is known of whether the classes overlap. While `asked`, a pass's rows go to `probe`.
+  SeparabilityCheck check;
+  /// Whether the first rows overlap. The answer comes one epoch after it is `asked` for.
   enum class Overlap : std::uint8_t { unknown, asked, found, not_found } overlap = Overlap::unknown;
-  OverlapCheck probe;
+  /// Whether all rows are separable. It is found out when the run would otherwise give up.
+  std::optional<bool> separable;
+  /// Of a mixed run: its partitions, and once it has levelled off, the round that ends it.
+  double partitions = 0;
+  std::optional<double> last_round;
 
  private:
-  bool may_give_up(const Setup& setup, const Report& report);
+  bool has_tried_enough(const Setup& setup, const Report& report);
+  bool reaches_plateau(const Setup& setup, const Evidence& evidence, std::span<const EpochCounts> epoch_counts);
   std::optional<StopReason> levelled_off(const Setup& setup, const Evidence& evidence,
                                          std::span<EpochCounts> epoch_counts);
 };

@@ -1,6 +1,9 @@
+// The Trainer's calls for training: on all rows, on batches, or on a given sequence.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -17,11 +20,21 @@ class Validation {
  public:
   /// Narrows `examples` to the rest.
   Validation(Examples& examples, const Options& options) {
-    std::vector<ClassId> labels(examples.size());
-    for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = examples.labels[examples.row(i)];
+    // A row of weight 0 could say nothing about progress, so the draw is among the others.
+    std::vector<RowIndex> rows;
+    std::vector<ClassId> labels;
+    for (std::size_t i = 0; i < examples.size(); ++i) {
+      if (examples.sample_weight(examples.row(i)) == 0) continue;
+      rows.push_back(examples.row(i));
+      labels.push_back(examples.labels[rows.back()]);
+    }
+    if (std::floor((1 - options.validation) * static_cast<double>(rows.size())) < static_cast<double>(std::set(labels.begin(), labels.end()).size())) {
+      throw DataError(fmt::format("{} of {} leaves fewer of the {} rows to train on than there are classes; set fewer aside",
+                                  option_name("validation"), options.validation, rows.size()));
+    }
     split_ = stratified_split(labels, options.validation, options.seed);
-    for (RowIndex& row : split_.training) row = examples.row(row);
-    for (RowIndex& row : split_.held_out) row = examples.row(row);
+    for (RowIndex& row : split_.training) row = rows[row];
+    for (RowIndex& row : split_.held_out) row = rows[row];
     rows_ = take_rows(examples.data, split_.held_out);
     examples.subset = split_.training;
   }
@@ -38,7 +51,6 @@ class Validation {
       right += predicted[i] == examples.labels[row] ? weight : 0;
       total += weight;
     }
-    if (total == 0) throw DataError("the sample weights of all validation rows are 0");
     return right / total;
   }
 
@@ -108,7 +120,9 @@ Trainer& Trainer::operator=(Trainer other) noexcept {
   return *this;
 }
 
-bool Trainer::needs_statistics() const { return state_->setup.needs_statistics(); }
+bool Trainer::needs_statistics() const {
+  return state_->setup.uses_statistics() && !state_->calibration.done;
+}
 void Trainer::calibrate(const Statistics& statistics) { state_->calibrate(statistics); }
 void Trainer::begin_run() { state_->begin_run(); }
 const Options& Trainer::options() const { return state_->setup.options; }
@@ -127,7 +141,7 @@ void Trainer::start_from(const LinearRule& start) {
     throw OptionError("the start must not contain NaN or infinity");
   }
   primal.weights.assign(setup.to_scaled_units(start));
-  if (setup.scales() && setup.scaling.empty()) state_->start = start;
+  state_->calibration.has_weights = true;
 }
 
 void Trainer::set_options(Options options) {
@@ -138,7 +152,7 @@ void Trainer::set_options(Options options) {
 
 void Trainer::widen(std::size_t features) {
   Primal& primal = state_->primal("take new features");
-  if (state_->setup.scales()) throw OptionError("a trainer that scales cannot take new features");
+  if (state_->setup.uses_statistics()) throw OptionError("a trainer that keeps statistics takes new features through `extend`");
   state_->setup.features = std::max(features, state_->setup.features);
   primal.adapt(state_->setup);
 }
@@ -187,7 +201,7 @@ bool Trainer::learn(const Examples& batch, Observer* observer) {
   }
   if (batch.size() == 0) return true;
   return explaining_overflow(batch.data, [&] {
-    state.begin(batch);
+    state.begin(batch, true);
     const RowOrder row_order(batch, options().order, options().seed, state.position.epochs,
                              state.position.batches_in_epoch);
     CancelPoller poller(observer);
@@ -216,7 +230,9 @@ Model Trainer::model(std::vector<std::string> classes) const {
   if (classes.size() != state_->setup.classes) {
     throw OptionError(fmt::format("the model needs {} class names", state_->setup.classes));
   }
-  return {options(), std::move(classes), state_->setup.features, rule()};
+  Model model{options(), std::move(classes), state_->setup.features, rule()};
+  if (is_online(options().algorithm)) state_->make_resumable(model);
+  return model;
 }
 
 }  // namespace rosenblatt

@@ -83,10 +83,6 @@ def test_going_on_from_a_model_equals_one_longer_run(rosenblatt, noisy, stream):
         "train", "noisy.csv", "--from", "first.json", "--epochs", 3, *stream, "-o", "then.json"
     )
     assert rosenblatt.json("inspect", "then.json") == rosenblatt.json("inspect", "whole.json")
-    new_class = "a,b,c,d,w,y\n1,1,1,1,1,9\n"
-    assert "no class '9'" in rosenblatt.error(
-        "train", "-", "--from", "first.json", *stream, stdin=new_class
-    )
 
 
 def test_validation_stops_a_run_and_the_curve_is_drawn(rosenblatt, noisy, tmp_path):

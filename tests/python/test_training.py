@@ -55,7 +55,7 @@ def test_small_separable_data_converges_by_default(X, y, shuffle):
 
 @ONLINE
 def test_warns_at_max_iter_from_the_callers_line(noisy, estimator):
-    with pytest.warns(ConvergenceWarning, match="after 3 passes") as caught:
+    with pytest.warns(ConvergenceWarning, match="after 3 epochs") as caught:
         model = estimator(max_iter=3).fit(*noisy())
     assert caught[0].filename == __file__
     assert (model.converged_, model.stop_reason_) == (False, "max_epochs")
@@ -191,7 +191,7 @@ def test_partial_fit_refuses_what_one_batch_cannot_give(noisy):
     with pytest.raises(ValueError, match="classes must be passed"):
         Perceptron().partial_fit(X, y)
     with pytest.raises(ValueError, match="not the same"):
-        Perceptron().fit(X, y).partial_fit(X, y, classes=[0, 1, 2])
+        Perceptron().fit(X, y).partial_fit(X, y, classes=[0, 2])
     with pytest.raises(ValueError, match="balanced"):
         Perceptron(class_weight="balanced").partial_fit(X, y, classes=[0, 1])
     with pytest.raises(ValueError, match="early_stopping"):
@@ -272,8 +272,8 @@ def test_the_pockets_class_weights_act_as_the_same_sample_weights(classes, class
 def test_warm_start_refuses_other_classes_and_columns():
     X = pd.DataFrame({"a": [0, 1, 2], "b": [1, 0, 0]})
     model = Perceptron(warm_start=True).fit(X, ["no", "yes", "yes"])
-    with pytest.raises(ValueError, match="model of the classes"):
-        model.fit(X, ["yes", "ja", "ja"])
+    with pytest.raises(ValueError, match="look like other names"):
+        model.fit(X, ["nein", "ja", "ja"])
     with pytest.raises(ValueError, match="model of the columns"):
         model.fit(X[["b", "a"]], ["no", "yes", "yes"])
     assert model.predict(X).tolist() == ["no", "yes", "yes"]

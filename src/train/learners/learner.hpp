@@ -39,6 +39,10 @@ class Learner {
   virtual ~Learner() = default;
   [[nodiscard]] virtual std::unique_ptr<Learner> clone() const = 0;
 
+  /// Takes up what `model` has learned, as the mean of so many steps. `setup` has the model's
+  /// features and classes, and the scaling of its statistics if it has any.
+  virtual void restore(const Setup& setup, const Model& model, double steps);
+
   /// Comes before the first sweep over these rows.
   virtual void begin(Setup& /*setup*/, const Examples& /*examples*/) {}
   /// Comes after the last, when the rows are about to go away.

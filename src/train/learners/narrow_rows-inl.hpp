@@ -37,7 +37,7 @@ HWY_NOINLINE inline std::size_t learn_narrow(const UpdateParams& shared_params, 
   const std::size_t features = block.features;
   const ClassId positive = positive_class(k, weights.hyperplanes.size());
 
-  const bool weighted = !params.step.class_weights.empty() || !block.sample_weights.empty();
+  const bool weighted = !params.step.class_weights.empty() || !block.sample_weights.empty() || block.limit != 0;
   const double unweighted[] = {-params.step.eta, params.step.eta};
 
   // An update reaches the weights as the next window loads them, which keeps the store off the
@@ -72,7 +72,7 @@ HWY_NOINLINE inline std::size_t learn_narrow(const UpdateParams& shared_params, 
 
     if (!std::isfinite(agreements[offset])) throw NotFinite{};
     const double amount = weighted
-                              ? params.step.one_vs_rest(labels[i], positive, block.sample_weight(i))
+                              ? params.step.one_vs_rest(labels[i], positive, block.update_weight(i))
                               : unweighted[labels[i] == positive ? 1 : 0];
     const auto ahead = static_cast<double>(i - from);
     counts.loss += params.margin - agreements[offset];

@@ -228,6 +228,31 @@ auto Primal::read(Read which) const {
   return std::invoke(which, flushed);
 }
 
+void Primal::restore(const Setup& setup, const Model& model, double steps) {
+  if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) {
+    const LinearRule rule = sparse->dense();
+    return assign(setup, {rule, rule, steps});
+  }
+  const auto* rule = std::get_if<LinearRule>(&model.rule);
+  if (rule == nullptr) return Learner::restore(setup, model, steps);
+  assign(setup, {setup.options.average ? model.last.value_or(*rule) : *rule, *rule, steps});
+}
+
+Primal::Snapshot Primal::snapshot(const Setup& setup) const {
+  return {setup.to_input_units(last()), setup.to_input_units(mean()), weights.hyperplanes.front().steps};
+}
+
+void Primal::assign(const Setup& setup, Snapshot snapshot) {
+  regularizer_ = Regularizer(setup.options, setup.features);
+  weights = Weights(setup.features, setup.hyperplanes(), setup.options.average, suits_sparse_weights(setup));
+  weights.assign(setup.to_scaled_units(std::move(snapshot.last)));
+  if (!setup.options.average || snapshot.steps == 0) return;
+  LinearRule sum = setup.to_scaled_units(std::move(snapshot.mean));
+  for (double& weight : sum.weights) weight *= snapshot.steps;
+  for (double& bias : sum.bias) bias *= snapshot.steps;
+  weights.assign_history(sum, snapshot.steps);
+}
+
 LinearRule Primal::last() const { return read(&Weights::last); }
 LinearRule Primal::mean() const { return read(&Weights::mean); }
 

@@ -21,6 +21,19 @@ class Primal : public Learner {
   [[nodiscard]] std::vector<double> state() const override;
   [[nodiscard]] Rule rule(const Setup& setup) const override;
 
+  void restore(const Setup& setup, const Model& model, double steps) override;
+
+  /// All that has been learned, in the input's units, so that it holds under any scaling.
+  struct Snapshot {
+    LinearRule last;
+    LinearRule mean;
+    /// The weight of `mean`.
+    double steps = 0;
+  };
+  [[nodiscard]] Snapshot snapshot(const Setup& setup) const;
+  /// `setup` may have other features and classes than before.
+  void assign(const Setup& setup, Snapshot snapshot);
+
   /// In scaled units.
   [[nodiscard]] LinearRule last() const;
   [[nodiscard]] LinearRule mean() const;

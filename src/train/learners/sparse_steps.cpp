@@ -49,8 +49,8 @@ class SparseSteps {
     const auto roundings = static_cast<double>(row_.indices.size() + 16);
     const double tolerance = error + ((largest_bias_ + std::abs(margin_)) * roundings * 0x1p-52);
     const ClassId label = block.labels[i];
-    const bool go_on = joint_ ? decide_jointly(label, block.sample_weight(i), 2 * tolerance)
-                              : decide_each(label, block.sample_weight(i), tolerance);
+    const bool go_on = joint_ ? decide_jointly(label, block.update_weight(i), 2 * tolerance)
+                              : decide_each(label, block.update_weight(i), tolerance);
     return ++steps_ < range_.most_steps && go_on;
   }
 

@@ -48,7 +48,7 @@ HWY_INLINE double against_the_rest(const UpdateParams& params, const Visits& vis
     shortfall = params.margin - (y * visitor.plain_score(i, k, plane, score));
     if (shortfall < 0) return 0;
   }
-  const double amount = params.step.one_vs_rest(block.labels[i], positive, block.sample_weight(i));
+  const double amount = params.step.one_vs_rest(block.labels[i], positive, block.update_weight(i));
   counts.loss += shortfall;
   counts.updates += amount != 0 ? 1 : 0;
   return amount;
@@ -189,7 +189,7 @@ class Group {
       shortfall = params_.margin - (scores[truth] - rivals.first_score);
       if (shortfall < 0) return false;
     }
-    const double amount = params_.step.joint(block_.labels[i], block_.sample_weight(i));
+    const double amount = params_.step.joint(block_.labels[i], block_.update_weight(i));
     params_.epoch_counts[0].loss += shortfall;
     params_.epoch_counts[0].updates += amount != 0 ? 1 : 0;
     update(i, truth, amount);

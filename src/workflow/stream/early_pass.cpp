@@ -95,11 +95,7 @@ std::optional<Statistics> EarlyStatistics::finish(const Scanner& scan) {
       statistics_->features.size() != scan.notes().features) {
     return std::nullopt;
   }
-  std::vector<std::uint64_t> class_rows(scan.classes().size());
-  for (std::size_t spelling = 0; spelling < statistics_->class_rows.size(); ++spelling) {
-    class_rows[scan.class_of_spelling()[spelling]] += statistics_->class_rows[spelling];
-  }
-  statistics_->class_rows = std::move(class_rows);
+  statistics_->renumber_classes(scan.class_of_spelling(), scan.classes().size());
   return std::move(statistics_);
 }
 

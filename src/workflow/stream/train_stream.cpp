@@ -147,7 +147,7 @@ class CachedRun {
   }
 
   void prepare(std::optional<Statistics> statistics) {
-    if (!trainer_) trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes);
+    if (!trainer_) trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes, contents_.schema);
     const bool gathers = trainer_->needs_statistics() && !statistics;
     if (gathers) statistics.emplace();
     std::size_t done = 0;
@@ -223,7 +223,7 @@ class CachedRun {
 }  // namespace
 
 bool can_stream(const Options& options) {
-  return (options.algorithm == Algorithm::plain || options.algorithm == Algorithm::averaged) &&
+  return is_online(options.algorithm) &&
          (options.order == Order::cyclic || options.order == Order::shuffle) &&
          options.validation == 0;
 }

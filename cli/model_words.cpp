@@ -28,6 +28,12 @@ std::string describe(const SparseRule& rule) {
          counted(rule.weights().size() - zeros, "non-zero weight");
 }
 
+std::string describe(const AssociationRule& rule) {
+  if (rule.groups.empty()) return "linear, since association units were no better on held-out rows";
+  return counted(rule.bias.size(), "hyperplane") + " over the features and " +
+         counted(rule.groups.size(), "group") + " of association units";
+}
+
 std::string describe(const KernelRule& rule) {
   return counted(rule.support_rows.size(), "support row");
 }

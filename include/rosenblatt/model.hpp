@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "rosenblatt/association.hpp"
 #include "rosenblatt/data.hpp"
 #include "rosenblatt/labels.hpp"
 #include "rosenblatt/options.hpp"
@@ -76,7 +77,7 @@ struct VotedRule {
   std::vector<std::vector<Vote>> votes;
 };
 
-using Rule = std::variant<LinearRule, KernelRule, VotedRule, SparseRule>;
+using Rule = std::variant<LinearRule, KernelRule, VotedRule, SparseRule, AssociationRule>;
 
 /// What `max-margin` knows about one of its hyperplanes.
 struct WidestMargin {

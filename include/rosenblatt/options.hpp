@@ -11,7 +11,15 @@
 
 namespace rosenblatt {
 
-enum class Algorithm : std::uint8_t { averaged, plain, pocket, voted, kernel, max_margin };
+enum class Algorithm : std::uint8_t {
+  averaged,
+  plain,
+  pocket,
+  voted,
+  kernel,
+  max_margin,
+  automatic
+};
 enum class Order : std::uint8_t { shuffle, cyclic, restart, random };
 enum class Multiclass : std::uint8_t { ovr, joint };
 enum class Penalty : std::uint8_t { none, l2, l1, elasticnet };
@@ -27,10 +35,10 @@ enum class StopReason : std::uint8_t {
   interrupted
 };
 
-/// Whether the algorithm keeps nothing of its rows, so that it can learn in batches, start from
-/// given weights, be mixed, and go on from a model.
+/// Whether the algorithm can learn in batches, be mixed, and go on from a model.
 [[nodiscard]] constexpr bool is_online(Algorithm algorithm) {
-  return algorithm == Algorithm::plain || algorithm == Algorithm::averaged;
+  return algorithm == Algorithm::plain || algorithm == Algorithm::averaged ||
+         algorithm == Algorithm::automatic;
 }
 
 /// The names that users see, in the order of the enumerators. The argument only picks the type.
@@ -71,6 +79,8 @@ struct FeatureGroup {
 
   bool operator==(const FeatureGroup&) const = default;
 };
+
+std::span<const std::string_view> names(FeatureGroup::Kind);
 
 /// How to train. `for_each_option` below describes each member. The initial values are those of
 /// the averaged perceptron; start from `Options::defaults` for another algorithm.
@@ -116,6 +126,9 @@ struct Options {
 
   /// Throws OptionError for a value out of range or a combination that has no meaning.
   void check() const;
+
+  /// The first option of updates, stopping or kernels that is not at its default, if any.
+  [[nodiscard]] std::optional<std::string_view> first_tuned() const;
 
   bool operator==(const Options&) const = default;
 };

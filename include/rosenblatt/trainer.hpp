@@ -12,12 +12,20 @@
 
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/labels.hpp"
+#include "rosenblatt/metrics.hpp"
 #include "rosenblatt/model.hpp"
 #include "rosenblatt/observer.hpp"
 #include "rosenblatt/options.hpp"
 #include "rosenblatt/statistics.hpp"
 
 namespace rosenblatt {
+
+/// Training rows, each with the log-odds of weights that had not learnt from it.
+struct HeldOutScores {
+  std::vector<ClassId> labels;
+  /// One for each row and hyperplane, row by row.
+  std::vector<double> scores;
+};
 
 /// What a run did, and why it ended.
 struct Report {
@@ -35,6 +43,8 @@ struct Report {
   /// The first `longest_history` passes.
   std::vector<Pass> history;
   static constexpr std::size_t longest_history = 100'000;
+  /// From `auto`, unless it had too few rows to spare any, or went on from a model.
+  HeldOutScores held_out;
 
   [[nodiscard]] bool converged() const { return stop_reason == StopReason::converged; }
 };
@@ -46,6 +56,9 @@ struct Trained {
 
 /// What to tell the user of a run that gave up on separable data, or nothing. It names options.
 [[nodiscard]] std::string advice(const Report& report, const Options& options);
+
+/// The figures of `report.held_out`, under the model's threshold. None if it is empty.
+[[nodiscard]] std::optional<Metrics> held_out_metrics(const Trained& trained);
 
 /// `Trainer::follow` was given a row that needs no update at its turn. Both count from 0.
 class RowNotMisclassified : public DataError {

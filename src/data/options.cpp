@@ -56,6 +56,10 @@ void check_ranges(const Options& o) {
 }
 
 void check_combinations(const Options& o) {
+  if (const auto name = o.algorithm == Algorithm::automatic ? o.first_tuned() : std::nullopt) {
+    throw OptionError(fmt::format("auto has nothing to tune, and takes no {}; to set it, choose {}",
+                                  option_name(*name), option_with("algorithm", "averaged")));
+  }
   require(!o.balanced || o.class_weights.empty(),
           "choose either balanced classes or class weights, not both");
   if (o.epochs && (o.max_epochs || o.tol || o.validation > 0)) {
@@ -76,7 +80,7 @@ void check_combinations(const Options& o) {
 
 Names names(Algorithm /*type*/) {
   static constexpr auto all = std::to_array<std::string_view>(
-      {"averaged", "plain", "pocket", "voted", "kernel", "max-margin"});
+      {"averaged", "plain", "pocket", "voted", "kernel", "max-margin", "auto"});
   return all;
 }
 
@@ -109,6 +113,11 @@ Names names(StopReason /*type*/) {
   return all;
 }
 
+Names names(FeatureGroup::Kind /*type*/) {
+  static constexpr auto all = std::to_array<std::string_view>({"number", "category", "text"});
+  return all;
+}
+
 std::size_t choose(std::string_view option, std::string_view name, Names choices) {
   const auto found = std::ranges::find(choices, name);
   if (found == choices.end()) {
@@ -121,12 +130,33 @@ std::size_t choose(std::string_view option, std::string_view name, Names choices
 Options Options::defaults(Algorithm algorithm) {
   Options options;
   options.algorithm = algorithm;
-  if (algorithm == Algorithm::averaged || algorithm == Algorithm::kernel) return options;
+  if (algorithm == Algorithm::averaged || algorithm == Algorithm::kernel ||
+      algorithm == Algorithm::automatic)
+    return options;
   options.margin = 0;
   options.average = false;
   options.scale = false;
   options.multiclass = Multiclass::ovr;
   return options;
+}
+
+std::optional<std::string_view> Options::first_tuned() const {
+  const auto for_each = [](const Options& options, auto visit) {
+    for_each_update_option(options, visit);
+    for_each_stopping_option(options, visit);
+    for_each_kernel_option(options, visit);
+  };
+  const Options usual = defaults(algorithm);
+  std::vector<const void*> usual_values;
+  for_each(usual, [&](auto /*name*/, const auto& value, auto /*help*/) {
+    usual_values.push_back(&value);
+  });
+  std::optional<std::string_view> found;
+  auto usual_value = usual_values.begin();
+  for_each(*this, [&]<class T>(std::string_view name, const T& value, auto /*help*/) {
+    if (value != *static_cast<const T*>(*usual_value++) && !found) found = name;
+  });
+  return found;
 }
 
 void Options::check() const {

@@ -19,8 +19,9 @@ class AdditiveRule {
   virtual ~AdditiveRule() = default;
 
   [[nodiscard]] virtual double base_score(std::size_t k) const = 0;
-  /// Writes each column's contribution to one row's score. The row's values have been checked.
-  virtual void contributions(const DataView& data, std::size_t row, std::size_t k,
+  /// Writes each column's contribution to the score of each row, which has been checked, under that
+  /// row's one of the `hyperplanes`.
+  virtual void contributions(const DataView& data, std::span<const std::size_t> hyperplanes,
                              std::span<double> out) const = 0;
   /// Of each column's contribution over the training rows. Empty if that is not known.
   [[nodiscard]] virtual std::vector<double> variances(std::size_t k) const = 0;
@@ -32,5 +33,7 @@ class AdditiveRule {
 
 /// For a model that has a `linear_form`, which must outlive the result.
 [[nodiscard]] std::unique_ptr<AdditiveRule> linear_contributions(const Model& model);
+
+[[nodiscard]] std::unique_ptr<AdditiveRule> association_contributions(const Model& model);
 
 }  // namespace rosenblatt

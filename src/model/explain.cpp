@@ -24,6 +24,7 @@ std::unique_ptr<AdditiveRule> additive_rule(const Model& model) {
         fmt::format("a {} model's score cannot be split among the columns; train one with {}",
                     name_of(model.options.algorithm), option_with("algorithm", "auto")));
   }
+  if (std::holds_alternative<AssociationRule>(model.rule)) return association_contributions(model);
   return linear_contributions(model);
 }
 
@@ -80,15 +81,16 @@ std::vector<double> Explainer::explain(const DataView& data, std::span<const Cla
   const std::size_t width = columns_.size();
   std::vector<double> values(rows * width);
   constexpr std::size_t chunk_rows = 256;
-  parallel_for(divide_up(rows, chunk_rows),
-               threads_for(4 * (value_count(data) + values.size()), threads),
-               [&](std::size_t chunk, unsigned /*worker*/) {
-                 const std::size_t end = std::min(rows, (chunk + 1) * chunk_rows);
-                 for (std::size_t row = chunk * chunk_rows; row < end; ++row) {
-                   rule_->contributions(data, row, hyperplane_of(classes[row % classes.size()]),
-                                        std::span(values).subspan(row * width, width));
-                 }
-               });
+  parallel_for(
+      divide_up(rows, chunk_rows), threads_for(4 * (value_count(data) + values.size()), threads),
+      [&](std::size_t chunk, unsigned /*worker*/) {
+        const std::size_t first = chunk * chunk_rows;
+        std::vector<std::size_t> hyperplanes(std::min(chunk_rows, rows - first));
+        for (std::size_t i = 0; i < hyperplanes.size(); ++i)
+          hyperplanes[i] = hyperplane_of(classes[(first + i) % classes.size()]);
+        rule_->contributions(slice_rows(data, first, hyperplanes.size()), hyperplanes,
+                             std::span(values).subspan(first * width, hyperplanes.size() * width));
+      });
   return values;
 }
 

@@ -36,12 +36,16 @@ class LinearContributions final : public AdditiveRule {
     return base;
   }
 
-  void contributions(const DataView& data, std::size_t row, std::size_t k,
-                     std::span<double> out) const override {
-    std::ranges::fill(out, 0);
-    const std::span<const double> w = weights(k);
-    for_each_value(data, row, [&](std::size_t j, double x) { out[column_of_[j]] += w[j] * x; });
-    std::ranges::transform(out, centres(k), out.begin(), std::minus{});
+  void contributions(const DataView& data, std::span<const std::size_t> hyperplanes,
+                     std::span<double> all) const override {
+    std::ranges::fill(all, 0);
+    for (std::size_t row = 0; row < hyperplanes.size(); ++row) {
+      const std::size_t k = hyperplanes[row];
+      const std::span<double> out = all.subspan(row * columns(), columns());
+      const std::span<const double> w = weights(k);
+      for_each_value(data, row, [&](std::size_t j, double x) { out[column_of_[j]] += w[j] * x; });
+      std::ranges::transform(out, centres(k), out.begin(), std::minus{});
+    }
   }
 
   [[nodiscard]] std::vector<double> variances(std::size_t k) const override {

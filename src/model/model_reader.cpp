@@ -7,6 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "io/files.hpp"
+#include "model/association/rule_json.hpp"
 #include "model/json_field.hpp"
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
@@ -265,12 +266,18 @@ Model read_model(const JsonField& root, std::size_t most_weights) {
   const Algorithm algorithm = model.options.algorithm;
   const bool is_linear = algorithm != Algorithm::kernel && algorithm != Algorithm::voted;
   const auto kind = rule["kind"].as<std::string>();
-  rule["kind"].require(
-      is_linear ? kind == "linear" || kind == "sparse" : kind == name_of(algorithm),
-      "does not fit 'algorithm'");
+  rule["kind"].require(is_linear ? kind == "linear" || kind == "sparse" ||
+                                       (kind == "association" && algorithm == Algorithm::automatic)
+                                 : kind == name_of(algorithm),
+                       "does not fit 'algorithm'");
   const RuleReader reader(model, most_weights);
   if (kind == "sparse") {
     model.rule = reader.sparse(rule);
+  } else if (kind == "association") {
+    LinearRule linear = reader.linear(rule);
+    AssociationRule units{.weights = std::move(linear.weights), .bias = std::move(linear.bias)};
+    association::read_units(rule, units);
+    model.rule = std::move(units);
   } else if (is_linear) {
     model.rule = reader.linear(rule);
     model.margins = reader.margins(rule);

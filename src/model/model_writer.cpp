@@ -5,6 +5,7 @@
 #include "base/buffer.hpp"
 #include "data/checks.hpp"
 #include "data/rows.hpp"
+#include "model/association/rule_json.hpp"
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/json_writer.hpp"
@@ -132,6 +133,13 @@ void write_rule(JsonWriter& json, const SparseRule& rule) {
   json.member("kind", "sparse");
   write_bias(json, rule.bias);
   json.member("counts", counts).member("hyperplanes", hyperplanes).member("weights", weights);
+}
+
+void write_rule(JsonWriter& json, const AssociationRule& rule) {
+  json.member("kind", "association");
+  write_bias(json, rule.bias);
+  write_rows(json, "weights", as_rows(rule.weights, rule.bias.size()));
+  association::write_units(json, rule);
 }
 
 void write_rule(JsonWriter& json, const KernelRule& rule) {

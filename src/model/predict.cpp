@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
 #include "data/rows.hpp"
+#include "model/association/cells.hpp"
 #include "model/batch_scoring.hpp"
 #include "model/scorer.hpp"
 #include "rosenblatt/error.hpp"
@@ -30,6 +31,7 @@ void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threa
                     out, threads_for((value_count(data) + rows) * scorer.work_per_value, threads),
                     decision);
   } catch (const NotFinite&) {
+    if (scorer.takes_blanks) association::explain_infinity(data);
     explain_not_finite(data);
   }
 }
@@ -57,6 +59,12 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
     check_width(data, sparse->features());
     check_row_starts(data);
     if (row_count(data) > 0) run(sparse_scorer(*sparse), data, out, threads, decision);
+    return;
+  }
+  if (const auto* units = std::get_if<AssociationRule>(&rule)) {
+    check_width(data, units->features());
+    check_row_starts(data);
+    if (row_count(data) > 0) run(association_scorer(*units, data), data, out, threads, decision);
     return;
   }
   // A kernel or a vote can turn an infinity into a finite score, so it would go unnoticed.
@@ -122,6 +130,14 @@ void check_threshold(double probability, std::size_t classes) {
 std::optional<LinearRule> linear_form(const Model& model) {
   if (const auto* linear = std::get_if<LinearRule>(&model.rule)) return *linear;
   if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) return sparse->dense();
+  if (const auto* units = std::get_if<AssociationRule>(&model.rule)) {
+    using Variable = AssociationRule::Variable;
+    const auto free = [](const Variable& v) {
+      return v.low == -Variable::unbounded && v.high == Variable::unbounded;
+    };
+    if (units->groups.empty() && std::ranges::all_of(units->variables, free))
+      return LinearRule{units->weights, units->bias};
+  }
   const auto* dual = std::get_if<KernelRule>(&model.rule);
   if (dual == nullptr || dual->kernel != Kernel::linear) return std::nullopt;
   LinearRule rule{std::vector<double>(dual->bias.size() * model.features), dual->bias};

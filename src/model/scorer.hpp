@@ -20,6 +20,8 @@ struct Scorer {
   std::size_t chunk_rows = 0;
   /// Gets a chunk, room for its scores, and scratch space that its thread keeps.
   std::function<void(const DataView&, double*, Buffer<double>&)> score;
+  /// Whether NaN is a blank, and so never the cause of a failure.
+  bool takes_blanks = false;
 };
 
 /// Throws DataError unless there is one row of weights for each bias.
@@ -27,6 +29,7 @@ struct Scorer {
 
 [[nodiscard]] Scorer linear_scorer(const LinearView& rule, const DataView& data);
 [[nodiscard]] Scorer sparse_scorer(const SparseRule& rule);
+[[nodiscard]] Scorer association_scorer(const AssociationRule& rule, const DataView& data);
 [[nodiscard]] Scorer kernel_scorer(const KernelRule& rule, const DataView& data);
 [[nodiscard]] Scorer voted_scorer(const VotedRule& rule, const DataView& data);
 

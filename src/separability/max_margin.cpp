@@ -16,22 +16,14 @@ namespace {
 
 /// The hyperplane is fixed by the data, so an option that would change it is a mistake.
 void refuse_other_options(const Options& options) {
-  const Options usual = Options::defaults(Algorithm::max_margin);
   const auto refuse = [](std::string_view name) {
     throw OptionError(
         fmt::format("{} has no meaning for max-margin, whose hyperplane depends on the rows alone",
                     option_name(name)));
   };
   if (!options.class_weights.empty()) refuse("class_weights");
-  std::vector<const void*> usual_values;
-  for_each_option(usual, [&](auto /*name*/, const auto& value, auto /*help*/) {
-    usual_values.push_back(&value);
-  });
-  auto usual_value = usual_values.begin();
-  for_each_option(options, [&]<class T>(std::string_view name, const T& value, auto /*help*/) {
-    const bool changed = value != *static_cast<const T*>(*usual_value++);
-    if (changed && name != "threads" && name != "seed") refuse(name);
-  });
+  if (options.balanced) refuse("balanced");
+  if (const auto name = options.first_tuned()) refuse(*name);
 }
 
 std::string sides(std::span<const std::string> classes, ClassId positive) {

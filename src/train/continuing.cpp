@@ -131,6 +131,7 @@ void Learner::restore(const Setup& /*setup*/, const Model& model, double /*steps
 
 Trainer::Trainer(const Model& model, Options options) : Trainer(model.features, model.classes.size(), std::move(options)) {
   State& state = *state_;
+  if (state.restore_automatic(model)) return;
   Setup& setup = state.setup;
   state.earlier = model.statistics;
   if (!setup.uses_statistics()) state.earlier = {model.statistics.rows};
@@ -160,6 +161,11 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   for (std::size_t k = 0; k < old.options.class_weights.size(); ++k) options.class_weights[class_positions[k]] = old.options.class_weights[k];
 
   Setup setup(features, classes, std::move(options));
+  if (state.units) {
+    state.units->extend({setup.options, classes}, features, feature_positions, class_positions);
+    state.setup = std::move(setup);
+    return;
+  }
   Primal::Snapshot learned = primal.snapshot(old);
   learned.last = extended_rule(learned.last, feature_positions, class_positions, setup);
   learned.mean = extended_rule(learned.mean, feature_positions, class_positions, setup);

@@ -37,6 +37,8 @@ Share& Share::operator+=(const Share& other) {
 }
 
 Share Trainer::share(const Examples& partition, std::uint64_t partition_number) const {
+  if (state_->units) return state_->share_units(partition, partition_number);
+  if (options().algorithm == Algorithm::automatic && !state_->odds) throw OptionError("auto must first `learn` from a sample of all partitions");
   const Setup& setup = state_->setup;
   const LinearRule start = state_->primal("be mixed").last();
   if (setup.uses_statistics() && state_->earlier.empty()) throw OptionError("calibrate the trainer on all partitions first");
@@ -77,6 +79,10 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
 
 bool Trainer::mix(const Share& total, Observer* observer) {
   State& state = *state_;
+  if (state.units) {
+    state.mix_units(total, observer);
+    return false;
+  }
   const Setup& setup = state.setup;
   Primal& primal = state.primal("be mixed");
   if (total.sums.empty() || total.sums[0] == 0) throw DataError("there are no rows to train on");

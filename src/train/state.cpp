@@ -45,7 +45,7 @@ Trainer::State::State(Setup from)
     : setup(std::move(from)), learner(make_learner(setup)), epoch_counts(setup.problems()) {}
 
 Trainer::State::State(const State& other)
-    : setup(other.setup),
+    : units(other.units), odds(other.odds), setup(other.setup),
       learner(other.learner->clone()),
       position(other.position),
       report(other.report),

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "rosenblatt/trainer.hpp"
+#include "train/auto/linear_calibration.hpp"
+#include "train/auto/unit_trainer.hpp"
 #include "train/learners/learner.hpp"
 #include "train/learners/primal.hpp"
 #include "train/stopping.hpp"
@@ -44,6 +46,20 @@ struct Trainer::State {
   /// `clean` overrides the pass's own evidence, in orders that may miss a row.
   bool close_epoch(Observer* observer, std::optional<bool> clean = std::nullopt,
                    std::optional<double> validation_accuracy = std::nullopt);
+
+  // For `auto`, in auto/automatic.cpp.
+  /// Trains association units, if the algorithm and the rows call for them. Returns whether so.
+  bool learn_units(const Examples& examples, bool last, Observer* observer);
+  /// Calls `train`. If a linear model of `auto` lacks its `odds`, they are found meanwhile.
+  void with_odds(const Examples& examples, const std::function<void()>& train);
+  [[nodiscard]] Share share_units(const Examples& partition, std::uint64_t number) const;
+  void mix_units(const Share& total, Observer* observer);
+  /// Takes what `auto` keeps in a model. Returns true if that is all of it.
+  bool restore_automatic(const Model& model);
+
+  /// If set, it trains in place of `learner`.
+  std::optional<association::UnitTrainer> units;
+  std::optional<association::LinearCalibration> odds;
 
   Setup setup;
   std::unique_ptr<Learner> learner;

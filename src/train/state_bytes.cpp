@@ -23,6 +23,17 @@ struct TrainerMembers {
     archive(p.steps, p.updates, p.loss, p.validation_accuracy);
   }
 
+  static void list(auto& archive, association::Variable& v) { archive(v.kind, v.first, v.count, v.low, v.high, v.mean, v.spread); }
+  static void list(auto& archive, association::Binning& b) { archive(b.variable, b.cuts, b.levels, b.blank); }
+  static void list(auto& archive, association::Test& t) { archive(t.binning, t.level); }
+  static void list(auto& archive, association::Group& g) { archive(g.tests, g.weights, g.rows); }
+  static void list(auto& archive, AssociationRule& r) { archive(r.variables, r.weights, r.bias, r.binnings, r.groups, r.effect_means, r.effect_variances, r.rows); }
+  static void list(auto& archive, association::LinearCalibration& c) { archive(c.slope, c.shift); }
+  static void list(auto& archive, association::UnitTrainer& u) {
+    archive(u.design.rule, u.earlier, u.designed_rows, u.fixed, u.new_features, u.new_classes);
+    archive(u.kept.values, u.kept.indices, u.kept.starts, u.kept.labels, u.kept.weights);
+  }
+
   static void list(auto& archive, Options& options) {
     archive(options.algorithm, options.class_weights, options.feature_groups);
     for_each_option(options, [&](auto /*name*/, auto& value, auto /*help*/) { archive(value); });
@@ -42,6 +53,7 @@ struct TrainerMembers {
     if (w.stored.empty() && !w.sparse) w.sparse.emplace(w.features, w.hyperplanes.size());
     if (w.sparse && w.sparse->capacity() == 0) w.sparse->set_numbers(sparse);
     Report& r = state.report;
+    archive(state.units, state.odds, r.held_out.labels, r.held_out.scores);
     archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.separable, r.history);
     Stopping& s = state.stopping;
     archive(s.mistakes, s.validation_error, s.losses, s.cycles.saved, s.cycles.updates_when_saved,

@@ -121,6 +121,8 @@ Trainer& Trainer::operator=(Trainer other) noexcept {
 }
 
 bool Trainer::needs_statistics() const {
+  // Only the first rows tell whether `auto` is a linear model.
+  if (options().algorithm == Algorithm::automatic && (state_->units || !state_->calibration.has_weights)) return false;
   return state_->setup.uses_statistics() && !state_->calibration.done;
 }
 void Trainer::calibrate(const Statistics& statistics) { state_->calibrate(statistics); }
@@ -129,6 +131,7 @@ const Options& Trainer::options() const { return state_->setup.options; }
 const Report& Trainer::report() const { return state_->report; }
 
 void Trainer::start_from(const LinearRule& start) {
+  if (options().algorithm == Algorithm::automatic) throw OptionError("auto cannot start from given weights; choose " + option_with("algorithm", "averaged"));
   const Setup& setup = state_->setup;
   Primal& primal = state_->primal("start from given weights");
   if (start.bias.size() != setup.hyperplanes() ||
@@ -160,7 +163,9 @@ void Trainer::widen(std::size_t features) {
 const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
   State& state = *state_;
   if (state.position.epochs > 0) std::ignore = state.primal("go on after a run");
-  explaining_overflow(all_examples.data, [&] {
+  state.begin_run();
+  if (state.learn_units(all_examples, true, observer)) return state.report;
+  const auto run = [&] {
     const ThreadPool pool;
     Examples examples = all_examples;
     std::optional<Validation> validation;
@@ -168,13 +173,13 @@ const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
       check_examples(examples, state.setup.classes, options().threads);
       validation.emplace(examples, options());
     }
-    state.begin_run();
     state.begin(examples);
     CancelPoller poller(observer);
     while (run_epoch(state, examples, validation, poller, observer)) {
     }
     state.learner->end(state.setup);
-  });
+  };
+  state.with_odds(all_examples, [&] { explaining_overflow(all_examples.data, run); });
   return state.report;
 }
 
@@ -200,23 +205,33 @@ bool Trainer::learn(const Examples& batch, Observer* observer) {
     throw OptionError("learning in batches needs the order cyclic or shuffle");
   }
   if (batch.size() == 0) return true;
-  return explaining_overflow(batch.data, [&] {
+  if (state.learn_units(batch, false, observer)) return true;
+  bool goes_on = true;
+  const auto run = [&] {
     state.begin(batch, true);
     const RowOrder row_order(batch, options().order, options().seed, state.position.epochs,
                              state.position.batches_in_epoch);
     CancelPoller poller(observer);
-    return state.visit(batch, row_order, poller, observer);
-  });
+    goes_on = state.visit(batch, row_order, poller, observer);
+  };
+  state.with_odds(batch, [&] { explaining_overflow(batch.data, run); });
+  return goes_on;
 }
 
 bool Trainer::end_pass(Observer* observer) {
+  if (state_->units) return false;
   if (state_->position.steps_in_epoch == 0) throw DataError("there are no rows to train on");
   return state_->close_epoch(observer);
 }
 
 Rule Trainer::rule() const {
+  if (state_->units) return state_->units->design.rule;
   if (state_->position.epochs == 0) std::ignore = state_->primal("give a model before `fit`");
   Rule rule = state_->learner->rule(state_->setup);
+  if (state_->odds && state_->setup.classes == 2) {
+    auto* sparse = std::get_if<SparseRule>(&rule);
+    (sparse != nullptr ? sparse->bias : std::get<LinearRule>(rule).bias)[0] += state_->odds->shift;
+  }
   const auto* linear = std::get_if<LinearRule>(&rule);
   const auto* kernel = std::get_if<KernelRule>(&rule);
   if ((linear != nullptr && !(all_finite(linear->weights) && all_finite(linear->bias))) ||
@@ -231,7 +246,10 @@ Model Trainer::model(std::vector<std::string> classes) const {
     throw OptionError(fmt::format("the model needs {} class names", state_->setup.classes));
   }
   Model model{options(), std::move(classes), state_->setup.features, rule()};
-  if (is_online(options().algorithm)) state_->make_resumable(model);
+  if (options().algorithm == Algorithm::automatic) {
+    model.calibration = {state_->odds ? state_->odds->slope : 1, std::vector<double>(state_->setup.hyperplanes())};
+  }
+  if (is_online(options().algorithm) && !state_->units) state_->make_resumable(model);
   return model;
 }
 

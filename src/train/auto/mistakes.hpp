@@ -1,0 +1,75 @@
+// Finds the test that best sets apart the rows whose scores are too high from those too low.
+//
+// A test is judged by how much of the log loss its group could then remove:
+//
+//   gain = sum over units of (sum of y - p)^2 / (smoothing + sum of p (1 - p))
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "train/auto/sample.hpp"
+
+namespace rosenblatt::association {
+
+/// Holds every row's class probabilities, as they would be if each group so far had had some
+/// effect. That keeps later groups from going after the same mistakes.
+class MistakeSearch {
+ public:
+  /// Only `rows` count, and they start from the scores in `prior`. The levels must outlive it.
+  MistakeSearch(const Sample& sample, const Levels& levels, std::span<const RowIndex> rows,
+                std::span<const double> prior);
+
+  /// Starts a group for one class, on about `count` rows that are drawn by their errors on it.
+  void begin_group(ClassId positive, std::size_t count, Random& random);
+
+  struct Split {
+    Test test;
+    float gain = -1;
+  };
+
+  /// The best next test on one binning, whose highest level is `top`.
+  [[nodiscard]] Split best_split(std::uint32_t binning, unsigned top, Random& random);
+  void add_test(Test test);
+  /// Moves each row's probability part of the way that its unit calls for.
+  void end_group(std::span<const Test> tests);
+
+ private:
+  /// The first and second derivatives of the log loss, of one row or summed.
+  struct Slope {
+    float error = 0;
+    float curvature = 0;
+
+    void operator+=(Slope other) {
+      error += other.error;
+      curvature += other.curvature;
+    }
+  };
+
+  const Sample& sample_;
+  const Levels& levels_;
+  std::size_t size_;
+  /// Class by class. A row's probability of a class is its odds over its total.
+  std::vector<float> odds_;
+  std::vector<float> totals_;
+  /// 0 for a row that does not count.
+  std::vector<float> weights_;
+
+  // Of the present group.
+  ClassId positive_ = 0;
+  std::size_t depth_ = 0;
+  Buffer<RowIndex> drawn_;
+  Buffer<Slope> slopes_;
+  /// For each drawn row, the outcomes of the tests so far.
+  std::vector<std::uint8_t> outcomes_;
+
+  // Scratch space.
+  Buffer<float> for_each_row_;
+  Buffer<std::int32_t> sizes_;
+  Buffer<std::uint8_t> fired_;
+  std::vector<Slope> sums_;
+};
+
+}  // namespace rosenblatt::association

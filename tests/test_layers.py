@@ -14,7 +14,8 @@ LAYERS = {
     "io": "output json_writer",
     "data": "data labels options read_options",
     "linalg": "",
-    "model": "association terms sparse_rule schema model model_file predict metrics explain columns",
+    "model": "association terms sparse_rule "
+    "schema model model_file predict metrics explain columns",
     "read": "frame",
     "features": "table scan",
     "hulls": "",

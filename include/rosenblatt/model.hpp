@@ -113,7 +113,9 @@ struct ColumnStatistics {
 
   [[nodiscard]] bool empty() const { return nonzeros.empty(); }
   /// The share of the rows in which feature j was not 0.
-  [[nodiscard]] double density(std::size_t j) const { return nonzeros[j] / static_cast<double>(rows); }
+  [[nodiscard]] double density(std::size_t j) const {
+    return nonzeros[j] / static_cast<double>(rows);
+  }
   /// With the zeros counted in.
   [[nodiscard]] double mean_of(std::size_t j) const { return density(j) * mean[j]; }
   [[nodiscard]] double variance_of(std::size_t j) const {

@@ -27,13 +27,17 @@ struct Recipe {
   /// Throws OptionError for what is wrong whatever the data.
   void check() const;
   /// `schema` is the data's. It is needed only where the data has features that `from` lacks.
-  [[nodiscard]] Trainer trainer(std::size_t features, std::span<const std::string> classes, const Schema& schema = {}) const;
+  [[nodiscard]] Trainer trainer(std::size_t features, std::span<const std::string> classes,
+                                const Schema& schema = {}) const;
   /// Trains on the `rows` of `data` (empty means all). The model carries the data's schema.
   [[nodiscard]] Trained train(const Dataset& data, std::span<const RowIndex> rows = {},
                               Observer* observer = nullptr) const;
 };
 
 /// Where each feature of a schema stands, by name, in another that has gained some.
-[[nodiscard]] std::vector<std::size_t> feature_positions(const Schema& old, std::size_t old_features, const Schema& extended, std::size_t features);
+[[nodiscard]] std::vector<std::size_t> feature_positions(const Schema& old,
+                                                         std::size_t old_features,
+                                                         const Schema& extended,
+                                                         std::size_t features);
 
 }  // namespace rosenblatt

@@ -94,8 +94,9 @@ class Trainer {
   Trainer& operator=(Trainer other) noexcept;
   ~Trainer();
 
-  /// Whether the options call for statistics, and the next run has none yet. `calibrate` takes those
-  /// of the run's rows. Without it they are gathered in the run's first epoch, batch by batch.
+  /// Whether the options call for statistics, and the next run has none yet. `calibrate` takes
+  /// those of the run's rows. Without it they are gathered in the run's first epoch, batch by
+  /// batch.
   [[nodiscard]] bool needs_statistics() const;
   void calibrate(const Statistics& statistics);
 

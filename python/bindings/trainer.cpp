@@ -115,7 +115,8 @@ void resume_like(Model& model, const Model& source) {
   if (model.features != source.features || model.classes.size() != source.classes.size()) return;
   model.statistics = source.statistics;
   const auto* rule = std::get_if<LinearRule>(&model.rule);
-  if (source.last && rule != nullptr && *rule == std::get<LinearRule>(source.rule)) model.last = source.last;
+  if (source.last && rule != nullptr && *rule == std::get<LinearRule>(source.rule))
+    model.last = source.last;
 }
 
 void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
@@ -134,13 +135,18 @@ void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
       statistics,
       [](const Statistics& self) {
         const Statistics::Sample& s = self.sample;
-        return nb::make_tuple(self.rows, to_bytes(self.class_rows), to_bytes(self.features), s.seed, s.least_rank,
-                              to_bytes(s.ranks), to_bytes(s.labels), to_bytes(s.values), to_bytes(s.indices), to_bytes(s.starts));
+        return nb::make_tuple(self.rows, to_bytes(self.class_rows), to_bytes(self.features), s.seed,
+                              s.least_rank, to_bytes(s.ranks), to_bytes(s.labels),
+                              to_bytes(s.values), to_bytes(s.indices), to_bytes(s.starts));
       },
       [](Statistics& self, const nb::tuple& state) {
-        new (&self) Statistics{nb::cast<std::uint64_t>(state[0]), from_bytes<std::uint64_t>(state[1]), from_bytes<Statistics::Feature>(state[2]),
-            {nb::cast<std::uint64_t>(state[3]), nb::cast<std::uint8_t>(state[4]), from_bytes<std::uint8_t>(state[5]), from_bytes<ClassId>(state[6]),
-             from_bytes<double>(state[7]), from_bytes<std::int32_t>(state[8]), from_bytes<std::int32_t>(state[9])}};
+        new (&self) Statistics{nb::cast<std::uint64_t>(state[0]),
+                               from_bytes<std::uint64_t>(state[1]),
+                               from_bytes<Statistics::Feature>(state[2]),
+                               {nb::cast<std::uint64_t>(state[3]), nb::cast<std::uint8_t>(state[4]),
+                                from_bytes<std::uint8_t>(state[5]), from_bytes<ClassId>(state[6]),
+                                from_bytes<double>(state[7]), from_bytes<std::int32_t>(state[8]),
+                                from_bytes<std::int32_t>(state[9])}};
       });
 
   const auto share_of = [](const Vector<double>& sums) {
@@ -206,7 +212,9 @@ void bind_trainer(nb::module_& module) {
           "classes"_a)
       .def(
           "__init__",
-          [](Learner* self, const Model& model, const Options& options) { new (self) Learner{Trainer(model, options)}; },
+          [](Learner* self, const Model& model, const Options& options) {
+            new (self) Learner{Trainer(model, options)};
+          },
           "model"_a, "options"_a)
       .def(
           "extend",
@@ -222,7 +230,9 @@ void bind_trainer(nb::module_& module) {
             resume_like(model, self.trainer.model(model.classes));
           },
           "model"_a)
-      .def_prop_ro("advice", [](const Learner& self) { return advice(self.trainer.report(), self.trainer.options()); })
+      .def_prop_ro(
+          "advice",
+          [](const Learner& self) { return advice(self.trainer.report(), self.trainer.options()); })
       .def("copy", [](const Learner& self) { return self; })
       .def(
           "set_options",

@@ -35,15 +35,18 @@ struct alignas(cache_line) Block {
   [[nodiscard]] double update_weight(std::size_t i) const {
     const double weight = sample_weights.empty() ? 1 : sample_weights[i];
     if (limit == 0) return weight;
-    const double largest = form == Form::columns ? largest_of(&values[i], features, column_stride)
-                           : largest_of(row_values[i], form == Form::rows ? features : row_indices[i].size(), 1);
+    const double largest =
+        form == Form::columns
+            ? largest_of(&values[i], features, column_stride)
+            : largest_of(row_values[i], form == Form::rows ? features : row_indices[i].size(), 1);
     return largest > limit ? weight * (limit / largest) : weight;
   }
 
   /// Magnitudes are compared as integers, which a compiler may do a vector at a time.
   [[nodiscard]] static double largest_of(const double* x, std::size_t count, std::size_t stride) {
     std::int64_t largest = 0;
-    for (std::size_t j = 0; j < count; ++j) largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(x[j * stride])));
+    for (std::size_t j = 0; j < count; ++j)
+      largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(x[j * stride])));
     return std::bit_cast<double>(largest);
   }
 

@@ -105,20 +105,27 @@ class RuleReader {
     if (!field.has("nonzeros")) return found;
     found.class_rows = numbers(field["class_rows"], classes);
     found.nonzeros = dense({field["nonzeros"]}, features_);
-    const auto is_count = [&](double count) { return count >= 0 && count <= static_cast<double>(found.rows); };
+    const auto is_count = [&](double count) {
+      return count >= 0 && count <= static_cast<double>(found.rows);
+    };
     field["class_rows"].require(std::ranges::all_of(found.class_rows, is_count), "is out of range");
     field["nonzeros"].require(std::ranges::all_of(found.nonzeros, is_count), "is out of range");
-    const auto occurring = features_ - static_cast<std::size_t>(std::ranges::count(found.nonzeros, 0));
+    const auto occurring =
+        features_ - static_cast<std::size_t>(std::ranges::count(found.nonzeros, 0));
     const auto for_occurring = [&](const JsonField& vector) {
       std::vector<double> values = dense({vector}, occurring);
       values.resize(features_);
-      for (std::size_t j = features_, from = occurring; j-- > 0;) values[j] = found.nonzeros[j] == 0 ? 0 : values[--from];
+      for (std::size_t j = features_, from = occurring; j-- > 0;)
+        values[j] = found.nonzeros[j] == 0 ? 0 : values[--from];
       return values;
     };
     found.mean = for_occurring(field["mean"]);
     found.spread = for_occurring(field["spread"]);
-    field["spread"].require(std::ranges::none_of(found.spread, [](double spread) { return spread < 0; }), "is out of range");
-    if (field.has("class_means")) found.class_means = dense(field["class_means"].items(classes), features_);
+    field["spread"].require(
+        std::ranges::none_of(found.spread, [](double spread) { return spread < 0; }),
+        "is out of range");
+    if (field.has("class_means"))
+      found.class_means = dense(field["class_means"].items(classes), features_);
     return found;
   }
 

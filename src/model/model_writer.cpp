@@ -196,7 +196,8 @@ void write_statistics(JsonWriter& json, const ColumnStatistics& statistics) {
       mean.push_back(statistics.mean[j]);
       spread.push_back(statistics.spread[j]);
       const double size = std::sqrt((mean.back() * mean.back()) + (spread.back() * spread.back()));
-      if (statistics.nonzeros.size() <= wide || statistics.density(j) > 0.1 || !std::isnormal(size)) continue;
+      if (statistics.nonzeros.size() <= wide || statistics.density(j) > 0.1 || !std::isnormal(size))
+        continue;
       mean.back() = rounded(std::copysign(size, mean.back()));
       spread.back() = 0;
     }
@@ -204,7 +205,9 @@ void write_statistics(JsonWriter& json, const ColumnStatistics& statistics) {
     write_vector(json.key("nonzeros"), statistics.nonzeros);
     write_vector(json.key("mean"), mean);
     write_vector(json.key("spread"), spread);
-    if (!statistics.class_means.empty()) write_rows(json, "class_means", as_rows(statistics.class_means, statistics.class_rows.size()));
+    if (!statistics.class_means.empty())
+      write_rows(json, "class_means",
+                 as_rows(statistics.class_means, statistics.class_rows.size()));
   }
   json.end_object();
 }

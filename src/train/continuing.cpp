@@ -28,7 +28,8 @@ constexpr std::uint64_t least_guessed_rows = 10'000;
 /// starts from a mean spends its early steps near that mean.
 double steps_per_row(const Options& options) {
   constexpr std::uint64_t usual_epochs = 20;
-  const std::uint64_t epochs = options.epochs.value_or(std::min(options.max_epochs.value_or(usual_epochs), usual_epochs));
+  const std::uint64_t epochs =
+      options.epochs.value_or(std::min(options.max_epochs.value_or(usual_epochs), usual_epochs));
   return std::max(1.0, static_cast<double>(epochs) / 2);
 }
 
@@ -40,13 +41,16 @@ ColumnStatistics guessed(ColumnStatistics like, const LinearRule& rule, double e
   const std::size_t features = like.nonzeros.size();
   like.rows *= times;
   like.class_means.clear();
-  for (std::size_t k = 0; k < like.class_rows.size(); ++k) like.class_rows[k] *= static_cast<double>(times);
+  for (std::size_t k = 0; k < like.class_rows.size(); ++k)
+    like.class_rows[k] *= static_cast<double>(times);
   for (std::size_t j = 0; j < features; ++j) {
     double largest = 0;
-    for (std::size_t k = 0; k < rule.bias.size(); ++k) largest = std::max(largest, std::abs(rule.weights[(k * features) + j]));
+    for (std::size_t k = 0; k < rule.bias.size(); ++k)
+      largest = std::max(largest, std::abs(rule.weights[(k * features) + j]));
     like.nonzeros[j] *= largest > 0 ? static_cast<double>(times) : 0;
     const double least_spread = eta / largest;
-    if (like.nonzeros[j] > 0 && std::abs(like.mean[j]) != 1 && std::isfinite(least_spread)) like.spread[j] = std::max(like.spread[j], least_spread);
+    if (like.nonzeros[j] > 0 && std::abs(like.mean[j]) != 1 && std::isfinite(least_spread))
+      like.spread[j] = std::max(like.spread[j], least_spread);
   }
   return like;
 }
@@ -56,7 +60,9 @@ ColumnStatistics guessed(ColumnStatistics like, const LinearRule& rule, double e
 double noise_of(const ColumnStatistics& s, std::size_t j) {
   if (s.class_means.empty()) return 3;
   const auto rows = static_cast<double>(s.rows);
-  const auto gap = [&](std::size_t k) { return s.class_means[(k * s.nonzeros.size()) + j] - s.mean_of(j); };
+  const auto gap = [&](std::size_t k) {
+    return s.class_means[(k * s.nonzeros.size()) + j] - s.mean_of(j);
+  };
   double centre = 0;
   double between = 0;
   for (std::size_t k = 0; k < s.class_rows.size(); ++k) {
@@ -65,13 +71,16 @@ double noise_of(const ColumnStatistics& s, std::size_t j) {
   }
   // An analysis of variance, over no more rows than a sample has.
   const double by_chance = 6 + (2 * static_cast<double>(s.class_rows.size()));
-  return (between - (centre * centre)) * std::min(rows, 500.0) > by_chance * s.variance_of(j) ? 0.5 : 20;
+  return (between - (centre * centre)) * std::min(rows, 500.0) > by_chance * s.variance_of(j) ? 0.5
+                                                                                              : 20;
 }
 
 /// A weight that is mere noise on a narrow range would swamp the others on a wide one, as when
 /// timestamps move on. Where the unit grows g times, a scaled weight s keeps the share
-/// s^2 / (s^2 + noise^2 (g^2 - 1)) of its slope, or g^-4 if that is more. It turns about the old centre.
-void shrink_extrapolated(Primal::Snapshot& learned, const Scaling& before, const Setup& setup, const ColumnStatistics& all) {
+/// s^2 / (s^2 + noise^2 (g^2 - 1)) of its slope, or g^-4 if that is more. It turns about the old
+/// centre.
+void shrink_extrapolated(Primal::Snapshot& learned, const Scaling& before, const Setup& setup,
+                         const ColumnStatistics& all) {
   for (std::size_t j = 0; j < before.factor.size(); ++j) {
     const double growth = before.factor[j] / setup.scaling.factor[j];
     if (growth <= 1) continue;
@@ -95,11 +104,13 @@ void shrink_extrapolated(Primal::Snapshot& learned, const Scaling& before, const
 LinearRule extended_rule(const LinearRule& rule, std::span<const std::size_t> feature_positions,
                          std::span<const std::size_t> class_positions, const Setup& setup) {
   const std::size_t hyperplanes = setup.hyperplanes();
-  LinearRule result{std::vector<double>(hyperplanes * setup.features), std::vector<double>(hyperplanes)};
+  LinearRule result{std::vector<double>(hyperplanes * setup.features),
+                    std::vector<double>(hyperplanes)};
   const auto place = [&](std::size_t from, std::size_t to, double factor) {
     result.bias[to] = factor * rule.bias[from];
     for (std::size_t j = 0; j < feature_positions.size(); ++j) {
-      result.weights[(to * setup.features) + feature_positions[j]] = factor * rule.weights[(from * feature_positions.size()) + j];
+      result.weights[(to * setup.features) + feature_positions[j]] =
+          factor * rule.weights[(from * feature_positions.size()) + j];
     }
   };
   if (hyperplanes == 1) {
@@ -114,7 +125,8 @@ LinearRule extended_rule(const LinearRule& rule, std::span<const std::size_t> fe
   return result;
 }
 
-void check_positions(std::span<const std::size_t> positions, std::size_t present, std::size_t wanted) {
+void check_positions(std::span<const std::size_t> positions, std::size_t present,
+                     std::size_t wanted) {
   std::vector<bool> taken(wanted);
   const auto take = [&](std::size_t at) { return at < wanted && !taken[at] && (taken[at] = true); };
   if (positions.size() != present || !std::ranges::all_of(positions, take)) {
@@ -125,11 +137,13 @@ void check_positions(std::span<const std::size_t> positions, std::size_t present
 }  // namespace
 
 void Learner::restore(const Setup& /*setup*/, const Model& model, double /*steps*/) {
-  throw OptionError(fmt::format("a {} model cannot go on learning; train it anew on the old and new rows together",
-                                name_of(model.options.algorithm)));
+  throw OptionError(fmt::format(
+      "a {} model cannot go on learning; train it anew on the old and new rows together",
+      name_of(model.options.algorithm)));
 }
 
-Trainer::Trainer(const Model& model, Options options) : Trainer(model.features, model.classes.size(), std::move(options)) {
+Trainer::Trainer(const Model& model, Options options)
+    : Trainer(model.features, model.classes.size(), std::move(options)) {
   State& state = *state_;
   if (state.restore_automatic(model)) return;
   Setup& setup = state.setup;
@@ -138,12 +152,14 @@ Trainer::Trainer(const Model& model, Options options) : Trainer(model.features, 
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
   if (state.earlier.rows == 0 && model.options.average) state.earlier.rows = least_guessed_rows;
   state.calibration = {.has_weights = true, .restored = true};
-  state.learner->restore(setup, model, static_cast<double>(state.earlier.rows) * steps_per_row(setup.options));
+  state.learner->restore(setup, model,
+                         static_cast<double>(state.earlier.rows) * steps_per_row(setup.options));
 }
 
 void Trainer::State::make_resumable(Model& model) const {
   model.statistics = statistics();
-  if (setup.options.average && std::holds_alternative<LinearRule>(model.rule) && setup.features * setup.hyperplanes() <= most_last_weights) {
+  if (setup.options.average && std::holds_alternative<LinearRule>(model.rule) &&
+      setup.features * setup.hyperplanes() <= most_last_weights) {
     LinearRule last = setup.to_input_units(primal("go on learning").last());
     if (all_finite(last.weights) && all_finite(last.bias)) model.last = std::move(last);
   }
@@ -158,7 +174,8 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   check_positions(class_positions, old.classes, classes);
   Options options = old.options;
   if (!options.class_weights.empty()) options.class_weights.assign(classes, 1);
-  for (std::size_t k = 0; k < old.options.class_weights.size(); ++k) options.class_weights[class_positions[k]] = old.options.class_weights[k];
+  for (std::size_t k = 0; k < old.options.class_weights.size(); ++k)
+    options.class_weights[class_positions[k]] = old.options.class_weights[k];
 
   Setup setup(features, classes, std::move(options));
   if (state.units) {
@@ -169,7 +186,8 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   Primal::Snapshot learned = primal.snapshot(old);
   learned.last = extended_rule(learned.last, feature_positions, class_positions, setup);
   learned.mean = extended_rule(learned.mean, feature_positions, class_positions, setup);
-  state.earlier = extended(state.statistics(), feature_positions, features, class_positions, classes);
+  state.earlier =
+      extended(state.statistics(), feature_positions, features, class_positions, classes);
   state.recent = {};
   state.calibration.done = false;
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
@@ -189,7 +207,8 @@ void Trainer::State::calibrate(const Statistics& statistics) {
   const bool first = earlier.empty();
   earlier = review(statistics, true, false);
   // Looking for far values at every update is needless where there are none.
-  if (first && setup.scales() && !has_far_values(statistics, setup.scaling)) setup.transform.limit = 0;
+  if (first && setup.scales() && !has_far_values(statistics, setup.scaling))
+    setup.transform.limit = 0;
   // Last weights answer to the latest rows alone, as in scikit-learn.
   if (!setup.options.average) {
     std::vector<double> class_rows(statistics.class_rows.begin(), statistics.class_rows.end());
@@ -235,14 +254,16 @@ ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_loo
     earlier = guessed(summary, learned.mean, setup.options.eta);
     // The classes without weights are the new ones.
     for (std::size_t k = 0; k < setup.classes; ++k) {
-      const auto weights = std::span(learned.mean.weights).subspan(setup.classes > 2 ? k * setup.features : 0, setup.features);
+      const auto weights = std::span(learned.mean.weights)
+                               .subspan(setup.classes > 2 ? k * setup.features : 0, setup.features);
       const bool known = std::ranges::any_of(weights, [](double weight) { return weight != 0; });
       earlier.class_rows[k] = known ? std::max(earlier.class_rows[k], 1.0) : 0;
     }
     learned.steps = static_cast<double>(earlier.rows) * per_row;
   }
   // Rows that get one step each must not be outweighed by old rows that had many.
-  if (first_look && one_epoch && !earlier.empty()) learned.steps = std::min(steps, static_cast<double>(earlier.rows));
+  if (first_look && one_epoch && !earlier.empty())
+    learned.steps = std::min(steps, static_cast<double>(earlier.rows));
 
   ColumnStatistics all = pooled(earlier, std::move(summary));
   const Scaling before = setup.scaling;
@@ -250,7 +271,8 @@ ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_loo
   if (restored) setup.scaling = {};
   bool changed = setup.calibrate(all, per_row == 1 && earlier.empty());
   shrink_extrapolated(learned, before, setup, all);
-  if (first_look && setup.options.average) changed |= learn_new_parameters(learned, setup, earlier, latest, per_row);
+  if (first_look && setup.options.average)
+    changed |= learn_new_parameters(learned, setup, earlier, latest, per_row);
   if (changed || learned.steps != steps) primal.assign(setup, std::move(learned));
   return all;
 }

@@ -2,8 +2,9 @@
 // shared weights, which then move by a weighted mean of the partitions' moves. A partition weighs
 // as much as it made updates: with that choice the serial bound on mistakes carries over.
 //
-// A share holds the number of steps and of partitions, then each problem's updates and loss, then for each
-// hyperplane the partition's weight, its weighted move, and its sum of weights over the visits.
+// A share holds the number of steps and of partitions, then each problem's updates and loss, then
+// for each hyperplane the partition's weight, its weighted move, and its sum of weights over the
+// visits.
 #include <algorithm>
 #include <functional>
 
@@ -38,10 +39,15 @@ Share& Share::operator+=(const Share& other) {
 
 Share Trainer::share(const Examples& partition, std::uint64_t partition_number) const {
   if (state_->units) return state_->share_units(partition, partition_number);
-  if (options().algorithm == Algorithm::automatic && !state_->odds) throw OptionError("auto must first `learn` from a sample of all partitions");
+  if (options().algorithm == Algorithm::automatic && !state_->odds)
+    throw OptionError("auto must first `learn` from a sample of all partitions");
+  if (state_->units) return state_->share_units(partition, partition_number);
+  if (options().algorithm == Algorithm::automatic && !state_->odds)
+    throw OptionError("auto must first `learn` from a sample of all partitions");
   const Setup& setup = state_->setup;
   const LinearRule start = state_->primal("be mixed").last();
-  if (setup.uses_statistics() && state_->earlier.empty()) throw OptionError("calibrate the trainer on all partitions first");
+  if (setup.uses_statistics() && state_->earlier.empty())
+    throw OptionError("calibrate the trainer on all partitions first");
   if (options().max_updates || options().max_steps) {
     throw OptionError("mixing counts whole epochs; it takes neither " + option_name("max_updates") +
                       " nor " + option_name("max_steps"));
@@ -79,6 +85,10 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
 
 bool Trainer::mix(const Share& total, Observer* observer) {
   State& state = *state_;
+  if (state.units) {
+    state.mix_units(total, observer);
+    return false;
+  }
   if (state.units) {
     state.mix_units(total, observer);
     return false;

@@ -2,7 +2,8 @@
 // new category or class has no old rows. So its weights are trained first, on a sample of the new
 // rows, by an averaged perceptron in which the old weights stand still:
 //
-//   where score[y] - score[rival] <= margin,  the new weights of y gain eta x, and the rival's lose it.
+//   where score[y] - score[rival] <= margin,  the new weights of y gain eta x, and the rival's lose
+//   it.
 //
 // A new class must also learn where it does not belong, and the old rows are gone. Synthetic rows
 // stand in for them, drawn feature by feature from the statistics of each old class
@@ -36,12 +37,14 @@ class SyntheticRows {
     std::vector<Entries> rows(count);
     for (std::size_t j = 0; j < features && count > 0; ++j) {
       if (old_.nonzeros[j] == 0) continue;
-      const double mean = old_.class_means.empty() ? old_.mean_of(j) : old_.class_means[(k * features) + j];
+      const double mean =
+          old_.class_means.empty() ? old_.mean_of(j) : old_.class_means[(k * features) + j];
       if (old_.spread[j] > 0 && old_.density(j) > 0.5) {
         const double spread = spread_within_classes(j);
         for (Entries& row : rows) row.emplace_back(j, mean + (spread * normal()));
       } else {
-        scatter(rows, j, old_.mean[j] == 0 ? old_.density(j) : std::clamp(mean / old_.mean[j], 0.0, 1.0));
+        scatter(rows, j,
+                old_.mean[j] == 0 ? old_.density(j) : std::clamp(mean / old_.mean[j], 0.0, 1.0));
       }
     }
     for (const Entries& row : rows) {
@@ -54,7 +57,8 @@ class SyntheticRows {
   }
 
   [[nodiscard]] DataView view() const {
-    return CsrView<double, std::int32_t>{values_.data(), indices_.data(), starts_.data(), starts_.size() - 1, old_.nonzeros.size()};
+    return CsrView<double, std::int32_t>{values_.data(), indices_.data(), starts_.data(),
+                                         starts_.size() - 1, old_.nonzeros.size()};
   }
 
  private:
@@ -78,10 +82,12 @@ class SyntheticRows {
   /// Gives this share of the rows a value of feature j, at a cost in proportion.
   void scatter(std::span<Entries> rows, std::size_t j, double share) {
     if (share == 0) return;
-    for (double at = random_.uniform() / share, stretch = 0; stretch < static_cast<double>(rows.size()); ) {
+    for (double at = random_.uniform() / share, stretch = 0;
+         stretch < static_cast<double>(rows.size());) {
       if (at < static_cast<double>(rows.size())) {
         Entries& row = rows[static_cast<std::size_t>(at)];
-        if (row.empty() || row.back().first != j) row.emplace_back(j, old_.mean[j] + (old_.spread[j] * normal()));
+        if (row.empty() || row.back().first != j)
+          row.emplace_back(j, old_.mean[j] + (old_.spread[j] * normal()));
       }
       stretch += 1 / share;
       at = stretch + (random_.uniform() / share);
@@ -102,14 +108,19 @@ class NewParameters {
     for (std::size_t k = 0; k < latest.class_rows.size() && setup.classes > 2; ++k) {
       is_new_[k] = latest.class_rows[k] > 0 && earlier.class_rows[k] == 0;
     }
-    // One hyperplane between two classes may leave no room for a third, so theirs give way a little.
-    const auto old_classes = std::ranges::count_if(earlier.class_rows, [](double rows) { return rows > 0; });
+    // One hyperplane between two classes may leave no room for a third, so theirs give way a
+    // little.
+    const auto old_classes =
+        std::ranges::count_if(earlier.class_rows, [](double rows) { return rows > 0; });
     if (has_class() && old_classes == 2 && !earlier.class_means.empty()) old_rate_ = 0.3;
     // A large model goes on from its mean, and a rare word would hardly ever move that.
-    if (!has_class() && setup.features * setup.hyperplanes() > most_last_weights) most_nonzeros_ = std::min(20.0, static_cast<double>(earlier.rows) / 100);
+    if (!has_class() && setup.features * setup.hyperplanes() > most_last_weights)
+      most_nonzeros_ = std::min(20.0, static_cast<double>(earlier.rows) / 100);
   }
 
-  [[nodiscard]] bool is_new_feature(std::size_t j) const { return earlier_.nonzeros[j] <= most_nonzeros_; }
+  [[nodiscard]] bool is_new_feature(std::size_t j) const {
+    return earlier_.nonzeros[j] <= most_nonzeros_;
+  }
 
   [[nodiscard]] bool has_class() const { return std::ranges::count(is_new_, true) > 0; }
 
@@ -123,10 +134,12 @@ class NewParameters {
         row.entries.emplace_back(j, value);
         if (is_new_feature(j)) row.new_entries.emplace_back(j, value);
         largest = std::max(largest, std::abs(value));
-        for (std::size_t k = 0; k < row.scores.size(); ++k) row.scores[k] += rule.weights[(k * setup_.features) + j] * value;
+        for (std::size_t k = 0; k < row.scores.size(); ++k)
+          row.scores[k] += rule.weights[(k * setup_.features) + j] * value;
       });
       row.label = labels.empty() ? best_old_class(row) : labels[i];
-      row.amount = setup_.step_size().joint(row.label, setup_.scales() ? scaled_value_limit / largest : 1);
+      row.amount =
+          setup_.step_size().joint(row.label, setup_.scales() ? scaled_value_limit / largest : 1);
       rows_.push_back(std::move(row));
     }
   }
@@ -137,14 +150,17 @@ class NewParameters {
     for (std::size_t k = 0; k < is_new_.size(); ++k) {
       if (!is_new_[k]) continue;
       std::vector<double> shares(is_new_.size());
-      for (const Row& row : rows_) shares[best_old_class(row)] += std::cmp_equal(row.label, k) ? 1 : 0;
+      for (const Row& row : rows_)
+        shares[best_old_class(row)] += std::cmp_equal(row.label, k) ? 1 : 0;
       const double count = std::max(1.0, std::accumulate(shares.begin(), shares.end(), 0.0));
       const auto blend = [&](const double* values, std::size_t stride) {
         double sum = 0;
-        for (std::size_t old = 0; old < shares.size(); ++old) sum += shares[old] * values[old * stride];
+        for (std::size_t old = 0; old < shares.size(); ++old)
+          sum += shares[old] * values[old * stride];
         return sum / count;
       };
-      for (std::size_t j = 0; j < features; ++j) rule.weights[(k * features) + j] = blend(&rule.weights[j], features);
+      for (std::size_t j = 0; j < features; ++j)
+        rule.weights[(k * features) + j] = blend(&rule.weights[j], features);
       rule.bias[k] = blend(rule.bias.data(), 1);
       for (Row& row : rows_) row.scores[k] = blend(row.scores.data(), 1);
     }
@@ -152,7 +168,8 @@ class NewParameters {
 
   /// Returns the mean change to the weights.
   LinearRule train() {
-    change_ = {std::vector<double>(is_new_.size() * setup_.features), std::vector<double>(is_new_.size())};
+    change_ = {std::vector<double>(is_new_.size() * setup_.features),
+               std::vector<double>(is_new_.size())};
     mean_ = change_;
     constexpr std::size_t epochs = 20;
     steps_ = steps_left_ = static_cast<double>(epochs * rows_.size());
@@ -169,7 +186,8 @@ class NewParameters {
     for (std::size_t k = 0; k < is_new_.size(); ++k) {
       const LinearRule& base = is_new_[k] ? start : rule;
       rule.bias[k] = base.bias[k] + change.bias[k];
-      for (std::size_t at = k * setup_.features; at < (k + 1) * setup_.features; ++at) rule.weights[at] = base.weights[at] + change.weights[at];
+      for (std::size_t at = k * setup_.features; at < (k + 1) * setup_.features; ++at)
+        rule.weights[at] = base.weights[at] + change.weights[at];
     }
   }
 
@@ -199,17 +217,20 @@ class NewParameters {
     scores_ = row.scores;
     for (std::size_t k = 0; k < scores_.size(); ++k) {
       scores_[k] += change_.bias[k];
-      for (const auto& [j, value] : trained_entries(row, k)) scores_[k] += change_.weights[(k * setup_.features) + j] * value;
+      for (const auto& [j, value] : trained_entries(row, k))
+        scores_[k] += change_.weights[(k * setup_.features) + j] * value;
     }
     const auto truth = static_cast<std::size_t>(row.label);
     if (scores_.size() == 1) {
       const double y = sign_of(truth == 1);
       if (y * scores_[0] <= setup_.margin()) update(row, 0, y * row.amount);
-    } else if (const TopTwo rivals(scores_, truth); scores_[truth] - rivals.first_score <= setup_.margin()) {
+    } else if (const TopTwo rivals(scores_, truth);
+               scores_[truth] - rivals.first_score <= setup_.margin()) {
       const std::size_t rival = rivals.first;
       // Between two old classes, only ground that has been lost is won back.
-      const bool as_before = old_rate_ > 0 && !is_new_[truth] && !is_new_[rival] &&
-                             scores_[truth] - scores_[rival] >= row.scores[truth] - row.scores[rival];
+      const bool as_before =
+          old_rate_ > 0 && !is_new_[truth] && !is_new_[rival] &&
+          scores_[truth] - scores_[rival] >= row.scores[truth] - row.scores[rival];
       if (!as_before) {
         update(row, truth, row.amount);
         update(row, rival, -row.amount);
@@ -248,10 +269,12 @@ class NewParameters {
 
 }  // namespace
 
-bool learn_new_parameters(Primal::Snapshot& learned, const Setup& setup, const ColumnStatistics& earlier,
-                          const Statistics& latest, double steps_per_row) {
+bool learn_new_parameters(Primal::Snapshot& learned, const Setup& setup,
+                          const ColumnStatistics& earlier, const Statistics& latest,
+                          double steps_per_row) {
   const Statistics::Sample& sample = latest.sample;
-  if (earlier.empty() || earlier.rows < least_rows_to_protect || sample.labels.empty()) return false;
+  if (earlier.empty() || earlier.rows < least_rows_to_protect || sample.labels.empty())
+    return false;
   NewParameters parameters(setup, earlier, latest);
   const auto is_new = [&](std::int32_t j) { return parameters.is_new_feature(j); };
   if (!parameters.has_class() && std::ranges::none_of(sample.indices, is_new)) return false;
@@ -261,8 +284,9 @@ bool learn_new_parameters(Primal::Snapshot& learned, const Setup& setup, const C
   if (parameters.has_class()) {
     // As many old rows for each new one as there really were, within bounds.
     constexpr double most_rows = 3000;
-    const double rate = std::min(static_cast<double>(sample.labels.size()) / static_cast<double>(latest.rows),
-                                 most_rows / static_cast<double>(earlier.rows));
+    const double rate =
+        std::min(static_cast<double>(sample.labels.size()) / static_cast<double>(latest.rows),
+                 most_rows / static_cast<double>(earlier.rows));
     SyntheticRows synthetic(earlier, setup.options.seed);
     for (std::size_t k = 0; k < setup.classes; ++k) {
       // Without class means, real rows of a class tell far more than synthetic ones.
@@ -273,8 +297,11 @@ bool learn_new_parameters(Primal::Snapshot& learned, const Setup& setup, const C
     parameters.start_classes(start);
     // The mean now speaks for the new rows too, and they may all be of one class.
     bool lacks_class = false;
-    for (std::size_t k = 0; k < setup.classes; ++k) lacks_class |= earlier.class_rows[k] > 0 && (k >= latest.class_rows.size() || latest.class_rows[k] == 0);
-    learned.steps = std::max(learned.steps, (lacks_class ? 100 : 2) * steps_per_row * static_cast<double>(latest.rows));
+    for (std::size_t k = 0; k < setup.classes; ++k)
+      lacks_class |=
+          earlier.class_rows[k] > 0 && (k >= latest.class_rows.size() || latest.class_rows[k] == 0);
+    learned.steps = std::max(
+        learned.steps, (lacks_class ? 100 : 2) * steps_per_row * static_cast<double>(latest.rows));
   }
   const LinearRule change = parameters.train();
   for (LinearRule* rule : {&learned.last, &learned.mean}) {

@@ -17,7 +17,8 @@ inline constexpr std::size_t most_last_weights = std::size_t{1} << 14U;
 /// Trains the weights of the features and classes that occur in `latest` but not in `earlier`, and
 /// leaves all others alone. A new row will get about `steps_per_row` steps. Returns whether there
 /// were any such weights.
-bool learn_new_parameters(Primal::Snapshot& learned, const Setup& setup, const ColumnStatistics& earlier,
-                          const Statistics& latest, double steps_per_row);
+bool learn_new_parameters(Primal::Snapshot& learned, const Setup& setup,
+                          const ColumnStatistics& earlier, const Statistics& latest,
+                          double steps_per_row);
 
 }  // namespace rosenblatt

@@ -31,7 +31,9 @@ double length_of(double a, double b) {
   return larger * std::sqrt(((a / larger) * (a / larger)) + ((b / larger) * (b / larger)));
 }
 
-bool is_dense(const ColumnStatistics& s, std::size_t j) { return 2 * s.nonzeros[j] > static_cast<double>(s.rows); }
+bool is_dense(const ColumnStatistics& s, std::size_t j) {
+  return 2 * s.nonzeros[j] > static_cast<double>(s.rows);
+}
 
 double deviation_of(const ColumnStatistics& s, std::size_t j) {
   const double density = s.density(j);
@@ -129,7 +131,8 @@ void describe_by_bulks(ColumnStatistics& s, const Statistics& statistics) {
   const auto least_nonzeros = static_cast<double>(least_values << sample.least_rank);
   std::vector<std::size_t> suspects;
   for (std::size_t j = 0; j < s.nonzeros.size(); ++j) {
-    if (s.nonzeros[j] >= least_nonzeros && may_hide_a_bulk(statistics.features[j], s, j)) suspects.push_back(j);
+    if (s.nonzeros[j] >= least_nonzeros && may_hide_a_bulk(statistics.features[j], s, j))
+      suspects.push_back(j);
   }
   if (suspects.empty()) return;
   // The last place takes no values.
@@ -144,7 +147,8 @@ void describe_by_bulks(ColumnStatistics& s, const Statistics& statistics) {
     });
   }
   for (std::size_t place = 0; place < suspects.size(); ++place) {
-    if (sampled[place].values.size() >= least_values) describe_by_bulk(s, suspects[place], sampled[place]);
+    if (sampled[place].values.size() >= least_values)
+      describe_by_bulk(s, suspects[place], sampled[place]);
   }
 }
 
@@ -160,9 +164,10 @@ void add_class_means(ColumnStatistics& s, const Statistics::Sample& sample) {
   s.class_means.assign(counts.size() * features, 0.0);
   for (std::size_t i = 0; i < sample.labels.size(); ++i) {
     double* means = &s.class_means[sample.labels[i] * features];
-    for_each_value(sample.view(0), i, [&, share = 1 / counts[sample.labels[i]]](std::size_t j, double value) {
-      means[j] += share * std::clamp(value, s.mean[j] - reach[j], s.mean[j] + reach[j]);
-    });
+    for_each_value(
+        sample.view(0), i, [&, share = 1 / counts[sample.labels[i]]](std::size_t j, double value) {
+          means[j] += share * std::clamp(value, s.mean[j] - reach[j], s.mean[j] + reach[j]);
+        });
   }
   for (std::size_t k = 0; k < counts.size(); ++k) {
     if (counts[k] >= least_rows) continue;
@@ -170,15 +175,20 @@ void add_class_means(ColumnStatistics& s, const Statistics::Sample& sample) {
   }
 }
 
-double mean_square(const ColumnStatistics& s, std::size_t j) { return (s.mean[j] * s.mean[j]) + (s.spread[j] * s.spread[j]); }
+double mean_square(const ColumnStatistics& s, std::size_t j) {
+  return (s.mean[j] * s.mean[j]) + (s.spread[j] * s.spread[j]);
+}
 
-bool is_word(const ColumnStatistics& s, std::size_t j) { return mean_square(s, j) < 1 && s.density(j) < 1; }
+bool is_word(const ColumnStatistics& s, std::size_t j) {
+  return mean_square(s, j) < 1 && s.density(j) < 1;
+}
 
 /// TF-IDF and its like have weighed their words already, and a unit for each would undo that. One
 /// factor makes such rows long, so that the bias, which is a feature of 1, does not outweigh them.
 void scale_words_together(const ColumnStatistics& s, Scaling& scaling) {
   double squares = 0;
-  for (std::size_t j = 0; j < s.nonzeros.size(); ++j) squares += is_word(s, j) ? s.density(j) * mean_square(s, j) : 0;
+  for (std::size_t j = 0; j < s.nonzeros.size(); ++j)
+    squares += is_word(s, j) ? s.density(j) * mean_square(s, j) : 0;
   if (!std::isnormal(squares)) return;
   const double factor = scaled_value_limit / std::sqrt(squares);
   for (std::size_t j = 0; j < s.nonzeros.size(); ++j) {
@@ -214,7 +224,8 @@ ColumnStatistics summarise(const Statistics& statistics, std::size_t classes, bo
     const double variance = (f.sum_of_squares - (f.sum * offset)) / f.nonzeros;
     if (std::isfinite(offset)) s.mean[j] += offset;
     // Squares overflow past 1e154, and vanish below 1e-154; half of the range then stands in.
-    s.spread[j] = std::isnormal(variance) && variance > 0 ? std::sqrt(variance)
+    s.spread[j] = std::isnormal(variance) && variance > 0
+                      ? std::sqrt(variance)
                       : std::min((f.highest / 2) - (f.lowest / 2), 1e308);
   }
   if (robust) describe_by_bulks(s, statistics);
@@ -251,10 +262,12 @@ ColumnStatistics pooled(const ColumnStatistics& earlier, ColumnStatistics later)
   return later;
 }
 
-ColumnStatistics extended(const ColumnStatistics& statistics, std::span<const std::size_t> feature_positions, std::size_t features,
+ColumnStatistics extended(const ColumnStatistics& statistics,
+                          std::span<const std::size_t> feature_positions, std::size_t features,
                           std::span<const std::size_t> class_positions, std::size_t classes) {
   if (statistics.empty()) return statistics;
-  const auto moved = [](std::span<const double> values, std::span<const std::size_t> positions, std::size_t size) {
+  const auto moved = [](std::span<const double> values, std::span<const std::size_t> positions,
+                        std::size_t size) {
     std::vector<double> result(size);
     for (std::size_t at = 0; at < positions.size(); ++at) result[positions[at]] = values[at];
     return result;
@@ -267,7 +280,8 @@ ColumnStatistics extended(const ColumnStatistics& statistics, std::span<const st
   result.class_means.resize(classes * features);
   for (std::size_t k = 0; k < class_positions.size(); ++k) {
     const auto means = std::span(statistics.class_means).subspan(k * feature_positions.size());
-    std::ranges::copy(moved(means, feature_positions, features), &result.class_means[class_positions[k] * features]);
+    std::ranges::copy(moved(means, feature_positions, features),
+                      &result.class_means[class_positions[k] * features]);
   }
   return result;
 }
@@ -276,7 +290,8 @@ bool has_weighted_words(const ColumnStatistics& statistics) {
   constexpr std::size_t least_rare_words = 100;
   std::size_t rare_words = 0;
   for (std::size_t j = 0; j < statistics.nonzeros.size() && rare_words < least_rare_words; ++j) {
-    if (statistics.nonzeros[j] > 0 && is_word(statistics, j) && statistics.density(j) <= 0.1) ++rare_words;
+    if (statistics.nonzeros[j] > 0 && is_word(statistics, j) && statistics.density(j) <= 0.1)
+      ++rare_words;
   }
   return rare_words == least_rare_words;
 }
@@ -305,8 +320,10 @@ bool has_far_values(const Statistics& statistics, const Scaling& scaling) {
   for (std::size_t j = 0; j < statistics.features.size(); ++j) {
     const Statistics::Feature& f = statistics.features[j];
     const double offset = f.pivot - scaling.shift[j];
-    const double of_zeros = f.nonzeros < static_cast<double>(statistics.rows) ? scaling.shift[j] : 0;
-    const double farthest = std::max({std::abs(offset + f.lowest), std::abs(offset + f.highest), std::abs(of_zeros)});
+    const double of_zeros =
+        f.nonzeros < static_cast<double>(statistics.rows) ? scaling.shift[j] : 0;
+    const double farthest =
+        std::max({std::abs(offset + f.lowest), std::abs(offset + f.highest), std::abs(of_zeros)});
     if (farthest * scaling.factor[j] > scaled_value_limit) return true;
   }
   return false;
@@ -317,7 +334,8 @@ double mean_square_norm_of(const ColumnStatistics& statistics, const Scaling& sc
   for (std::size_t j = 0; j < statistics.nonzeros.size(); ++j) {
     if (statistics.nonzeros[j] == 0) continue;
     const double factor = scaling.empty() ? 1 : scaling.factor[j];
-    const double offset = (statistics.mean_of(j) - (scaling.empty() ? 0 : scaling.shift[j])) * factor;
+    const double offset =
+        (statistics.mean_of(j) - (scaling.empty() ? 0 : scaling.shift[j])) * factor;
     total += scaled_variance(statistics, j, factor) + (offset * offset);
   }
   return total;

@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::size_t first_rows = 1000;
 
-bool is_plain(const Options& options) { return options.algorithm == Algorithm::plain && !options.average; }
+bool is_plain(const Options& options) {
+  return options.algorithm == Algorithm::plain && !options.average;
+}
 
 /// The test takes time in proportion to rows * columns * min(rows, columns).
 bool is_small(const Setup& setup, std::uint64_t steps) {
@@ -26,12 +28,14 @@ bool is_small(const Setup& setup, std::uint64_t steps) {
 bool meet(const std::vector<double>& values, std::span<const ClassId> sides) {
   const std::size_t columns = values.size() / sides.size();
   const std::size_t few = 100 + (4 * columns);
-  return (2 * few < sides.size() && hulls::hulls_meet({values.data(), few, columns}, sides.first(few))) ||
+  return (2 * few < sides.size() &&
+          hulls::hulls_meet({values.data(), few, columns}, sides.first(few))) ||
          hulls::hulls_meet({values.data(), sides.size(), columns}, sides);
 }
 
 /// The origin, followed by a point for each row and each class that it must beat. With one
-/// hyperplane the point is y (x, 1); with more, it is (x, 1) at its own class and -(x, 1) at the rival.
+/// hyperplane the point is y (x, 1); with more, it is (x, 1) at its own class and -(x, 1) at the
+/// rival.
 std::vector<double> constraints(const Setup& setup, const std::vector<double>& values,
                                 std::span<const ClassId> labels, std::size_t classes) {
   const std::size_t width = setup.features + 1;
@@ -39,7 +43,8 @@ std::vector<double> constraints(const Setup& setup, const std::vector<double>& v
   std::vector<double> points(columns);
   const auto place = [&](std::size_t i, std::size_t k, double sign) {
     double* to = &points[points.size() - columns + (k * width)];
-    for (std::size_t j = 0; j < setup.features; ++j) to[j] = sign * values[(i * setup.features) + j];
+    for (std::size_t j = 0; j < setup.features; ++j)
+      to[j] = sign * values[(i * setup.features) + j];
     to[setup.features] = setup.intercept_rate() > 0 ? sign : 0;
   };
   for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -58,7 +63,8 @@ std::vector<double> constraints(const Setup& setup, const std::vector<double>& v
   return points;
 }
 
-bool has_solution(const Setup& setup, const std::vector<double>& values, std::span<const ClassId> labels, std::size_t classes) {
+bool has_solution(const Setup& setup, const std::vector<double>& values,
+                  std::span<const ClassId> labels, std::size_t classes) {
   if (classes == 2 && setup.intercept_rate() > 0) return !meet(values, labels);
   std::vector<ClassId> sides(1 + (labels.size() * (classes - 1)), 1);
   sides[0] = 0;
@@ -77,7 +83,8 @@ void SeparabilityCheck::after_epoch(const Setup& setup, std::uint64_t steps, boo
   if (phase != Phase::waiting || !near) return;
   phase = Phase::gathering;
   // A penalty may keep the weights from ever reaching a solution.
-  complete = is_plain(setup.options) && setup.options.penalty == Penalty::none && is_small(setup, steps);
+  complete =
+      is_plain(setup.options) && setup.options.penalty == Penalty::none && is_small(setup, steps);
   most_rows = suits_first_rows(setup) ? first_rows : 0;
   if (complete) most_rows = 10'000;
 }
@@ -105,7 +112,8 @@ bool SeparabilityCheck::separable(const Setup& setup, std::span<const EpochCount
   for (std::size_t k = 0; k < problems.size(); ++k) {
     if (problems[k].updates == 0) continue;
     const ClassId positive = positive_class(k, problems.size());
-    std::ranges::transform(labels, sides.begin(), [=](ClassId label) { return label == positive ? 1 : 0; });
+    std::ranges::transform(labels, sides.begin(),
+                           [=](ClassId label) { return label == positive ? 1 : 0; });
     if (!has_solution(setup, values, sides, 2)) return false;
   }
   return true;

@@ -32,7 +32,9 @@ bool approach(Scaling& scaling, Scaling wanted) {
   bool changed = false;
   for (std::size_t j = 0; j < wanted.factor.size(); ++j) {
     const double factor = wanted.factor[j];
-    if (std::abs(scaling.factor[j] - factor) <= factor / 4 && std::abs(scaling.shift[j] - wanted.shift[j]) * factor <= 0.25) continue;
+    if (std::abs(scaling.factor[j] - factor) <= factor / 4 &&
+        std::abs(scaling.shift[j] - wanted.shift[j]) * factor <= 0.25)
+      continue;
     scaling.factor[j] = factor;
     scaling.shift[j] = wanted.shift[j];
     changed = true;
@@ -84,7 +86,8 @@ ColumnStatistics Setup::summary_of(const Statistics& statistics) const {
     throw DataError("the statistics come from data with other features or classes");
   }
   // The dual form does not shorten updates, so it can bear far values only under a bounded kernel.
-  const bool bears_far_values = options.algorithm != Algorithm::kernel || options.kernel == Kernel::rbf;
+  const bool bears_far_values =
+      options.algorithm != Algorithm::kernel || options.kernel == Kernel::rbf;
   return summarise(statistics, classes, scales() && bears_far_values);
 }
 
@@ -101,7 +104,8 @@ bool Setup::calibrate(const ColumnStatistics& statistics, bool one_epoch) {
   }
   const double norm = mean_square_norm_of(statistics, scaling);
   if (!(std::abs(norm - mean_square_norm) < norm / 20)) mean_square_norm = norm;
-  if (options.algorithm == Algorithm::kernel) total_variance = total_variance_of(statistics, scaling);
+  if (options.algorithm == Algorithm::kernel)
+    total_variance = total_variance_of(statistics, scaling);
   balance(statistics.class_rows);
   return rescaled;
 }
@@ -110,7 +114,8 @@ void Setup::balance(std::span<const double> class_rows) {
   const double rows = std::accumulate(class_rows.begin(), class_rows.end(), 0.0);
   balanced_weights.assign(classes, 1.0);
   for (std::size_t k = 0; k < classes; ++k) {
-    if (class_rows[k] > 0) balanced_weights[k] = rows / (static_cast<double>(classes) * class_rows[k]);
+    if (class_rows[k] > 0)
+      balanced_weights[k] = rows / (static_cast<double>(classes) * class_rows[k]);
   }
 }
 

@@ -37,7 +37,8 @@ struct Setup {
   }
   /// The default is what one update adds to a typical row's own score.
   [[nodiscard]] double margin() const {
-    return options.margin.value_or(options.eta * margin_factor * (mean_square_norm + options.intercept_rate));
+    return options.margin.value_or(options.eta * margin_factor *
+                                   (mean_square_norm + options.intercept_rate));
   }
   [[nodiscard]] StepSize step_size() const {
     // The pocket weighs its errors by class, and has to learn by the same weights.

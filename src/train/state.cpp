@@ -45,7 +45,9 @@ Trainer::State::State(Setup from)
     : setup(std::move(from)), learner(make_learner(setup)), epoch_counts(setup.problems()) {}
 
 Trainer::State::State(const State& other)
-    : units(other.units), odds(other.odds), setup(other.setup),
+    : units(other.units),
+      odds(other.odds),
+      setup(other.setup),
       learner(other.learner->clone()),
       position(other.position),
       report(other.report),
@@ -209,7 +211,8 @@ bool Trainer::State::finds_cycle() {
 }
 
 void Trainer::State::record(const Pass& pass, Observer* observer) {
-  if (report.epochs == 0 && setup.options.average && !setup.uses_statistics()) earlier.rows += pass.steps;
+  if (report.epochs == 0 && setup.options.average && !setup.uses_statistics())
+    earlier.rows += pass.steps;
   ++report.epochs;
   if (report.history.size() < Report::longest_history) report.history.push_back(pass);
   if (observer != nullptr) observer->on_pass(pass);

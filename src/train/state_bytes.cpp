@@ -13,21 +13,33 @@ struct TrainerMembers {
     archive(counts.updates, counts.loss, counts.active);
   }
   static void list(auto& archive, FeatureGroup& g) { archive(g.kind, g.first, g.count); }
-  static void list(auto& archive, ColumnStatistics& s) { archive(s.rows, s.class_rows, s.nonzeros, s.mean, s.spread, s.class_means); }
+  static void list(auto& archive, ColumnStatistics& s) {
+    archive(s.rows, s.class_rows, s.nonzeros, s.mean, s.spread, s.class_means);
+  }
   static void list(auto& archive, Statistics& s) {
     Statistics::Sample& sample = s.sample;
-    archive(s.rows, s.class_rows, s.features, sample.seed, sample.least_rank, sample.ranks, sample.labels, sample.values, sample.indices, sample.starts);
+    archive(s.rows, s.class_rows, s.features, sample.seed, sample.least_rank, sample.ranks,
+            sample.labels, sample.values, sample.indices, sample.starts);
   }
-  static void list(auto& archive, Trainer::State::Calibration& c) { archive(c.done, c.has_weights, c.restored, c.due); }
+  static void list(auto& archive, Trainer::State::Calibration& c) {
+    archive(c.done, c.has_weights, c.restored, c.due);
+  }
   static void list(auto& archive, Pass& p) {
     archive(p.steps, p.updates, p.loss, p.validation_accuracy);
   }
 
-  static void list(auto& archive, association::Variable& v) { archive(v.kind, v.first, v.count, v.low, v.high, v.mean, v.spread); }
-  static void list(auto& archive, association::Binning& b) { archive(b.variable, b.cuts, b.levels, b.blank); }
+  static void list(auto& archive, association::Variable& v) {
+    archive(v.kind, v.first, v.count, v.low, v.high, v.mean, v.spread);
+  }
+  static void list(auto& archive, association::Binning& b) {
+    archive(b.variable, b.cuts, b.levels, b.blank);
+  }
   static void list(auto& archive, association::Test& t) { archive(t.binning, t.level); }
   static void list(auto& archive, association::Group& g) { archive(g.tests, g.weights, g.rows); }
-  static void list(auto& archive, AssociationRule& r) { archive(r.variables, r.weights, r.bias, r.binnings, r.groups, r.effect_means, r.effect_variances, r.rows); }
+  static void list(auto& archive, AssociationRule& r) {
+    archive(r.variables, r.weights, r.bias, r.binnings, r.groups, r.effect_means,
+            r.effect_variances, r.rows);
+  }
   static void list(auto& archive, association::LinearCalibration& c) { archive(c.slope, c.shift); }
   static void list(auto& archive, association::UnitTrainer& u) {
     archive(u.design.rule, u.earlier, u.designed_rows, u.fixed, u.new_features, u.new_classes);
@@ -42,8 +54,8 @@ struct TrainerMembers {
   /// All but the three values that construct a state.
   static void list(auto& archive, Trainer::State& state) {
     Setup& setup = state.setup;
-    archive(setup.transform.limit, setup.margin_factor, setup.scaling.shift, setup.scaling.factor, setup.mean_square_norm,
-            setup.total_variance, setup.balanced_weights);
+    archive(setup.transform.limit, setup.margin_factor, setup.scaling.shift, setup.scaling.factor,
+            setup.mean_square_norm, setup.total_variance, setup.balanced_weights);
     Weights& w = state.primal("be saved in training").weights;
     archive(w.layout, w.hyperplanes, w.stored, w.average_offset, w.l1_applied, w.clipped_until);
     std::vector<double> sparse = w.sparse ? w.sparse->to_numbers() : std::vector<double>();
@@ -54,11 +66,15 @@ struct TrainerMembers {
     if (w.sparse && w.sparse->capacity() == 0) w.sparse->set_numbers(sparse);
     Report& r = state.report;
     archive(state.units, state.odds, r.held_out.labels, r.held_out.scores);
-    archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.separable, r.history);
+    archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.separable,
+            r.history);
     Stopping& s = state.stopping;
     archive(s.mistakes, s.validation_error, s.losses, s.cycles.saved, s.cycles.updates_when_saved,
-            s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.separable, s.partitions, s.last_round, s.check.phase, s.check.most_rows, s.check.complete, s.check.values, s.check.labels);
-    archive(state.position, state.epoch_counts, state.most_updates, state.calibration, state.earlier, state.recent);
+            s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.separable,
+            s.partitions, s.last_round, s.check.phase, s.check.most_rows, s.check.complete,
+            s.check.values, s.check.labels);
+    archive(state.position, state.epoch_counts, state.most_updates, state.calibration,
+            state.earlier, state.recent);
   }
 };
 

@@ -24,11 +24,13 @@ void append_row(Sample& sample, const DataView& data, std::size_t row, ClassId l
   std::size_t end = sample.values.size();
   sample.values.resize(end + value_count(slice_rows(data, row, 1)));
   sample.indices.resize(sample.values.size());
-  for_each_value(data, row, [&end, values = sample.values.data(), indices = sample.indices.data()](std::size_t j, double value) {
-    values[end] = value;
-    indices[end] = static_cast<std::int32_t>(j);
-    end += value != 0 ? 1 : 0;
-  });
+  for_each_value(data, row,
+                 [&end, values = sample.values.data(), indices = sample.indices.data()](
+                     std::size_t j, double value) {
+                   values[end] = value;
+                   indices[end] = static_cast<std::int32_t>(j);
+                   end += value != 0 ? 1 : 0;
+                 });
   sample.values.resize(end);
   sample.indices.resize(end);
   sample.starts.push_back(static_cast<std::int32_t>(end));
@@ -46,7 +48,8 @@ void append_sample(Sample& sample, const Sample& other) {
 /// Raises the least rank until a sample of so many rows is within bounds. The result is the same
 /// whenever this is done, so batches do not change it.
 void thin(Sample& sample, std::uint64_t rows) {
-  while ((rows >> sample.least_rank) > most_sampled_rows || sample.values.size() > most_sampled_values) {
+  while ((rows >> sample.least_rank) > most_sampled_rows ||
+         sample.values.size() > most_sampled_values) {
     Sample thinner{sample.seed, static_cast<std::uint8_t>(sample.least_rank + 1)};
     append_sample(thinner, sample);
     sample = std::move(thinner);

@@ -24,8 +24,10 @@ bool is_over_budget(const Setup& setup, const Report& report) {
   const double per_epoch = 400;
   const double per_step = 4 + (static_cast<double>(setup.hyperplanes()) * (1 + (features / 8)));
   const double per_update = 20 + (features / 4);
-  return (per_epoch * static_cast<double>(report.epochs)) + (per_step * static_cast<double>(report.steps)) +
-             (per_update * static_cast<double>(report.updates)) >= 1e9;
+  return (per_epoch * static_cast<double>(report.epochs)) +
+             (per_step * static_cast<double>(report.steps)) +
+             (per_update * static_cast<double>(report.updates)) >=
+         1e9;
 }
 
 }  // namespace
@@ -34,11 +36,13 @@ std::string advice(const Report& report, const Options& options) {
   if (!report.separable) return {};
   return fmt::format(
       "a hyperplane separates these classes, but the perceptron has not found it in {} updates. It "
-      "may need (R/gamma)^2 of them, and here the gap gamma between the classes is tiny beside the rows' "
+      "may need (R/gamma)^2 of them, and here the gap gamma between the classes is tiny beside the "
+      "rows' "
       "distance R from the origin. {}",
       report.updates,
       options.scale ? "The max-margin algorithm finds it directly"
-                    : "Scaling the features (" + option_on("scale") + ") usually finds it at once, and the max-margin algorithm always does");
+                    : "Scaling the features (" + option_on("scale") +
+                          ") usually finds it at once, and the max-margin algorithm always does");
 }
 
 /// Epochs over small data cost next to nothing, and separable data may need hundreds, so a plateau
@@ -56,20 +60,24 @@ bool Stopping::has_tried_enough(const Setup& setup, const Report& report) {
   // that in every epoch suggest noise.
   const auto few = static_cast<double>(4 * (setup.features + 2) * setup.hyperplanes());
   if (!setup.options.average && mistakes.best > few) return report.steps >= impatient_steps;
-  if (overlap == Overlap::unknown && report.steps >= steps_worth_a_check && SeparabilityCheck::suits_first_rows(setup)) {
+  if (overlap == Overlap::unknown && report.steps >= steps_worth_a_check &&
+      SeparabilityCheck::suits_first_rows(setup)) {
     overlap = Overlap::asked;
   }
-  return overlap == Overlap::found || report.steps >= std::max(patient_steps, least_work / (setup.features + overhead));
+  return overlap == Overlap::found ||
+         report.steps >= std::max(patient_steps, least_work / (setup.features + overhead));
 }
 
-bool Stopping::reaches_plateau(const Setup& setup, const Evidence& evidence, std::span<const EpochCounts> epoch_counts) {
+bool Stopping::reaches_plateau(const Setup& setup, const Evidence& evidence,
+                               std::span<const EpochCounts> epoch_counts) {
   const Options& options = setup.options;
   const Report& report = evidence.report;
   const auto epochs = static_cast<double>(report.epochs);
   if (separable == true) return is_over_budget(setup, report);
   if (last_round) return epochs >= *last_round;
 
-  if (overlap == Overlap::asked) overlap = check.first_rows_overlap(setup) ? Overlap::found : Overlap::not_found;
+  if (overlap == Overlap::asked)
+    overlap = check.first_rows_overlap(setup) ? Overlap::found : Overlap::not_found;
   // Counts of updates are exact on every machine, which sums of fast scores are not.
   const auto updates = static_cast<double>(evidence.pass.updates);
   const std::uint64_t stalls = mistakes.note(updates, std::max(0.5, updates / 50));
@@ -80,8 +88,10 @@ bool Stopping::reaches_plateau(const Setup& setup, const Evidence& evidence, std
     // A round of mixing gets only as far as an epoch over one partition would, so this may be slow
     // progress. Go on until a partition has seen as many rows as one machine has now, or plenty.
     constexpr double ample_steps = 1e6;
-    last_round = epochs * partitions * std::min(1.0, ample_steps / static_cast<double>(report.steps));
-    if (options.max_epochs) last_round = std::min(*last_round, static_cast<double>(*options.max_epochs));
+    last_round =
+        epochs * partitions * std::min(1.0, ample_steps / static_cast<double>(report.steps));
+    if (options.max_epochs)
+      last_round = std::min(*last_round, static_cast<double>(*options.max_epochs));
     return epochs >= *last_round;
   }
   separable = overlap != Overlap::found && check.separable(setup, epoch_counts);
@@ -145,7 +155,8 @@ std::optional<StopReason> Stopping::levelled_off(const Setup& setup, const Evide
       gave_up = gave_up || epoch_counts[k].updates > 0;
     }
     if (std::ranges::none_of(epoch_counts, &EpochCounts::active)) return StopReason::plateau;
-  } else if (!options.max_updates && !options.max_steps && reaches_plateau(setup, evidence, epoch_counts)) {
+  } else if (!options.max_updates && !options.max_steps &&
+             reaches_plateau(setup, evidence, epoch_counts)) {
     return StopReason::plateau;
   }
   return std::nullopt;

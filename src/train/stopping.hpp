@@ -68,7 +68,8 @@ struct Stopping {
 
  private:
   bool has_tried_enough(const Setup& setup, const Report& report);
-  bool reaches_plateau(const Setup& setup, const Evidence& evidence, std::span<const EpochCounts> epoch_counts);
+  bool reaches_plateau(const Setup& setup, const Evidence& evidence,
+                       std::span<const EpochCounts> epoch_counts);
   std::optional<StopReason> levelled_off(const Setup& setup, const Evidence& evidence,
                                          std::span<EpochCounts> epoch_counts);
 };

@@ -28,9 +28,12 @@ class Validation {
       rows.push_back(examples.row(i));
       labels.push_back(examples.labels[rows.back()]);
     }
-    if (std::floor((1 - options.validation) * static_cast<double>(rows.size())) < static_cast<double>(std::set(labels.begin(), labels.end()).size())) {
-      throw DataError(fmt::format("{} of {} leaves fewer of the {} rows to train on than there are classes; set fewer aside",
-                                  option_name("validation"), options.validation, rows.size()));
+    if (std::floor((1 - options.validation) * static_cast<double>(rows.size())) <
+        static_cast<double>(std::set(labels.begin(), labels.end()).size())) {
+      throw DataError(
+          fmt::format("{} of {} leaves fewer of the {} rows to train on than there are classes; "
+                      "set fewer aside",
+                      option_name("validation"), options.validation, rows.size()));
     }
     split_ = stratified_split(labels, options.validation, options.seed);
     for (RowIndex& row : split_.training) row = rows[row];
@@ -122,7 +125,9 @@ Trainer& Trainer::operator=(Trainer other) noexcept {
 
 bool Trainer::needs_statistics() const {
   // Only the first rows tell whether `auto` is a linear model.
-  if (options().algorithm == Algorithm::automatic && (state_->units || !state_->calibration.has_weights)) return false;
+  if (options().algorithm == Algorithm::automatic &&
+      (state_->units || !state_->calibration.has_weights))
+    return false;
   return state_->setup.uses_statistics() && !state_->calibration.done;
 }
 void Trainer::calibrate(const Statistics& statistics) { state_->calibrate(statistics); }
@@ -131,7 +136,9 @@ const Options& Trainer::options() const { return state_->setup.options; }
 const Report& Trainer::report() const { return state_->report; }
 
 void Trainer::start_from(const LinearRule& start) {
-  if (options().algorithm == Algorithm::automatic) throw OptionError("auto cannot start from given weights; choose " + option_with("algorithm", "averaged"));
+  if (options().algorithm == Algorithm::automatic)
+    throw OptionError("auto cannot start from given weights; choose " +
+                      option_with("algorithm", "averaged"));
   const Setup& setup = state_->setup;
   Primal& primal = state_->primal("start from given weights");
   if (start.bias.size() != setup.hyperplanes() ||
@@ -155,7 +162,8 @@ void Trainer::set_options(Options options) {
 
 void Trainer::widen(std::size_t features) {
   Primal& primal = state_->primal("take new features");
-  if (state_->setup.uses_statistics()) throw OptionError("a trainer that keeps statistics takes new features through `extend`");
+  if (state_->setup.uses_statistics())
+    throw OptionError("a trainer that keeps statistics takes new features through `extend`");
   state_->setup.features = std::max(features, state_->setup.features);
   primal.adapt(state_->setup);
 }
@@ -247,7 +255,8 @@ Model Trainer::model(std::vector<std::string> classes) const {
   }
   Model model{options(), std::move(classes), state_->setup.features, rule()};
   if (options().algorithm == Algorithm::automatic) {
-    model.calibration = {state_->odds ? state_->odds->slope : 1, std::vector<double>(state_->setup.hyperplanes())};
+    model.calibration = {state_->odds ? state_->odds->slope : 1,
+                         std::vector<double>(state_->setup.hyperplanes())};
   }
   if (is_online(options().algorithm) && !state_->units) state_->make_resumable(model);
   return model;

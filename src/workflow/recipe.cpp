@@ -14,7 +14,8 @@ namespace {
 Options options_for(const Recipe& recipe, std::span<const std::string> classes) {
   Options options = recipe.options;
   if (!recipe.class_weights.empty()) options.class_weights.assign(classes.size(), 1);
-  if (recipe.from != nullptr && options.class_weights.size() == recipe.from->classes.size()) options.class_weights.resize(classes.size(), 1);
+  if (recipe.from != nullptr && options.class_weights.size() == recipe.from->classes.size())
+    options.class_weights.resize(classes.size(), 1);
   for (const auto& [name, weight] : recipe.class_weights) {
     const auto found = std::ranges::find_if(classes, [&wanted = name](const std::string& known) {
       return known == wanted || '+' + known == wanted || known == '+' + wanted;
@@ -37,14 +38,16 @@ std::vector<double> sized(std::vector<double> values, std::size_t count, const s
   return values;
 }
 
-Trainer trainer_from(const Model& model, Options options, std::size_t features, std::size_t classes, const Schema& schema) {
+Trainer trainer_from(const Model& model, Options options, std::size_t features, std::size_t classes,
+                     const Schema& schema) {
   Options for_old_classes = options;
   for_old_classes.class_weights.clear();
   Trainer trainer(model, std::move(for_old_classes));
   if (features != model.features || classes != model.classes.size()) {
     std::vector<std::size_t> class_positions(model.classes.size());
     std::iota(class_positions.begin(), class_positions.end(), 0);
-    trainer.extend(feature_positions(model.schema, model.features, schema, features), features, class_positions, classes);
+    trainer.extend(feature_positions(model.schema, model.features, schema, features), features,
+                   class_positions, classes);
   }
   if (!schema.columns.empty()) options.feature_groups = feature_groups(schema);
   trainer.set_options(std::move(options));
@@ -53,7 +56,8 @@ Trainer trainer_from(const Model& model, Options options, std::size_t features, 
 
 }  // namespace
 
-std::vector<std::size_t> feature_positions(const Schema& old, std::size_t old_features, const Schema& extended, std::size_t features) {
+std::vector<std::size_t> feature_positions(const Schema& old, std::size_t old_features,
+                                           const Schema& extended, std::size_t features) {
   std::vector<std::size_t> positions(old_features);
   std::iota(positions.begin(), positions.end(), 0);
   if (features == old_features) return positions;
@@ -63,7 +67,8 @@ std::vector<std::size_t> feature_positions(const Schema& old, std::size_t old_fe
   auto next = names.begin();
   for (std::size_t j = 0; j < old_features; ++j, ++next) {
     next = std::find(next, names.end(), old_names[j]);
-    if (next == names.end()) throw DataError("the data lacks the model's feature '" + old_names[j] + "'");
+    if (next == names.end())
+      throw DataError("the data lacks the model's feature '" + old_names[j] + "'");
     positions[j] = static_cast<std::size_t>(next - names.begin());
   }
   return positions;
@@ -71,7 +76,8 @@ std::vector<std::size_t> feature_positions(const Schema& old, std::size_t old_fe
 
 void Recipe::check() const {
   options.check();
-  if (from != nullptr && !std::holds_alternative<LinearRule>(from->rule) && !std::holds_alternative<SparseRule>(from->rule)) {
+  if (from != nullptr && (std::holds_alternative<KernelRule>(from->rule) ||
+                          std::holds_alternative<VotedRule>(from->rule))) {
     throw OptionError(
         "a " + std::string(name_of(from->options.algorithm)) +
         " model cannot go on learning; train it anew on the old and new files together");
@@ -83,9 +89,11 @@ void Recipe::check() const {
   }
 }
 
-Trainer Recipe::trainer(std::size_t features, std::span<const std::string> classes, const Schema& schema) const {
+Trainer Recipe::trainer(std::size_t features, std::span<const std::string> classes,
+                        const Schema& schema) const {
   check();
-  if (from != nullptr) return trainer_from(*from, options_for(*this, classes), features, classes.size(), schema);
+  if (from != nullptr)
+    return trainer_from(*from, options_for(*this, classes), features, classes.size(), schema);
   Trainer made(features, classes.size(), options_for(*this, classes));
   const std::size_t hyperplanes = hyperplane_count(classes.size());
   if (start) {

@@ -37,7 +37,8 @@ HWY_NOINLINE inline std::size_t learn_narrow(const UpdateParams& shared_params, 
   const std::size_t features = block.features;
   const ClassId positive = positive_class(k, weights.hyperplanes.size());
 
-  const bool weighted = !params.step.class_weights.empty() || !block.sample_weights.empty() || block.limit != 0;
+  const bool weighted =
+      !params.step.class_weights.empty() || !block.sample_weights.empty() || block.limit != 0;
   const double unweighted[] = {-params.step.eta, params.step.eta};
 
   // An update reaches the weights as the next window loads them, which keeps the store off the

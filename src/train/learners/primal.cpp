@@ -239,12 +239,14 @@ void Primal::restore(const Setup& setup, const Model& model, double steps) {
 }
 
 Primal::Snapshot Primal::snapshot(const Setup& setup) const {
-  return {setup.to_input_units(last()), setup.to_input_units(mean()), weights.hyperplanes.front().steps};
+  return {setup.to_input_units(last()), setup.to_input_units(mean()),
+          weights.hyperplanes.front().steps};
 }
 
 void Primal::assign(const Setup& setup, Snapshot snapshot) {
   regularizer_ = Regularizer(setup.options, setup.features);
-  weights = Weights(setup.features, setup.hyperplanes(), setup.options.average, suits_sparse_weights(setup));
+  weights = Weights(setup.features, setup.hyperplanes(), setup.options.average,
+                    suits_sparse_weights(setup));
   weights.assign(setup.to_scaled_units(std::move(snapshot.last)));
   if (!setup.options.average || snapshot.steps == 0) return;
   LinearRule sum = setup.to_scaled_units(std::move(snapshot.mean));

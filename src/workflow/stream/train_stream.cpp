@@ -147,7 +147,8 @@ class CachedRun {
   }
 
   void prepare(std::optional<Statistics> statistics) {
-    if (!trainer_) trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes, contents_.schema);
+    if (!trainer_)
+      trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes, contents_.schema);
     const bool gathers = trainer_->needs_statistics() && !statistics;
     if (gathers) statistics.emplace();
     std::size_t done = 0;

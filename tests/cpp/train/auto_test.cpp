@@ -34,14 +34,17 @@ struct Sectors {
     options.feature_groups = {{FeatureGroup::Kind::category, 3, 4}};
   }
 
-  [[nodiscard]] DataView dense() const { return DenseView<double>{values.data(), labels.size(), width}; }
+  [[nodiscard]] DataView dense() const {
+    return DenseView<double>{values.data(), labels.size(), width};
+  }
   [[nodiscard]] Examples part(std::size_t first, std::size_t count) const {
     return {slice_rows(dense(), first, count), std::span(labels).subspan(first, count)};
   }
   [[nodiscard]] Trained trained() const { return train({dense(), labels}, names, options); }
   [[nodiscard]] double accuracy(const Model& model) const {
     const std::vector<ClassId> predicted = predict(model, dense());
-    return std::inner_product(labels.begin(), labels.end(), predicted.begin(), 0.0, std::plus{}, std::equal_to{}) /
+    return std::inner_product(labels.begin(), labels.end(), predicted.begin(), 0.0, std::plus{},
+                              std::equal_to{}) /
            static_cast<double>(labels.size());
   }
 
@@ -51,13 +54,15 @@ struct Sectors {
   Options options = Options::defaults(Algorithm::automatic);
 };
 
-unsigned level_by_the_manual(const AssociationRule& rule, const AssociationRule::Binning& binning, const double* x) {
+unsigned level_by_the_manual(const AssociationRule& rule, const AssociationRule::Binning& binning,
+                             const double* x) {
   const AssociationRule::Variable& variable = rule.variables[binning.variable];
   for (std::size_t c = 0; c < binning.levels.size(); ++c) {
     if (x[variable.first + c] != 0) return binning.levels[c];
   }
   if (!binning.levels.empty() || std::isnan(x[variable.first])) return binning.blank;
-  return 1 + std::ranges::count_if(binning.cuts, [&](double cut) { return x[variable.first] > cut; });
+  return 1 +
+         std::ranges::count_if(binning.cuts, [&](double cut) { return x[variable.first] > cut; });
 }
 
 /// The score as docs/model-format.md states it.
@@ -65,7 +70,8 @@ double score_by_the_manual(const AssociationRule& rule, const double* x, std::si
   double score = rule.bias[k];
   for (const AssociationRule::Variable& variable : rule.variables) {
     for (std::size_t j = variable.first; j < variable.first + variable.count; ++j) {
-      const double value = std::isnan(x[j]) ? variable.mean : std::clamp(x[j], variable.low, variable.high);
+      const double value =
+          std::isnan(x[j]) ? variable.mean : std::clamp(x[j], variable.low, variable.high);
       score += rule.weights[(k * rule.features()) + j] * value;
     }
   }
@@ -93,13 +99,16 @@ TEST(Auto, ScoresAsThePlainLoopDoesAndExplainsEachScoreInFull) {
     for (std::size_t i = 0; i < 70; ++i) {
       // The second column's offset of 1e9 costs the sum some digits.
       for (std::size_t k = 0; k < hyperplanes; ++k) {
-        EXPECT_NEAR(found[(i * hyperplanes) + k], score_by_the_manual(rule, &fresh.values[i * Sectors::width], k), 1e-5);
+        EXPECT_NEAR(found[(i * hyperplanes) + k],
+                    score_by_the_manual(rule, &fresh.values[i * Sectors::width], k), 1e-5);
       }
       const auto own = std::span(reasons).subspan(i * Sectors::width, Sectors::width);
-      EXPECT_NEAR(std::accumulate(own.begin(), own.end(), explainer.base_score(last[0])), found[((i + 1) * hyperplanes) - 1], 1e-5);
+      EXPECT_NEAR(std::accumulate(own.begin(), own.end(), explainer.base_score(last[0])),
+                  found[((i + 1) * hyperplanes) - 1], 1e-5);
     }
     EXPECT_GT(fresh.accuracy(model), 0.9);
-    EXPECT_THAT(std::span(explainer.importances()).first(3), testing::Each(testing::Field(&Importance::index, testing::Ne(2))));
+    // The noise is not among the three that matter.
+    for (std::size_t rank = 0; rank < 3; ++rank) EXPECT_NE(explainer.importances()[rank].index, 2);
   }
 }
 
@@ -115,7 +124,9 @@ TEST(Auto, HasTheSameBitsOnEveryInstructionSetThreadCountAndStorage) {
     }
     hwy::SetSupportedTargetsForTest(0);
     const Matrix sparse = Problem(rows.values, rows.labels).sparse();
-    EXPECT_TRUE(model_to_text(train({sparse.view(), rows.labels}, rows.names, rows.options).model) == expected);
+    EXPECT_TRUE(
+        model_to_text(train({sparse.view(), rows.labels}, rows.names, rows.options).model) ==
+        expected);
   }
 }
 
@@ -129,7 +140,8 @@ TEST(Auto, IsLinearAndFindsTheTrueOddsWhereTheyAreLinear) {
     labels.push_back(random.uniform() < 1 / (1 + std::exp(-log_odds)) ? 1 : 0);
   }
   const Problem rows(values, labels);
-  const auto linear = linear_form(train({rows.dense(), labels}, {"0", "1"}, Options::defaults(Algorithm::automatic)).model);
+  const auto linear = linear_form(
+      train({rows.dense(), labels}, {"0", "1"}, Options::defaults(Algorithm::automatic)).model);
   ASSERT_TRUE(linear);
   EXPECT_NEAR(linear->weights[0], 2, 0.3);
   EXPECT_NEAR(linear->weights[1], -0.5, 0.08);
@@ -138,7 +150,8 @@ TEST(Auto, IsLinearAndFindsTheTrueOddsWhereTheyAreLinear) {
 
 TEST(Auto, ReportsNoSkillOnNoise) {
   const Problem rows(1500, 10, 2, Values::continuous, 5, 1.0);
-  const Trained trained = train({rows.dense(), rows.labels}, {"0", "1"}, Options::defaults(Algorithm::automatic));
+  const Trained trained =
+      train({rows.dense(), rows.labels}, {"0", "1"}, Options::defaults(Algorithm::automatic));
   const Metrics held_out = held_out_metrics(trained).value();
   EXPECT_NEAR(held_out.confusion.accuracy(), 0.5, 0.05);
   EXPECT_NEAR(held_out.log_loss().value(), std::log(2), 0.01);
@@ -154,7 +167,8 @@ TEST(Auto, LearnsInBatchesAndResumesFromItsSavedState) {
     resumed = Trainer::load(resumed.save());
   }
   EXPECT_FALSE(trainer.end_pass());
-  EXPECT_TRUE(std::get<AssociationRule>(resumed.rule()) == std::get<AssociationRule>(trainer.rule()));
+  EXPECT_TRUE(std::get<AssociationRule>(resumed.rule()) ==
+              std::get<AssociationRule>(trainer.rule()));
   const Sectors fresh(2000, 2, 7);
   EXPECT_GT(fresh.accuracy(trainer.model(rows.names)), fresh.accuracy(rows.trained().model) - 0.02);
 }
@@ -187,7 +201,8 @@ TEST(Auto, NamesAnInfinityAndARuleThatCannotBeScored) {
   Sectors rows(60, 2, 13);
   Model model = rows.trained().model;
   rows.values[(7 * Sectors::width) + 1] = std::numeric_limits<double>::infinity();
-  const auto names_the_cell = testing::ThrowsMessage<DataError>(testing::HasSubstr("infinity at row 7, column 1"));
+  const auto names_the_cell =
+      testing::ThrowsMessage<DataError>(testing::HasSubstr("infinity at row 7, column 1"));
   EXPECT_THAT([&] { std::ignore = rows.trained(); }, names_the_cell);
   EXPECT_THAT([&] { std::ignore = predict(model, rows.dense()); }, names_the_cell);
 

@@ -1,0 +1,113 @@
+// The Trainer's calls under `auto`: association units on a table, and otherwise the averaged
+// perceptron with a calibration.
+#include <atomic>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "data/checks.hpp"
+#include "rosenblatt/error.hpp"
+#include "train/state.hpp"
+
+namespace rosenblatt {
+namespace {
+
+/// Lets the caller's thread call off work on another.
+struct StopFlag final : Observer {
+  bool cancelled() override { return stopped; }
+  std::atomic<bool> stopped{false};
+};
+
+template <class Work>
+auto explaining_infinity(const DataView& data, Work work) {
+  try {
+    return work();
+  } catch (const NotFinite&) {
+    association::explain_infinity(data);
+  }
+}
+
+}  // namespace
+
+bool Trainer::State::learn_units(const Examples& examples, bool last, Observer* observer) {
+  const Options& options = setup.options;
+  if (options.algorithm != Algorithm::automatic || (!units && calibration.has_weights))
+    return false;
+  check_width(examples.data, setup.features);
+  check_examples(examples, setup.classes, options.threads);
+  if (examples.size() == 0) throw DataError("there are no rows to train on");
+  if (!units && !association::suits_units(examples, options, setup.classes)) return false;
+  if (!units) units.emplace(options, setup.features);
+
+  const auto on_epoch = [&](const Pass& epoch) {
+    report.steps += epoch.steps;
+    report.updates += epoch.updates;
+    record(epoch, observer);
+    if (observer != nullptr && observer->cancelled()) throw Interrupted();
+  };
+  explaining_infinity(examples.data,
+                      [&] { units->learn(examples, {options, setup.classes, on_epoch}, last); });
+  if (HeldOutScores& fresh = units->design.held_out; !fresh.labels.empty())
+    report.held_out = std::exchange(fresh, {});
+  report.stop_reason = StopReason::validation;
+  return true;
+}
+
+void Trainer::State::with_odds(const Examples& examples, const std::function<void()>& train) {
+  if (setup.options.algorithm != Algorithm::automatic || odds) return train();
+  const Options options = setup.options;
+  const std::size_t classes = setup.classes;
+  StopFlag flag;
+  std::optional<association::LinearCalibration> found;
+  std::atomic<bool> taken{false};
+  run_workers(std::min(thread_limit(options.threads), 2U), [&](unsigned worker) {
+    try {
+      if (worker == 0) train();
+    } catch (...) {
+      flag.stopped = true;
+      throw;
+    }
+    if (worker == 0 && report.stop_reason == StopReason::interrupted) flag.stopped = true;
+    if (!taken.exchange(true))
+      found = association::calibrate_linear(examples, classes, options, flag);
+  });
+  if (flag.stopped) throw Interrupted();
+  report.held_out = std::exchange(found->held_out, {});
+  odds = std::move(found);
+}
+
+Share Trainer::State::share_units(const Examples& partition, std::uint64_t number) const {
+  check_width(partition.data, setup.features);
+  check_examples(partition, setup.classes, setup.options.threads);
+  return explaining_infinity(partition.data, [&] {
+    return Share{units->change(partition, {setup.options, setup.classes}, number + 1).sums};
+  });
+}
+
+void Trainer::State::mix_units(const Share& total, Observer* observer) {
+  if (total.sums.empty()) return;
+  association::apply_change({total.sums}, units->design.rule);
+  units->finish();
+  const Pass epoch{static_cast<std::uint64_t>(total.sums[0]),
+                   static_cast<std::uint64_t>(total.sums[1])};
+  report.steps += epoch.steps;
+  report.updates += epoch.updates;
+  record(epoch, observer);
+}
+
+bool Trainer::State::restore_automatic(const Model& model) {
+  const auto* rule = std::get_if<AssociationRule>(&model.rule);
+  if (setup.options.algorithm != Algorithm::automatic) {
+    if (rule == nullptr) return false;
+    throw OptionError("a model with association units goes on only with " +
+                      option_with("algorithm", "auto"));
+  }
+  if (!model.calibration) {
+    throw OptionError("auto goes on only from its own models; choose " +
+                      option_with("algorithm", name_of(model.options.algorithm)));
+  }
+  if (rule != nullptr) units.emplace(*rule);
+  odds = {model.calibration->slope};
+  return rule != nullptr;
+}
+
+}  // namespace rosenblatt

@@ -29,16 +29,16 @@ struct StreamOptions {
 struct Streamed {
   Trained trained;
   Notes notes;
-  /// The final model on its training rows. After a single pass over a large input it may count
+  /// The final model on its training rows. After a single epoch over a large input it may count
   /// only an evenly spread sample, and then it has fewer rows than `notes`.
   Confusion confusion;
 };
 
-/// Whether these options can train on a stream: `plain` or `averaged`, in cyclic or shuffled
+/// Whether these options can train on a stream: `auto`, or `plain` or `averaged` in cyclic or shuffled
 /// order, with no validation rows.
 [[nodiscard]] bool can_stream(const Options& options);
 
-/// Trains in memory that does not grow with the rows. The text is parsed once, and later passes
+/// Trains in memory that does not grow with the rows. The text is parsed once, and later epochs
 /// read a temporary binary cache under TMPDIR. In cyclic order, the model has the same bits as one
 /// trained in memory. If the observer cancels, the checkpoint is saved and Interrupted is thrown.
 [[nodiscard]] Streamed train_stream(const Files& files, const ReadOptions& reading,

@@ -1,3 +1,4 @@
+// The pause in a spin loop, for files that Highway does not compile for each target.
 #pragma once
 
 #include <hwy/cache_control.h>

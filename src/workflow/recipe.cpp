@@ -94,7 +94,9 @@ Trainer Recipe::trainer(std::size_t features, std::span<const std::string> class
   check();
   if (from != nullptr)
     return trainer_from(*from, options_for(*this, classes), features, classes.size(), schema);
-  Trainer made(features, classes.size(), options_for(*this, classes));
+  Options grouped = options_for(*this, classes);
+  if (!schema.columns.empty()) grouped.feature_groups = feature_groups(schema);
+  Trainer made(features, classes.size(), std::move(grouped));
   const std::size_t hyperplanes = hyperplane_count(classes.size());
   if (start) {
     made.start_from(

@@ -10,7 +10,10 @@
 
 #include "base/sealed_bytes.hpp"
 #include "io/files.hpp"
+#include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/json_writer.hpp"
+#include "rosenblatt/model_file.hpp"
 #include "rosenblatt/output.hpp"
 #include "rosenblatt/text.hpp"
 
@@ -43,20 +46,18 @@ std::string spelt(const std::optional<T>& value) {
 /// A line for each thing, other than the data, that the result depends on.
 std::string settings_of(const Recipe& recipe, const StreamOptions& stream) {
   std::string lines = "algorithm " + spelt(recipe.options.algorithm) + '\n';
-  for_each_option(recipe.options, [&](std::string_view name, const auto& member, const char*) {
-    if (name != "threads" && name != "cache_mb")
-      lines += fmt::format("{} {}\n", name, spelt(member));
+  for_each_recorded_option(recipe.options, [&](const char* name, const auto& member, const char*) {
+    lines += fmt::format("{} {}\n", name, spelt(member));
   });
   lines += fmt::format("class weights [{}", fmt::join(recipe.options.class_weights, " "));
   for (const auto& [name, weight] : recipe.class_weights) {
     lines += fmt::format(" {}={}", terminal_safe(name), weight);
   }
-  const LinearRule zero;
-  const LinearRule& start = recipe.from != nullptr ? std::get<LinearRule>(recipe.from->rule)
-                            : recipe.start         ? *recipe.start
-                                                   : zero;
-  return lines + fmt::format("]\ninitial weights of checksum {}\nsegments of {} bytes\n",
-                             checksum_of_array(start.bias, checksum_of_array(start.weights)),
+  const LinearRule start = recipe.start.value_or(LinearRule{});
+  const std::uint32_t checksum = recipe.from != nullptr
+                                     ? checksum_of(model_to_text(*recipe.from))
+                                     : checksum_of_array(start.bias, checksum_of_array(start.weights));
+  return lines + fmt::format("]\ninitial model of checksum {}\nsegments of {} bytes\n", checksum,
                              stream.segment_bytes);
 }
 
@@ -150,11 +151,9 @@ void Checkpoint::end_data(const Contents& contents) {
     present_.checksum = checksum_of(name + '\n', present_.checksum);
   };
   for (const std::string& name : contents.classes) take_name(name);
-  for (const Column& column : contents.schema.columns) {
-    take_name(column.name);
-    for (const std::string& name : column.categories) take_name(name);
-  }
-  take_name(spelt(contents.schema.first_index));
+  JsonWriter schema;
+  write_schema(schema, contents.schema);
+  take_name(schema.finish());
   if (resumed_ && (resumed_->whole_input ? resumed_->checksum != present_.checksum
                                          : resumed_->pieces > present_.pieces)) {
     refuse_data();

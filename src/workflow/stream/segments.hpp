@@ -24,6 +24,8 @@ class Segments {
   Segments(std::unique_ptr<Spool> spool, std::size_t segment_bytes, bool mixed, unsigned threads);
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// Whether `store` has nothing left to do.
+  [[nodiscard]] bool stored() const { return size_ == 1 || !spool_; }
   /// The numbers of all segments, rising.
   [[nodiscard]] std::vector<std::size_t> all() const;
 

@@ -1,16 +1,17 @@
+// Trains out of core: parses the input into a cache on disk, then runs epochs over its segments.
 #include <utility>
 
 #include "base/random.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/stream.hpp"
 #include "workflow/stream/checkpoint.hpp"
-#include "workflow/stream/early_pass.hpp"
+#include "workflow/stream/early_epoch.hpp"
 #include "workflow/stream/segments.hpp"
 
 namespace rosenblatt {
 namespace {
 
-bool makes_one_pass(const Options& options) {
+bool makes_one_epoch(const Options& options) {
   return options.epochs == 1U || options.max_epochs == 1U;
 }
 
@@ -20,7 +21,7 @@ Trained result_of(const Trainer& trainer, const Contents& contents) {
   return trained;
 }
 
-/// Every so-manyth batch, in bounded memory.
+/// Every nth batch, where n doubles whenever the sample outgrows its memory.
 class EvenSample {
  public:
   void offer(ParsedBatch batch) {
@@ -36,7 +37,7 @@ class EvenSample {
     stride_ *= 2;
   }
 
-  [[nodiscard]] Confusion judge(const Model& model, const Scanner& scan) {
+  [[nodiscard]] Confusion measure(const Model& model, const Scanner& scan) {
     Confusion confusion;
     for (ParsedBatch& batch : batches_) {
       const Encoded rows = scan.encode(std::move(batch.parsed));
@@ -52,25 +53,25 @@ class EvenSample {
   std::size_t stride_ = 1;
 };
 
-/// A single pass needs no cache if the head start holds. If not, the files are read again.
+/// A single epoch needs no cache if the early epoch holds. If not, the files are read again.
 std::optional<Streamed> train_while_parsing(const Files& files, const ReadOptions& reading,
                                             const Recipe& recipe, Observer& observer) {
-  EarlyPass early_pass(recipe);
-  if (!early_pass.holds()) return std::nullopt;
+  EarlyEpoch early_epoch(recipe);
+  if (!early_epoch.holds()) return std::nullopt;
   struct GuessFailed {};
   EvenSample sample;
   const auto take = [&](ParsedBatch batch) {
-    early_pass.take(batch);
-    if (!early_pass.holds()) throw GuessFailed{};
+    early_epoch.take(batch);
+    if (!early_epoch.holds()) throw GuessFailed{};
     sample.offer(std::move(batch));
   };
   try {
     const Scanner scan(files, reading, take, &observer);
-    std::optional<Trainer> trainer = early_pass.finish(scan);
+    std::optional<Trainer> trainer = early_epoch.finish(scan);
     if (!trainer) return std::nullopt;
-    if (early_pass.running()) trainer->end_pass(&observer);
+    if (early_epoch.running()) trainer->end_pass(&observer);
     Streamed result{result_of(*trainer, {scan.schema(), scan.classes()}), scan.notes()};
-    result.confusion = sample.judge(result.trained.model, scan);
+    result.confusion = sample.measure(result.trained.model, scan);
     return result;
   } catch (const GuessFailed&) {
     return std::nullopt;
@@ -95,15 +96,18 @@ class CachedRun {
       throw;
     }
     checkpoint_.save(*trainer_, position_);
-    while (!position_.finished) make_pass();
+    if (is_auto() && segments_->size() == 1 && !position_.finished) fit_at_once();
+    while (!position_.finished) run_epoch();
     checkpoint_.save(*trainer_, position_);
 
     Trained trained = result_of(*trainer_, contents_);
-    Confusion confusion = judge(trained.model);
+    Confusion confusion = measure(trained.model);
     return {std::move(trained), contents_.notes, std::move(confusion)};
   }
 
  private:
+  [[nodiscard]] bool is_auto() const { return options_.algorithm == Algorithm::automatic; }
+
   /// Returns the statistics, if reading has yielded them.
   std::optional<Statistics> read(const Files& files, ReadOptions reading) {
     const bool mixed = options_.order == Order::shuffle;
@@ -113,12 +117,12 @@ class CachedRun {
       reading.chunk_bytes =
           std::min(reading.chunk_bytes, stream_.segment_bytes / pieces_per_segment);
     }
-    EarlyPass early_pass(recipe_);
+    EarlyEpoch early_epoch(recipe_);
     EarlyStatistics early_statistics(options_);
     const Spool::Listener listener{
         [&](const ParsedBatch& batch) {
           // A checkpoint's position counts segments, which are not known yet.
-          if (!checkpoint_.active()) early_pass.take(batch);
+          if (!checkpoint_.active()) early_epoch.take(batch);
           early_statistics.take(batch);
         },
         [this](std::span<const std::byte> bytes) { checkpoint_.take_bytes(bytes); },
@@ -133,11 +137,11 @@ class CachedRun {
     }
     std::optional<Statistics> statistics;
     if (spool->scan()) {
-      trainer_ = early_pass.finish(*spool->scan());
+      trainer_ = early_epoch.finish(*spool->scan());
       statistics = early_statistics.finish(*spool->scan());
     }
     if (trainer_) {
-      close_pass(early_pass.running());
+      close_epoch(early_epoch.running());
     } else {
       trainer_ = checkpoint_.resumed_trainer(options_.threads);
       position_ = checkpoint_.resumed_position();
@@ -157,7 +161,8 @@ class CachedRun {
       report("preparing", ++done);
       return true;
     };
-    if (!position_.finished && !makes_one_pass(options_)) {
+    // Only its first rows tell whether `auto` makes more than one epoch.
+    if (!position_.finished && !makes_one_epoch(options_) && !is_auto()) {
       segments_->store(take);
     } else if (gathers) {
       segments_->sweep(segments_->all(), take);
@@ -165,11 +170,12 @@ class CachedRun {
     if (trainer_->needs_statistics()) trainer_->calibrate(*statistics);
   }
 
-  /// After a single pass, to measure every row would take as long as the training did. Mixed
+  /// After a single epoch, to measure every row would take as long as the training did. Mixed
   /// segments are fair samples, so one of them does.
-  Confusion judge(const Model& model) {
+  Confusion measure(const Model& model) {
     std::vector<std::size_t> order = segments_->all();
-    if (makes_one_pass(options_) && options_.order == Order::shuffle) order.resize(1);
+    const bool single = makes_one_epoch(options_) || (is_auto() && position_.epoch == 1);
+    if (single && options_.order == Order::shuffle) order.resize(1);
     Confusion confusion;
     std::size_t done = 0;
     segments_->sweep(order, [&](const Examples& rows) {
@@ -180,7 +186,20 @@ class CachedRun {
     return confusion;
   }
 
-  void make_pass() {
+  /// `auto` makes better use of rows when it knows that they are all there is.
+  void fit_at_once() {
+    segments_->sweep(segments_->all(), [this](const Examples& rows) {
+      if (trainer_->fit(rows, &observer_).stop_reason == StopReason::interrupted) throw Interrupted();
+      return true;
+    });
+    position_ = {.epoch = 1, .finished = true};
+  }
+
+  void run_epoch() {
+    if (position_.epoch > 0 && !segments_->stored()) {
+      std::size_t done = 0;
+      segments_->store([&](const Examples& /*rows*/) { report("preparing", ++done); });
+    }
     std::vector<std::size_t> order = segments_->all();
     // The complement keeps this stream of the seed apart from the trainer's.
     if (options_.order == Order::shuffle)
@@ -191,17 +210,17 @@ class CachedRun {
           if (cancelled || checkpoint_.due()) checkpoint_.save(*trainer_, position_);
           if (cancelled) throw Interrupted();
           if (segments_->size() > 1) {
-            observer_.on_progress("pass " + std::to_string(position_.epoch + 1), position_.segment,
+            observer_.on_progress("epoch " + std::to_string(position_.epoch + 1), position_.segment,
                                   segments_->size());
           }
           ++position_.segment;
           return trainer_->learn(rows);
         });
-    close_pass(whole);
+    close_epoch(whole);
   }
 
-  /// A cap that cuts a pass short has ended the run already.
-  void close_pass(bool whole) {
+  /// A cap that cuts an epoch short has ended the run already.
+  void close_epoch(bool whole) {
     position_ = {position_.epoch + 1, 0, !(whole && trainer_->end_pass(&observer_))};
   }
 
@@ -234,15 +253,15 @@ Streamed train_stream(const Files& files, const ReadOptions& reading, const Reci
   recipe.check();
   if (!can_stream(recipe.options)) {
     throw OptionError(
-        "streaming takes the plain or averaged perceptron, in cyclic or shuffle order, with no "
-        "validation rows; the rest needs all rows in memory");
+        "streaming takes auto, or the plain or averaged perceptron in cyclic or shuffle order with "
+        "no validation rows; the rest needs all rows in memory");
   }
   constexpr std::size_t least_segment = 4096;
   if (stream.segment_bytes < least_segment)
     throw OptionError("segment_bytes must be at least 4096");
   Observer silent;
   Observer& watcher = observer != nullptr ? *observer : silent;
-  if (makes_one_pass(recipe.options) && stream.checkpoint.empty() && !stream.resume &&
+  if (makes_one_epoch(recipe.options) && stream.checkpoint.empty() && !stream.resume &&
       can_reread(files)) {
     if (auto result = train_while_parsing(files, reading, recipe, watcher))
       return std::move(*result);

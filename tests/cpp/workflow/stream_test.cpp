@@ -1,3 +1,4 @@
+// Streamed training equals training in memory, and resumes from any interruption.
 #include "rosenblatt/stream.hpp"
 
 #include <gmock/gmock.h>

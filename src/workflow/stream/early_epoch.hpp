@@ -1,3 +1,4 @@
+// Work that a stream starts while its input is still being parsed: the first epoch, or statistics.
 #pragma once
 
 #include <cstddef>
@@ -9,17 +10,17 @@
 
 namespace rosenblatt {
 
-/// Makes the first pass while the text is still being parsed, on the guess that the first batch
+/// Makes the first epoch while the text is still being parsed, on the guess that the first batch
 /// shows every class and that rows need no encoding. If the end of the input proves the guess
 /// wrong, the work is dropped, so the model never depends on it.
-class EarlyPass {
+class EarlyEpoch {
  public:
   /// Gives up at once on a recipe that needs to know more than a first batch can tell.
-  explicit EarlyPass(const Recipe& recipe);
+  explicit EarlyEpoch(const Recipe& recipe);
 
   /// Whether the guess may still be right.
   [[nodiscard]] bool holds() const { return holds_; }
-  /// False once a cap on updates or visits has ended the run.
+  /// False once a cap on updates or steps has ended the run.
   [[nodiscard]] bool running() const { return running_; }
 
   void take(const ParsedBatch& batch);

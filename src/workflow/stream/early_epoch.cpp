@@ -1,4 +1,5 @@
-#include "workflow/stream/early_pass.hpp"
+// Trains or gathers statistics on rows as they are parsed, and checks at the end that this was valid.
+#include "workflow/stream/early_epoch.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,25 +22,25 @@ bool needs_statistics(Options options) {
 
 }  // namespace
 
-EarlyPass::EarlyPass(const Recipe& recipe)
+EarlyEpoch::EarlyEpoch(const Recipe& recipe)
     : options_(recipe.options),
       holds_(options_.order == Order::cyclic && options_.penalty == Penalty::none &&
              recipe.from == nullptr && !recipe.start && recipe.class_weights.empty() &&
              options_.class_weights.empty() && !needs_statistics(options_)) {}
 
-void EarlyPass::take(const ParsedBatch& batch) {
+void EarlyEpoch::take(const ParsedBatch& batch) {
   if (!holds_ || batch.rows() == 0) return;
   const std::optional<Provisional> rows = batch.provisional();
   try {
     holds_ = rows && learn(*rows);
   } catch (const DataError&) {
-    // If the guess was not to blame, the real pass meets the fault again.
+    // If the guess was not to blame, the real epoch meets the fault again.
     holds_ = false;
   }
   if (!holds_) trainer_.reset();
 }
 
-bool EarlyPass::learn(Provisional rows) {
+bool EarlyEpoch::learn(Provisional rows) {
   // Indices this large may turn out to be few, and then they are renumbered.
   constexpr std::size_t most_weights = std::size_t{1} << 26U;
   const std::size_t classes = rows.spellings.size();
@@ -65,7 +66,7 @@ bool EarlyPass::learn(Provisional rows) {
   return true;
 }
 
-std::optional<Trainer> EarlyPass::finish(const Scanner& scan) {
+std::optional<Trainer> EarlyEpoch::finish(const Scanner& scan) {
   const bool right = holds_ && trainer_ && scan.encodes_as_parsed() &&
                      scan.notes().features == features_ &&
                      std::ranges::equal(scan.class_of_spelling(), class_of_spelling_);

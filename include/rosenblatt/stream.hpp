@@ -34,8 +34,8 @@ struct Streamed {
   Confusion confusion;
 };
 
-/// Whether these options can train on a stream: `auto`, or `plain` or `averaged` in cyclic or shuffled
-/// order, with no validation rows.
+/// Whether these options can train on a stream: `auto`, or `plain` or `averaged` in cyclic or
+/// shuffled order, with no validation rows.
 [[nodiscard]] bool can_stream(const Options& options);
 
 /// Trains in memory that does not grow with the rows. The text is parsed once, and later epochs

@@ -59,7 +59,8 @@ def test_auto_on_one_segment_is_the_model_of_training_in_memory(rosenblatt):
     call = ["train", "-", "--algorithm", "auto", "-o", "-"]
     for options in [[], ["--ignore", "review"]]:
         in_memory, streamed = (
-            rosenblatt(*call, *options, *flags, stdin=table(600)).stdout for flags in [[], ["--stream"]]
+            rosenblatt(*call, *options, *flags, stdin=table(600)).stdout
+            for flags in [[], ["--stream"]]
         )
         assert bool(streamed == in_memory)
 

@@ -54,9 +54,9 @@ std::string settings_of(const Recipe& recipe, const StreamOptions& stream) {
     lines += fmt::format(" {}={}", terminal_safe(name), weight);
   }
   const LinearRule start = recipe.start.value_or(LinearRule{});
-  const std::uint32_t checksum = recipe.from != nullptr
-                                     ? checksum_of(model_to_text(*recipe.from))
-                                     : checksum_of_array(start.bias, checksum_of_array(start.weights));
+  const std::uint32_t checksum =
+      recipe.from != nullptr ? checksum_of(model_to_text(*recipe.from))
+                             : checksum_of_array(start.bias, checksum_of_array(start.weights));
   return lines + fmt::format("]\ninitial model of checksum {}\nsegments of {} bytes\n", checksum,
                              stream.segment_bytes);
 }

@@ -1,4 +1,5 @@
-// Trains or gathers statistics on rows as they are parsed, and checks at the end that this was valid.
+// Trains or gathers statistics on rows as they are parsed, and checks at the end that this was
+// valid.
 #include "workflow/stream/early_epoch.hpp"
 
 #include <algorithm>

@@ -189,7 +189,8 @@ class CachedRun {
   /// `auto` makes better use of rows when it knows that they are all there is.
   void fit_at_once() {
     segments_->sweep(segments_->all(), [this](const Examples& rows) {
-      if (trainer_->fit(rows, &observer_).stop_reason == StopReason::interrupted) throw Interrupted();
+      if (trainer_->fit(rows, &observer_).stop_reason == StopReason::interrupted)
+        throw Interrupted();
       return true;
     });
     position_ = {.epoch = 1, .finished = true};

@@ -20,6 +20,19 @@ namespace {
 
 constexpr std::size_t most_support_rings = 400;
 
+/// What a calibration and a threshold in effect add to each score. With that added, the boundary
+/// lies at 0 or where two scores tie, as it does for any other model.
+std::vector<double> score_shifts(const Model& model) {
+  std::vector<double> shifts(hyperplane_count(model.classes.size()));
+  if (!model.calibration || model.calibration->slope <= 0) return shifts;
+  const double threshold = model.threshold.value_or(0.5);
+  for (std::size_t k = 0; k < shifts.size(); ++k) {
+    shifts[k] = (model.calibration->offsets[k] - std::log(threshold / (1 - threshold))) /
+                model.calibration->slope;
+  }
+  return shifts;
+}
+
 /// Chooses the view of one model over one set of rows, and fills it in.
 class ModelPicture {
  public:
@@ -29,6 +42,7 @@ class ModelPicture {
         options_(options),
         linear_(std::get_if<LinearRule>(&model.rule)),
         width_(hyperplane_count(model.classes.size())),
+        shifts_(score_shifts(model)),
         scores_(row_count(rows.data) * width_),
         predictions_(row_count(rows.data)),
         labelled_(!rows.labels.empty()) {
@@ -37,6 +51,7 @@ class ModelPicture {
       throw DataError("the rows' classes must begin with the model's");
     }
     apply(model, rows.data, {scores_, predictions_}, options.threads);
+    shift(scores_);
     if (!labelled_) rows_.labels = predictions_;
     // A model that takes blanks has scored them as such, but each row needs a place on the axes.
     filled_ = with_blanks_filled(rows.data);
@@ -55,6 +70,12 @@ class ModelPicture {
   }
 
  private:
+  void shift(std::span<double> scores) const {
+    for (std::size_t at = 0; at < scores.size(); ++at) scores[at] += shifts_[at % width_];
+  }
+
+  [[nodiscard]] double bias(std::size_t k) const { return linear_->bias[k] + shifts_[k]; }
+
   [[nodiscard]] std::span<const double> weights(std::size_t k) const {
     return std::span(linear_->weights).subspan(k * model_.features, model_.features);
   }
@@ -120,7 +141,7 @@ class ModelPicture {
     std::vector<AffineScore> planes;
     planes.reserve(width_);
     for (std::size_t k = 0; k < width_; ++k) {
-      planes.push_back(slice(weights(k), linear_->bias[k], axes, means));
+      planes.push_back(slice(weights(k), bias(k), axes, means));
     }
     add_hyperplanes(view.figure, planes, 1);
     return view;
@@ -134,8 +155,10 @@ class ModelPicture {
       if (axes.up) row[*axes.up] = place.y;
       values.insert(values.end(), row.begin(), row.end());
     }
-    return scores(model_, DenseView<double>{values.data(), places.size(), row.size()},
-                  options_.threads);
+    std::vector<double> found = scores(
+        model_, DenseView<double>{values.data(), places.size(), row.size()}, options_.threads);
+    shift(found);
+    return found;
   }
 
   /// Two classes: the score across, and up, what varies most apart from it.
@@ -144,11 +167,12 @@ class ModelPicture {
     const double unit = length > 0 ? length : 1;
     std::vector<double> across = scores_;
     for (double& value : across) value /= unit;
+    const char* const score_name = shifts_[0] == 0 ? "score" : "score, less that of the boundary";
     View view = projected_view(across, principal_component(rows_.data, across),
-                               length > 0 ? "signed distance to the boundary" : "score",
+                               length > 0 ? "signed distance to the boundary" : score_name,
                                "first principal component of the rest", {.x = {0, 0}});
     const bool flat = linear_ != nullptr && length == 0;
-    const AffineScore plane = flat ? AffineScore{.offset = linear_->bias[0]} : AffineScore{.x = 1};
+    const AffineScore plane = flat ? AffineScore{.offset = bias(0)} : AffineScore{.x = 1};
     add_hyperplanes(view.figure, {&plane, 1}, unit);
     return view;
   }
@@ -196,7 +220,7 @@ class ModelPicture {
     if (width_ > 1 || linear_ == nullptr) return;
     if (norm(0) == 0) {
       figure.notes.push_back(fmt::format("w = 0, so there is no boundary: all is predicted {}.",
-                                         caption(model_.classes[linear_->bias[0] >= 0 ? 1 : 0])));
+                                         caption(model_.classes[bias(0) >= 0 ? 1 : 0])));
     } else if (zero_line(figure, planes[0]).empty()) {
       figure.notes.emplace_back("The boundary lies outside this view.");
     }
@@ -231,6 +255,7 @@ class ModelPicture {
   const PlotOptions& options_;
   const LinearRule* linear_;
   std::size_t width_;
+  std::vector<double> shifts_;
   std::vector<double> scores_;
   std::vector<ClassId> predictions_;
   bool labelled_;

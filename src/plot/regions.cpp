@@ -69,7 +69,7 @@ void add_outlined(Figure& figure, std::vector<std::vector<Path>> regions) {
     }
     figure.layers.push_back(class_area(k, std::move(regions[k])));
   }
-  figure.layers.push_back(boundary_lines(std::move(borders)));
+  if (!borders.empty()) figure.layers.push_back(boundary_lines(std::move(borders)));
 }
 
 /// The two highest scores at one place. Of tied classes the first wins.

@@ -12,6 +12,7 @@
 #include "frame.hpp"
 #include "pickling.hpp"
 #include "rosenblatt/model_file.hpp"
+#include "rosenblatt/recipe.hpp"
 #include "rosenblatt/table.hpp"
 #include "signals.hpp"
 
@@ -151,6 +152,14 @@ void bind_encoder(nb::module_& module, nb::class_<Model>& model) {
                      return std::ranges::count(self.schema().columns, Column::Kind::text,
                                                &Column::kind) > 0;
                    })
+      .def(
+          "positions_in",
+          [](const Encoder& self, const Encoder& extended) {
+            return feature_positions(self.schema(), self.model.features, extended.schema(),
+                                     extended.model.features);
+          },
+          "extended"_a)
+      .def_prop_ro("keep_blanks", [](const Encoder& self) { return self.schema().keep_blanks; })
       .def("feature_names",
            [](const Encoder& self) { return feature_names(self.schema(), self.model.features); })
       .def_prop_ro("features", [](const Encoder& self) { return self.model.features; })

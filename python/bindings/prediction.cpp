@@ -1,5 +1,6 @@
 // Scores and labels, from a whole model or from weights alone, into arrays that NumPy made.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -51,7 +52,9 @@ void apply_to(const Model& model, const Matrix& rows, Outputs out, unsigned thre
   if (!out.scores.empty() && out.scores.size() != rows_in(rows) * hyperplanes) {
     throw nb::value_error("classes_ does not hold as many classes as the model has");
   }
-  std::size_t slice = 1024;
+  const bool is_slow = std::holds_alternative<KernelRule>(model.rule) ||
+                       std::holds_alternative<VotedRule>(model.rule);
+  std::size_t slice = is_slow ? 1024 : rows_in(rows);
   // Checked whole, so that a fault is reported by its row in the input.
   if (rows_in(rows) > slice) check_values(rows.view());
   for (std::size_t first = 0; first < rows_in(rows);) {
@@ -124,6 +127,22 @@ void bind_prediction(nb::module_& module, nb::class_<Model>& model) {
         apply_to(self, rows, {.scores = span_of(out)}, threads);
       },
       "rows"_a, "out"_a.noconvert(), "threads"_a);
+  model.def(
+      "probabilities",
+      [](const Model& self, const Matrix& rows, const Out<double>& out, unsigned threads) {
+        if (out.size() != rows_in(rows) * self.classes.size())
+          throw nb::value_error("classes_ does not hold as many classes as the model has");
+        apply_to(self, rows, {.probabilities = span_of(out)}, threads);
+      },
+      "rows"_a, "out"_a.noconvert(), "threads"_a);
+  model.def_prop_rw(
+      "threshold", [](const Model& self) { return self.threshold; },
+      [](Model& self, std::optional<double> probability) {
+        if (probability) set_threshold(self, *probability);
+        self.threshold = probability;
+      },
+      nb::for_setter("probability"_a.none()));
+  module.def("check_threshold", &check_threshold, "probability"_a, "classes"_a);
   model.def("labels", &write_labels<Model, Matrix>, "rows"_a, "classes"_a, "out"_a, "threads"_a);
 }
 

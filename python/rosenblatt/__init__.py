@@ -4,6 +4,7 @@ import importlib
 from types import ModuleType
 
 from rosenblatt import _core
+from rosenblatt._auto import AutoPerceptron
 from rosenblatt._kernel import KernelPerceptron
 from rosenblatt._load import load
 from rosenblatt._max_margin import MaxMarginClassifier
@@ -14,6 +15,7 @@ from rosenblatt._trace import trace
 
 __version__ = _core.version
 __all__ = [
+    "AutoPerceptron",
     "AveragedPerceptron",
     "KernelPerceptron",
     "MaxMarginClassifier",

@@ -80,6 +80,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     _algorithm: ClassVar[str]
     _uses_every_number: ClassVar[bool] = False
+    _allows_nan: ClassVar[bool] = False
 
     n_jobs: int | None
     classes_: Classes
@@ -202,6 +203,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._allows_nan
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -248,7 +250,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             return work(encoded, threads)
         rows = as_rows(X)
         if rows.shape[1] != (self._encoding.features or rows.shape[1]):
-            tidy_rows(rows)  # As in scikit-learn, a bad value is reported before the width.
+            # As in scikit-learn, a bad value is reported before the width.
+            tidy_rows(rows, check=not self._allows_nan)
             self._check_width(rows.shape[1])
         return read(rows, threads, work, threads)
 
@@ -259,7 +262,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The rows as the model sees them."""
 
         def checked(matrix: _core.Matrix, _threads: int) -> _core.Matrix:
-            matrix.check()
+            if not self._allows_nan:
+                matrix.check()
             return matrix
 
         return self._read(X, checked)
@@ -294,8 +298,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     # Training
 
-    def _training_rows(self, X: Features) -> tuple[Rows, Encoding]:
-        return fit_encoding(X, self.__dict__, every_number=self._uses_every_number)
+    def _training_rows(self, X: Features, *, first_batch: bool = False) -> tuple[Rows, Encoding]:
+        return fit_encoding(
+            X,
+            self.__dict__,
+            every_number=self._uses_every_number,
+            keep_blanks=self._allows_nan,
+            first_batch=first_batch,
+        )
 
     def _problem(self, encoding: Encoding, y: object, classes: Classes) -> Problem:
         if len(classes) < 2:
@@ -329,7 +339,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         def work(matrix: _core.Matrix) -> bool:
             report = run(problem, matrix, ids, weights)
-            return report.stop_reason == "max_epochs" and not fits_every_row(
+            return self._met_max_iter(report) and not fits_every_row(
                 lambda part, numbers: self._choose(part, numbers, threads),
                 matrix,
                 ids,
@@ -339,6 +349,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if read(rows, threads, work):
             self._warn_unconverged(stacklevel=4)
         return self
+
+    def _met_max_iter(self, report: _core.Report) -> bool:
+        """A number of epochs that the library chose for itself is no cause for a warning."""
+        state = self.__dict__
+        limited = state.get("max_iter") is not None or state.get("tol", "auto") != "auto"
+        return report.stop_reason == "max_epochs" and (limited or bool(state.get("early_stopping")))
 
     def _warn_unconverged(self, stacklevel: int) -> None:
         warnings.warn(

@@ -49,6 +49,12 @@ class Encoding:
     def with_groups(self, options: _core.Options) -> _core.Options:
         return options if self.encoder is None else self.encoder.with_groups(options)
 
+    def positions_in(self, extended: "Encoding") -> list[int]:
+        """Where each feature stands in an encoding that has gained some."""
+        if self.encoder is None or extended.encoder is None:
+            return list(range(self.features))
+        return self.encoder.positions_in(extended.encoder)
+
     def warn(self) -> None:
         for caution in self.cautions:
             _warn(caution)
@@ -174,7 +180,8 @@ def raw_table(encoding: Encoding, X: Features) -> _core.Frame | None:
         rows = as_rows(X)
         if encoding.keeps_numbers or rows.shape[1] != encoding.width:
             return None
-        view(rows, threads=1).check()
+        if not encoder.keep_blanks:
+            view(rows, threads=1).check()
         frame = as_frame(X)
     _check_not_empty(frame)
     return frame
@@ -196,6 +203,16 @@ def encode(
         counts = ", ".join(f"{name!r} in {rows} of {frame.rows} rows" for name, rows in unseen)
         _warn(f"categories that were unseen in training are treated as blanks: column {counts}")
     return matrix
+
+
+def extend_encoding(
+    encoding: Encoding, X: Features, threads: int
+) -> tuple[_core.Matrix, Encoding] | None:
+    """As `encode`, but new categories become features of a new encoding."""
+    if encoding.encoder is None or (frame := raw_table(encoding, X)) is None:
+        return None
+    encoder, matrix = encoding.encoder.extend(frame, threads)[:2]
+    return matrix, Encoding(encoding.width, encoding.names, encoder, encoding.notes)
 
 
 def _holds_words(X: Features) -> bool:

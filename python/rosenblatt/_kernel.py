@@ -98,7 +98,7 @@ class KernelPerceptron(Classifier):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def _training_rows(self, X: Features) -> tuple[Rows, Encoding]:
+    def _training_rows(self, X: Features, *, first_batch: bool = False) -> tuple[Rows, Encoding]:
         return as_features(X) if self.kernel == "precomputed" else super()._training_rows(X)
 
     def _keep_model(self, model: _core.Model) -> None:

@@ -3,6 +3,7 @@
 import os
 
 from rosenblatt import _core
+from rosenblatt._auto import AutoPerceptron
 from rosenblatt._base import Classifier
 from rosenblatt._kernel import KernelPerceptron
 from rosenblatt._max_margin import MaxMarginClassifier
@@ -10,6 +11,7 @@ from rosenblatt._perceptron import AveragedPerceptron, Perceptron
 from rosenblatt._pocket_and_voted import PocketPerceptron, VotedPerceptron
 
 _ESTIMATORS: tuple[type[Classifier], ...] = (
+    AutoPerceptron,
     AveragedPerceptron,
     KernelPerceptron,
     MaxMarginClassifier,

@@ -1,4 +1,4 @@
-"""Training that can go on later: `warm_start`, `partial_fit` and given starting weights."""
+"""Linear estimators that keep their trainer, and can start from given weights."""
 
 import warnings
 import zlib
@@ -9,50 +9,16 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import _core
-from rosenblatt._base import Floats, Problem, as_weights
-from rosenblatt._encoding import Encoding
-from rosenblatt._labels import (
-    Classes,
-    ClassIds,
-    class_ids,
-    class_names,
-    encode_labels,
-    hyperplane_count,
-    positions_of,
-)
+from rosenblatt._base import Floats, Problem
+from rosenblatt._continuing import ContinuingClassifier
+from rosenblatt._labels import ClassIds, class_names, hyperplane_count
 from rosenblatt._linear import LinearClassifier, as_linear
-from rosenblatt._parameters import to_options
-from rosenblatt._rows import Features, Rows, read, rows_of
+from rosenblatt._rows import Features
 
 
-def with_new_classes(known: Classes, found: Classes) -> Classes:
-    """The known classes, sorted together with any others among those found."""
-    positions = positions_of(known)
-    new = found[[label not in positions for label in found.tolist()]]
-    if not len(new):
-        return known
-    kinds = {isinstance(label, str) for label in [*positions, *new.tolist()]}
-    if len(kinds) > 1 or len(new) == len(found) == len(known):
-        raise ValueError(
-            f"the model has the classes {known}, but this data has {found}, which look like other "
-            "names for them. Give the same classes, or start afresh with a new estimator."
-        )
-    return encode_labels(np.concatenate([known, new]))[0]
-
-
-def batch_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
-    weights = as_weights(sample_weight, rows)
-    if weights is not None and not weights.any():
-        raise ValueError("every sample weight is zero, so there is nothing to learn from")
-    return weights
-
-
-class OnlineClassifier(LinearClassifier):
+class OnlineClassifier(ContinuingClassifier, LinearClassifier):
     """Keeps the library's trainer, which knows more than the weights: the average, the scaling,
     and how far the shuffle has come."""
-
-    warm_start: bool
-    class_weight: Any
 
     # Compressed bytes after pickling or `sparsify`.
     _trainer: _core.Trainer | bytes | None = None
@@ -65,7 +31,7 @@ class OnlineClassifier(LinearClassifier):
         intercept_init: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Self:
-        """Makes passes over the rows until a stopping rule ends the run.
+        """Runs epochs over the rows until a stopping rule ends the run.
 
         Parameters
         ----------
@@ -95,39 +61,6 @@ class OnlineClassifier(LinearClassifier):
         assert isinstance(self._trainer, _core.Trainer)
         if advice := self._trainer.advice:
             warnings.warn(f"{_core.spell_options(advice)}.", ConvergenceWarning, stacklevel=2)
-        return self
-
-    def partial_fit(
-        self,
-        X: Features,
-        y: ArrayLike,
-        classes: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> Self:
-        """Makes one pass over these rows, from the present weights.
-
-        Scaling and the automatic margin follow all the rows so far.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-        classes : array-like, optional
-            The first call needs the labels that are known to occur. Later ones are added.
-        sample_weight : array-like of shape (n_samples,), optional
-
-        Returns
-        -------
-        self
-        """
-        if self.__dict__.get("early_stopping"):
-            raise ValueError("early_stopping should be False with partial_fit")
-        if "classes_" not in self.__dict__:
-            self._learn_first_batch(X, y, classes, sample_weight)
-        else:
-            self._learn_batch(X, y, classes, sample_weight)
-        if show := self._pass_printer():
-            show(self.history_[-1])
         return self
 
     def sparsify(self) -> Self:
@@ -162,31 +95,15 @@ class OnlineClassifier(LinearClassifier):
             self._weights()
         return super().__getstate__() | {"_trainer": self._packed_trainer(level=0)}
 
-    def _training_rows(self, X: Features) -> tuple[Rows, Encoding]:
-        if self.warm_start and self._encoding.encoder is not None:
-            return rows_of(self._matrix(X)), self._encoding
-        return super()._training_rows(X)
-
     def _model(self) -> _core.Model:
         model = super()._model()
+        if model is self._kept:
+            return model
         if (trainer := self._unpacked_trainer()) is not None:
             trainer.make_resumable(model)
         elif self._kept is not None:
             _core.resume_like(model, self._kept)
         return model
-
-    def _training_labels(self, y: ArrayLike) -> tuple[Classes, ClassIds]:
-        found, ids = encode_labels(y)
-        classes = self._training_classes(found)
-        return classes, ids if classes is found else class_ids(found, positions_of(classes))[ids]
-
-    def _training_classes(self, found: Classes) -> Classes:
-        """A warm start keeps the classes that the new rows lack."""
-        warm = self.warm_start and self.__sklearn_is_fitted__()
-        return with_new_classes(self.classes_, found) if warm else found
-
-    def _is_balanced(self) -> bool:
-        return isinstance(self.class_weight, str) and self.class_weight == "balanced"
 
     def _packed_trainer(self, level: int) -> bytes | None:
         if not isinstance(self._trainer, _core.Trainer):
@@ -201,26 +118,22 @@ class OnlineClassifier(LinearClassifier):
         except _core.DataError:  # Another release pickled it.
             return None
 
-    def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
-        self._trainer = trainer
-        self._keep_problem(problem)
+    def _keep_trainer(self, trainer: _core.Trainer) -> None:
+        self._trainer, self._kept = trainer, None
         self._drop_weights()
+
+    def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
+        super()._keep_run(problem, trainer, report)
         if not self._sparse_model():
             self._fetch_weights()
-        self._keep_report(report)
 
     def _starting_trainer(
         self, problem: Problem, coef: ArrayLike | None = None, intercept: ArrayLike | None = None
     ) -> _core.Trainer:
-        """A trainer for a new run, which the estimator does not share."""
-        warm = self.warm_start and self.__sklearn_is_fitted__()
-        if not warm and coef is None and intercept is None:
-            return _core.Trainer(problem.features, len(problem.classes), problem.options)
-
-        if warm and (coef is None or intercept is None):
+        if coef is None and intercept is None:
+            return super()._starting_trainer(problem)
+        if (warm := self._is_warm()) and (coef is None or intercept is None):
             self._check_same_columns(problem)
-        if warm and coef is None and intercept is None:
-            return self._extended_trainer(problem.classes, problem.options, shared=False)
         shape = hyperplane_count(problem.classes), problem.features
         start = self._weights() if warm else (np.zeros(shape), np.zeros(shape[0]))
         weights, bias = as_linear(
@@ -233,32 +146,6 @@ class OnlineClassifier(LinearClassifier):
             )
         trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
         trainer.start_from(weights, bias)
-        return trainer
-
-    def _check_same_columns(self, problem: Problem) -> None:
-        """Weights mean nothing for other columns, even if they are as many."""
-        old, new = self.__dict__.get("feature_names_in_"), problem.encoding.names
-        if old is not None and new is not None and old.tolist() != new.tolist():
-            raise ValueError(
-                f"warm_start goes on from a model of the columns {old}, but this data has "
-                f"{new}. Give the same columns, or set warm_start=False to start afresh."
-            )
-
-    def _extended_trainer(
-        self, classes: Classes, options: _core.Options, *, shared: bool
-    ) -> _core.Trainer:
-        """The trainer so far, with room for any new `classes`. It may be the estimator's own only
-        if `shared`."""
-        if len(classes) == len(self.classes_):
-            trainer = self._resumed_trainer(options)
-            return trainer if shared else trainer.copy()
-        unweighted = self.__dict__ | {"class_weight": None}
-        interim = self._encoding.with_groups(to_options(self._algorithm, unweighted, classes))
-        trainer = self._resumed_trainer(interim).copy()
-        features = self._encoding.features or self._weights()[0].shape[1]
-        positions = class_ids(self.classes_, positions_of(classes)).tolist()
-        trainer.extend(list(range(features)), features, positions, len(classes))
-        trainer.set_options(options)
         return trainer
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
@@ -283,57 +170,3 @@ class OnlineClassifier(LinearClassifier):
             trainer = trainer.copy()
         trainer.start_from(weights, bias)
         return trainer
-
-    def _learn_first_batch(
-        self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
-    ) -> None:
-        if classes is None:
-            raise ValueError("classes must be passed on the first call to partial_fit.")
-        if self._is_balanced():
-            raise ValueError(
-                "class_weight 'balanced' is not supported for partial_fit, as one batch does not "
-                "tell the classes' sizes. Pass a dict from sklearn.utils.compute_class_weight."
-            )
-        rows, encoding = self._training_rows(X)
-        problem = self._problem(encoding, y, encode_labels(classes)[0])
-        ids = class_ids(y, positions_of(problem.classes))
-        weights = batch_weights(sample_weight, len(ids))
-        trainer = _core.Trainer(problem.features, len(problem.classes), problem.options)
-        report = read(rows, problem.options.threads, trainer.learn, ids, weights)
-        self._keep_run(problem, trainer, report)
-
-    def _batch_classes(self, classes: ArrayLike | None) -> Classes:
-        if classes is None:
-            return self.classes_
-        given, known = set(np.asarray(classes).tolist()), set(self.classes_.tolist())
-        if not given >= known:
-            raise ValueError(
-                f"classes={classes!r} is not the same as on the last call: {self.classes_!r}"
-            )
-        if given == known:
-            return self.classes_
-        return with_new_classes(self.classes_, encode_labels(classes)[0])
-
-    def _learn_batch(
-        self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
-    ) -> None:
-        labels = self._batch_classes(classes)
-        try:
-            ids = class_ids(y, positions_of(labels))
-        except ValueError:
-            if classes is not None:
-                raise
-            labels = with_new_classes(labels, encode_labels(y)[0])
-            ids = class_ids(y, positions_of(labels))
-        options = self._encoding.with_groups(to_options(self._algorithm, self.__dict__, labels))
-
-        def learn(matrix: _core.Matrix, _threads: int) -> tuple[_core.Trainer, _core.Report]:
-            trainer = self._extended_trainer(labels, options, shared=True)
-            return trainer, trainer.learn(matrix, ids, batch_weights(sample_weight, len(ids)))
-
-        self._trainer, report = self._read(X, learn)
-        self.classes_ = labels
-        self._options = options
-        self._kept = None
-        self._drop_weights()
-        self._keep_report(report, going_on=True)

@@ -72,7 +72,7 @@ def fit_encoding(estimator: Classifier, samples: list[Any]) -> Encoding:
     return estimator._training_rows(stack(samples))[1]
 
 
-def load(number: int, part: Input, encoding: Encoding | None) -> Loaded | None:
+def load(number: int, part: Input, encoding: Encoding | None, allows_nan: bool) -> Loaded | None:
     """Checked rows that each round can read in place, and the classes that occur among them."""
     X, y, sample_weight = part
     if X.shape[0] == 0:
@@ -80,7 +80,7 @@ def load(number: int, part: Input, encoding: Encoding | None) -> Loaded | None:
     try:
         classes, ids = encode_labels(y)
         encoded = None if encoding is None else encode(encoding, X, _THREADS, warn=False)
-        rows = tidy_rows(as_rows(X) if encoded is None else rows_of(encoded))
+        rows = tidy_rows(as_rows(X) if encoded is None else rows_of(encoded), check=not allows_nan)
         return Partition(rows, ids, as_weights(sample_weight, len(ids))), classes
     except ValueError as error:
         raise ValueError(f"partition {number}: {error}") from None
@@ -129,6 +129,23 @@ def join(parts: list[Partition]) -> Partition:
         np.concatenate(ids),
         None if weights[0] is None else np.concatenate(weights),
     )
+
+
+def every_nth(part: Partition, stride: int) -> Partition:
+    rows, ids, weights = part
+    return Partition(rows[::stride], ids[::stride], None if weights is None else weights[::stride])
+
+
+def learn_sample(state: bytes, parts: list[Partition], whole: bool, n_jobs: int | None) -> bytes:
+    """Trains on one worker: to the end on the `whole` data, and otherwise as on a first batch."""
+    trainer = _core.Trainer.load(state)
+    trainer.threads = thread_limit(n_jobs)
+    rows, ids, weights = join(parts)
+    if whole:
+        trainer.fit(view(rows, _THREADS), ids, weights, None)
+    else:
+        trainer.learn(view(rows, _THREADS), ids, weights)
+    return trainer.save()
 
 
 def keep(part: Partition) -> Partition:

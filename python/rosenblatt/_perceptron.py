@@ -167,7 +167,7 @@ class Perceptron(OnlineClassifier):
 
 
 class AveragedPerceptron(OnlineClassifier):
-    """The recommended classifier, which needs neither scaled input nor tuning.
+    """The recommended linear classifier, which needs neither scaled input nor tuning.
 
     It is `Perceptron` with other defaults: `scale=True`, `margin="auto"`, `average=True` and
     `multiclass="joint"`. See there for the parameters and attributes.

@@ -101,13 +101,14 @@ def as_matrix(X: Features, threads: int = 0) -> _core.Matrix:
     return read(rows, threads, checked)
 
 
-def tidy_rows(rows: Rows) -> Rows:
+def tidy_rows(rows: Rows, *, check: bool = True) -> Rows:
     """Checked rows that `view` never has to copy, for work that reads them again and again."""
     if isinstance(rows, np.ndarray):
         rows = np.ascontiguousarray(rows)
     elif (tidy := _sorted_copy(rows)) is not None:
         rows = tidy
-    view(rows, threads=1).check()
+    if check:
+        view(rows, threads=1).check()
     return rows
 
 

@@ -24,22 +24,23 @@ except ImportError as error:
     raise ImportError("rosenblatt.dask needs Dask: pip install 'rosenblatt[dask]'") from error
 
 from rosenblatt import _core, _partitions
+from rosenblatt._auto import AutoPerceptron
 from rosenblatt._base import Classifier, Floats
+from rosenblatt._continuing import ContinuingClassifier
 from rosenblatt._encoding import Encoding, column_parameters
 from rosenblatt._labels import Classes, class_ids, encode_labels, positions_of
-from rosenblatt._online import OnlineClassifier
 from rosenblatt._pairing import paired_partitions
 from rosenblatt._partitions import Summary
 
 __all__ = ["fit", "predict"]
 
-Online = TypeVar("Online", bound=OnlineClassifier)
+Online = TypeVar("Online", bound=ContinuingClassifier)
 
 # Neighbouring partitions are joined until they hold this many rows, or values.
 _LEAST_ROWS = 10_000
 _AMPLE_VALUES = 4_000_000
-_AMPLE_VISITS = 1_000_000
 _MOST_PIECES = 32
+_MOST_ROWS_FOR_UNITS = 200_000
 _MOST_SAMPLED_ROWS = 2_000_000
 _MOST_SAMPLED_CELLS = 40_000_000
 _TREE_WIDTH = 16
@@ -52,7 +53,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
 
     Parameters
     ----------
-    estimator : Perceptron or AveragedPerceptron
+    estimator : AutoPerceptron, AveragedPerceptron or Perceptron
         It is fitted in place. `early_stopping` is not available.
     X : Dask array, with dense or SciPy sparse blocks; Dask data frame; or Dask series of texts
     y : Dask array or series
@@ -76,12 +77,12 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     >>> bool((rosenblatt.dask.predict(model, X) == y).all().compute())
     True
     """
-    if not isinstance(estimator, OnlineClassifier):
+    if not isinstance(estimator, ContinuingClassifier):
         raise TypeError(
-            "only Perceptron and AveragedPerceptron can be trained by mixing, "
+            "only AutoPerceptron, AveragedPerceptron and Perceptron can be trained by mixing, "
             f"not {type(estimator).__name__}"
         )
-    if estimator.early_stopping:
+    if vars(estimator).get("early_stopping"):
         raise ValueError("early_stopping is not available on Dask; use tol or max_iter")
 
     _check_collection(X)
@@ -91,13 +92,23 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     if not isinstance(X, da.Array) or X.dtype.kind in "OUT" or column_parameters(vars(estimator)):
         inputs = list(persist(*inputs))
         encoding = _fit_encoding(estimator, inputs)
-    parts, summaries = _load(inputs, encoding)
+    parts, summaries = _load(inputs, encoding, estimator._allows_nan)
     del inputs  # The workers may now free the raw tables.
     found = encode_labels(np.concatenate([summary.classes for summary in summaries]))[0]
     classes = estimator._training_classes(found)
     problem = estimator._problem(encoding or Encoding(summaries[0].features), y, classes)
     trainer = estimator._starting_trainer(problem)
+    parts = [
+        delayed(_partitions.renumber)(part, class_ids(summary.classes, positions_of(classes)))
+        for part, summary in zip(parts, summaries, strict=True)
+    ]
+    if isinstance(estimator, AutoPerceptron) and not estimator._is_warm():
+        trainer, whole = _learn_sample(trainer, parts, summaries, estimator.n_jobs)
+        if whole:
+            estimator._keep_run(problem, trainer, trainer.report())
+            return estimator
     parts = _spread(_arrange(parts, summaries, classes))
+    trainer.begin_run()
     if trainer.needs_statistics:
         statistics = [delayed(_partitions.statistics)(part) for part in parts]
         trainer.calibrate(_reduce(_partitions.merge_statistics, statistics).compute())
@@ -105,7 +116,7 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     # The weights are meant to travel in the graph, from where a lost worker's task is run again.
     with config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         report = _mix_until_stopped(estimator, trainer, parts)
-        unfinished = report.stop_reason == "max_epochs" and not _fits(trainer, parts)
+        unfinished = estimator._met_max_iter(report) and not _fits(trainer, parts)
     estimator._keep_run(problem, trainer, report)
     if unfinished:
         estimator._warn_unconverged(stacklevel=3)
@@ -156,10 +167,12 @@ def _fit_encoding(estimator: Classifier, inputs: list[Delayed]) -> Encoding:
     return cast(Encoding, fitting.compute())
 
 
-def _load(inputs: list[Delayed], encoding: Encoding | None) -> tuple[list[Delayed], list[Summary]]:
+def _load(
+    inputs: list[Delayed], encoding: Encoding | None, allows_nan: bool
+) -> tuple[list[Delayed], list[Summary]]:
     """Converts the partitions once, on the workers, and leaves out the empty ones."""
     load, shared = delayed(_partitions.load), encoding and delayed(encoding, traverse=False)
-    parts = persist(*(load(number, part, shared) for number, part in enumerate(inputs)))
+    parts = persist(*(load(number, part, shared, allows_nan) for number, part in enumerate(inputs)))
     summaries = compute(*map(delayed(_partitions.summarise), parts))
     kept = [number for number, summary in enumerate(summaries) if summary is not None]
     if not kept:
@@ -167,6 +180,17 @@ def _load(inputs: list[Delayed], encoding: Encoding | None) -> tuple[list[Delaye
     if not any(summaries[number].has_weight for number in kept):
         raise ValueError("every sample weight is zero, so there is nothing to learn from")
     return [parts[number] for number in kept], [summaries[number] for number in kept]
+
+
+def _learn_sample(
+    trainer: _core.Trainer, parts: list[Delayed], summaries: list[Summary], n_jobs: int | None
+) -> tuple[_core.Trainer, bool]:
+    """Has one worker choose the association units, and tells whether it saw every row."""
+    rows, values = sum(s.counts.sum() for s in summaries), sum(s.values for s in summaries)
+    stride = math.ceil(max(rows / _MOST_ROWS_FOR_UNITS, values / _MOST_SAMPLED_CELLS))
+    samples = [delayed(_partitions.every_nth)(part, stride) for part in parts]
+    state = delayed(_partitions.learn_sample)(trainer.save(), samples, stride == 1, n_jobs)
+    return _core.Trainer.load(state.compute()), stride == 1
 
 
 def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -> list[Delayed]:
@@ -181,7 +205,7 @@ def _arrange(parts: list[Delayed], summaries: list[Summary], classes: Classes) -
             groups.append([])
             counts.append(np.zeros(len(classes)))
         positions = class_ids(summary.classes, positions_of(classes))
-        groups[-1].append(delayed(_partitions.renumber)(part, positions))
+        groups[-1].append(part)
         counts[-1][positions] += summary.counts
     joined = [delayed(_partitions.join)(group) if group[1:] else group[0] for group in groups]
     return list(
@@ -223,24 +247,12 @@ def _spread(parts: list[Delayed]) -> list[Delayed]:
 
 
 def _mix_until_stopped(
-    estimator: OnlineClassifier, trainer: _core.Trainer, parts: list[Delayed]
+    estimator: ContinuingClassifier, trainer: _core.Trainer, parts: list[Delayed]
 ) -> _core.Report:
     show = estimator._pass_printer()
-    trainer.begin_run()
     while trainer.mix(_round(trainer, parts, estimator.n_jobs), show):
         pass
-    report = trainer.report()
-    if report.stop_reason != "plateau" or estimator.tol != "auto":
-        return report
-
-    # A round gets only as far as a serial pass over one partition would, so a plateau may be slow
-    # progress. Go on until a partition has seen as many rows as one machine would have, or plenty.
-    rounds = report.epochs * len(parts) * min(1, _AMPLE_VISITS / report.steps)
-    rounds = min(rounds, estimator.max_iter or rounds)
-    while report.epochs < rounds and report.stop_reason != "converged":
-        trainer.mix(_round(trainer, parts, estimator.n_jobs), show)
-        report = trainer.report()
-    return report
+    return trainer.report()
 
 
 def _stratify(parts: list[Delayed]) -> list[Delayed]:

@@ -27,6 +27,7 @@ from rosenblatt import AveragedPerceptron, Perceptron
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 ESTIMATORS = {
+    "auto": rosenblatt.AutoPerceptron,
     "averaged": AveragedPerceptron,
     "plain": Perceptron,
     "pocket": rosenblatt.PocketPerceptron,
@@ -301,6 +302,23 @@ def test_refusals_name_the_column_and_a_remedy_in_python(hold):
         Perceptron().fit(stray, y)
     assert "--" not in str(raised.value)
     assert Perceptron(missing="oops", numeric="b").fit(stray, y).coef_.shape == (1, 2)
+
+
+def test_later_batches_bring_new_categories():
+    rng = np.random.default_rng(0)
+    shops = np.repeat(np.arange(12).reshape(3, 4), 100, axis=1)
+    X = pd.DataFrame({"shop": [f"s{n}" for row in shops for n in rng.permutation(row)]})
+    X["noise"] = rng.normal(size=len(X))
+    y = X["shop"].str[1:].astype(int) % 2
+    model = AveragedPerceptron()
+    with warnings.catch_warnings(action="error"):
+        for first in range(0, len(X), 200):
+            model.partial_fit(X[first : first + 200], y[first : first + 200], classes=[0, 1])
+            model = pickle.loads(pickle.dumps(model))
+        assert model.score(X, y) == 1
+    assert len(model.get_feature_names_out()) == model.coef_.shape[1] == 13
+    warm = AveragedPerceptron(warm_start=True).fit(X[:400], y[:400]).fit(X[400:], y[400:])
+    assert warm.score(X, y) == 1
 
 
 @pytest.mark.parametrize("columns", ["review", ["id", "size", "colour", "picked", "review"]])

@@ -207,7 +207,7 @@ BAD_ROWS = {
     "masked": (lambda X: np.ma.masked_equal(X, 0), "masked"),
     "one axis": (lambda X: X[:, 0], "2D array"),
     "no rows": (lambda X: X[:0], "0 sample"),
-    "text": (lambda X: with_value(X.astype(object), "a"), "'a' in .* is not a number"),
+    "text": (lambda X: with_value(X.astype(object), "a"), "'a'"),
     "complex": (lambda X: X + 1j, "Complex"),
     "index too large": (lambda X: damaged(X, "indices", -1, 2**30), "malformed"),
     "negative index": (lambda X: damaged(X, "indices", 20, -(2**30)), "malformed"),
@@ -281,7 +281,7 @@ def test_wrong_width(counts):
     model = Perceptron(warm_start=True).fit(X, y)
     assert_refused(model, "predict", "4 features.* expecting 5", X[:, :4])
     assert_refused(model, "partial_fit", "4 features.* expecting 5", X[:, :4], y)
-    assert_refused(model, "fit", r"shape \(3, 4\)", X[:, :4], y)
+    assert_refused(model, "fit", "X has 4 features", X[:, :4], y)
 
 
 def test_overflow(counts):

@@ -274,7 +274,7 @@ def test_warm_start_refuses_other_classes_and_columns():
     model = Perceptron(warm_start=True).fit(X, ["no", "yes", "yes"])
     with pytest.raises(ValueError, match="look like other names"):
         model.fit(X, ["nein", "ja", "ja"])
-    with pytest.raises(ValueError, match="model of the columns"):
+    with pytest.raises(ValueError, match="same order"):
         model.fit(X[["b", "a"]], ["no", "yes", "yes"])
     assert model.predict(X).tolist() == ["no", "yes", "yes"]
 

@@ -85,6 +85,8 @@ void TrainSettings::check() const {
   require(int{!test.empty()} + int{holdout.has_value()} + int{folds.has_value()} <= 1,
           "choose one of --test, --holdout and --cv");
   require(test_labels.empty() || !test.empty(), "--test-labels needs --test FILE");
+  require(!reading.labels || test.empty() || !test_labels.empty(),
+          "with --labels, --test needs labels of its own; give them with --test-labels FILE");
   require(!holdout || (*holdout > 0 && *holdout < 1),
           "--holdout takes a share between 0 and 1, such as 0.2");
   require(!folds || *folds >= 2, "--cv takes 2 or more folds");

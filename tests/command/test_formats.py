@@ -96,6 +96,14 @@ def test_a_table_in_another_format(rosenblatt, scores, table_scores, tmp_path, m
     assert scores("data", "--stream") == scores("table.csv", "--stream")
 
 
+def test_arff_types_are_as_declared(rosenblatt, tmp_path):
+    text = (
+        "@relation r\n@attribute g {1,2,3}\n@attribute y {NA,EU}\n@data\n1 NA\n2 EU\n3 NA\n1 NA\n"
+    )
+    report = rosenblatt.json("train", "-", stdin=text)
+    assert (report["rows"], report["features"], report["classes"]) == (4, 3, ["EU", "NA"])
+
+
 def test_wide_sparse_arff_is_libsvm(scores, tmp_path):
     words = "".join(f"@attribute w{i} numeric\n" for i in range(5000))
     rows = [(y, 1 + i % 7, 4000 + i) for i, y in enumerate(Y)]
@@ -239,6 +247,23 @@ def test_npy(scores, tmp_path, dtype, order):
     assert scores("-", stdin=npy_bytes(values)) == expected
 
 
+@pytest.mark.parametrize("stream", [[], ["--stream"]])
+def test_labels_in_a_second_file(rosenblatt, scores, tmp_path, stream):
+    table = TABLE.assign(kind=TABLE["kind"].replace("no", "not so").mask(TABLE.index == 4))
+    table.to_csv(tmp_path / "table.csv", index=False)
+    table.drop(columns="kind").to_csv(tmp_path / "x.csv", index=False)
+    table["kind"].to_csv(tmp_path / "named.csv", index=False)
+    table["kind"].to_csv(tmp_path / "indexed.csv")
+    (tmp_path / "bare.txt").write_text("\n".join(table["kind"].fillna("")))
+    np.save(tmp_path / "y.npy", table["kind"].fillna("").to_numpy(dtype=str))
+    expected = scores("table.csv", *stream)
+    accuracy = rosenblatt.json("evaluate", "model.json", "table.csv")["accuracy"]
+    for labels in ["named.csv", "indexed.csv", "bare.txt", "y.npy"]:
+        given = ["x.csv", "--labels", labels]
+        assert rosenblatt.json("evaluate", "model.json", *given)["accuracy"] == accuracy
+        assert scores(*given, *stream) == expected
+
+
 def test_labels_must_be_as_many_as_rows(rosenblatt, tmp_path):
     np.save(tmp_path / "x.npy", X)
     for count in (59, 61):
@@ -247,9 +272,42 @@ def test_labels_must_be_as_many_as_rows(rosenblatt, tmp_path):
         assert f"{count} labels for the 60 rows" in message
 
 
+def test_a_second_file_of_labels_is_suggested(rosenblatt, tmp_path):
+    np.savetxt(tmp_path / "x.txt", X)
+    np.savetxt(tmp_path / "y.txt", Y)
+    assert "--labels" in rosenblatt.error("train", "x.txt", "y.txt")
+
+
+def test_a_test_file_has_labels_of_its_own(rosenblatt, tmp_path):
+    for name, array in {"x": X, "y": Y, "other": 1 - Y}.items():
+        np.save(tmp_path / name, array)
+    train = ["train", "x.npy", "--labels", "y.npy", "--test", "x.npy"]
+    assert "--test-labels" in rosenblatt.error(*train, status=2)
+    report = rosenblatt.json(*train, "--test-labels", "other.npy")
+    assert report["test_accuracy"] == pytest.approx(1 - report["train_accuracy"])
+
+
+TEXTS = [("spam", 'win "big", now'), ("ham", "see you at noon"), ("spam", '"win a prize')] * 9
+
+
+def test_lines_of_text(rosenblatt, scores, tmp_path):
+    pd.DataFrame(TEXTS, columns=["label", "text"]).to_csv(tmp_path / "table.csv", index=False)
+    (tmp_path / "marked.txt").write_text("".join(f"__label__{y} {text}\n" for y, text in TEXTS))
+    (tmp_path / "tabs.tsv").write_text("".join(f"{text}\t{y}\n" for y, text in TEXTS))
+    expected = scores("table.csv", "--label", "label", "--text", "text")
+    assert scores("tabs.tsv", "--text", "1") == expected
+    assert scores("marked.txt") == expected
+    bare = "".join(f"{text}\n" for _, text in TEXTS)
+    assert rosenblatt("predict", "model.json", "-", "--scores", stdin=bare).stdout == expected
+    several = "__label__a one\n__label__a __label__b two\n"
+    assert "line 2: the line has several labels" in rosenblatt.error("train", "-", stdin=several)
+
+
 @pytest.mark.parametrize(
     ("what", "write"),
     [
+        ("Parquet", lambda path: TABLE.to_parquet(path)),
+        ("Feather", lambda path: TABLE.to_feather(path)),
         ("JSON;", lambda path: TABLE.to_json(path, orient="records")),
         ("JSON Lines", lambda path: TABLE.to_json(path, orient="records", lines=True)),
         ("pickle", lambda path: path.write_bytes(pickle.dumps(TABLE))),

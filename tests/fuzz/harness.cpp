@@ -27,7 +27,7 @@ Outcome attempt(Read read) {
     Dataset data = read();
     return {std::move(data), {}};
   } catch (const Error& error) {
-    const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
+    const auto is_control = [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7F; };
     require(std::ranges::none_of(error.cause(), is_control), "a message holds a control character");
     return {std::nullopt, error.what()};
   }

@@ -1,3 +1,4 @@
+// Model files keep every bit, and damaged ones are refused.
 #include "rosenblatt/model_file.hpp"
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// Every fast path makes the decisions of the plain loop.
 #include <map>
 
 #include "train/reference.hpp"
@@ -164,15 +165,18 @@ TEST(Scaling, EqualsTrainingOnColumnsScaledByHand) {
   for (std::size_t j = 0; j < 6; ++j) {
     double mean = 0;
     double variance = 0;
-    double largest = 0;
+    double squares = 0;
+    double nonzeros = 0;
     for (std::size_t i = 0; i < 80; ++i) mean += raw.values[(i * 6) + j] / 80;
     for (std::size_t i = 0; i < 80; ++i) {
       variance += std::pow(raw.values[(i * 6) + j] - mean, 2) / 80;
-      largest = std::max(largest, std::abs(raw.values[(i * 6) + j]));
+      squares += std::pow(raw.values[(i * 6) + j], 2);
+      nonzeros += raw.values[(i * 6) + j] != 0 ? 1 : 0;
     }
     for (std::size_t i = 0; i < 80; ++i) {
       double& value = scaled.values[(i * 6) + j];
-      value = j % 3 == 1 ? value / largest : (value - mean) / std::sqrt(variance);
+      value =
+          j % 3 == 1 ? value / std::sqrt(squares / nonzeros) : (value - mean) / std::sqrt(variance);
       square_norm += value * value / 80;
     }
   }

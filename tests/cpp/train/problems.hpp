@@ -1,3 +1,4 @@
+// Seeded synthetic problems for the trainer's tests.
 #pragma once
 
 #include <gmock/gmock.h>

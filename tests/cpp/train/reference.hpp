@@ -1,3 +1,4 @@
+// The perceptron as a plain loop, which the tests compare with.
 #pragma once
 
 #include <algorithm>

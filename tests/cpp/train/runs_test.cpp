@@ -1,3 +1,4 @@
+// Runs: when they stop, how they resume and mix, and what they refuse.
 #include <limits>
 
 #include "train/reference.hpp"

@@ -1,3 +1,4 @@
+// The model is the same on any number of threads.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

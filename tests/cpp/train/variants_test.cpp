@@ -1,3 +1,4 @@
+// Scaling, shuffling and the perceptron's variants, against plain references.
 #include "train/reference.hpp"
 
 namespace rosenblatt::test {

@@ -63,7 +63,9 @@ std::vector<std::uint64_t> counted_from_one(std::span<const RowIndex> rows) {
 }
 
 std::string importance_table(const Model& model, std::size_t most) {
-  if (!can_explain(model)) return {};
+  const std::vector<Column>& columns = model.schema.columns;
+  if (!can_explain(model) || (columns.size() == 1 && columns[0].kind == Column::Kind::text))
+    return {};
   const std::vector<Importance> ranked = importances(model);
   if (ranked.empty()) {
     return "\nThis file does not record how much each column varies, so the columns cannot be "

@@ -84,7 +84,14 @@ def by_fasttext(texts: TextSet) -> Any:
     lines = (f"__label__{y} {row}\n" for y, row in zip(labels, as_lines(rows), strict=True))
     texts.saved("txt").write_text("".join(lines))
     model = fasttext.train_supervised(
-        str(texts.saved("txt")), epoch=25, lr=1, wordNgrams=2, minn=3, maxn=5, thread=CORES, verbose=0
+        str(texts.saved("txt")),
+        epoch=25,
+        lr=1,
+        wordNgrams=2,
+        minn=3,
+        maxn=5,
+        thread=CORES,
+        verbose=0,
     )
     # Its models take 800 MB each, so one file serves all sets and saving costs no disk.
     model.save_model(str(texts.scratch / "fasttext.bin"))
@@ -161,7 +168,9 @@ def accuracies(texts: TextSet) -> tuple[float, float, float]:
         texts.model(by_svc).predict(rows),
         fasttext_labels(texts.model(by_fasttext), as_lines(rows)),
     )
-    ours, svc, fast = (100 * float(np.mean(np.array(each) == np.array(labels))) for each in predictions)
+    ours, svc, fast = (
+        100 * float(np.mean(np.array(each) == np.array(labels))) for each in predictions
+    )
     return ours, svc, fast
 
 
@@ -175,11 +184,15 @@ def synthetic(plan: Plan) -> TextSet:
     """Made-up words of Zipf's frequencies, of which each of 20 classes prefers its own."""
     random = np.random.default_rng(plan.seed)
     letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
-    words = np.array(["".join(random.choice(letters, size)) for size in random.integers(2, 10, 9000)])
+    words = np.array(
+        ["".join(random.choice(letters, size)) for size in random.integers(2, 10, 9000)]
+    )
     paths = [plan.scratch / f"synthetic.{part}.csv" for part in ("train", "test")]
     for path, count in zip(paths, (plan.near(10_000), 3000), strict=True):
         labels = random.integers(0, 20, count)
-        ranks = random.zipf(1.3, (count, 15)) + 400 * labels[:, None] * (random.random((count, 15)) < 0.2)
+        ranks = random.zipf(1.3, (count, 15)) + 400 * labels[:, None] * (
+            random.random((count, 15)) < 0.2
+        )
         rows = [" ".join(row) for row in words[ranks % len(words)]]
         pl.DataFrame({"text": rows, "label": labels}).write_csv(path)
     return TextSet("synthetic", paths[0], paths[1], plan.scratch)
@@ -187,7 +200,12 @@ def synthetic(plan: Plan) -> TextSet:
 
 def cases(plan: Plan) -> Iterator[Case]:
     sets = [
-        TextSet(path.name.split(".")[0], path, Path(str(path).replace(".train.", ".test.")), plan.scratch)
+        TextSet(
+            path.name.split(".")[0],
+            path,
+            Path(str(path).replace(".train.", ".test.")),
+            plan.scratch,
+        )
         for path in sorted((SHARED_DATA / "text").glob("*.train.csv.gz"))
     ] or [synthetic(plan)]
     if plan.quick:

@@ -125,6 +125,11 @@ LinearRule extended_rule(const LinearRule& rule, std::span<const std::size_t> fe
   return result;
 }
 
+Options with_groups_of(const Model& model, Options options) {
+  options.feature_groups = model.options.feature_groups;
+  return options;
+}
+
 void check_positions(std::span<const std::size_t> positions, std::size_t present,
                      std::size_t wanted) {
   std::vector<bool> taken(wanted);
@@ -143,10 +148,11 @@ void Learner::restore(const Setup& /*setup*/, const Model& model, double /*steps
 }
 
 Trainer::Trainer(const Model& model, Options options)
-    : Trainer(model.features, model.classes.size(), std::move(options)) {
+    : Trainer(model.features, model.classes.size(), with_groups_of(model, std::move(options))) {
   State& state = *state_;
   if (state.restore_automatic(model)) return;
   Setup& setup = state.setup;
+  if (setup.only_text && setup.options.average) setup.eta_share = text_eta_share;
   state.earlier = model.statistics;
   if (!setup.uses_statistics()) state.earlier = {model.statistics.rows};
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
@@ -177,21 +183,33 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   for (std::size_t k = 0; k < old.options.class_weights.size(); ++k)
     options.class_weights[class_positions[k]] = old.options.class_weights[k];
 
+  if (!state.units)
+    options.feature_groups = moved_groups(options.feature_groups, feature_positions, features);
   Setup setup(features, classes, std::move(options));
   if (state.units) {
     state.units->extend({setup.options, classes}, features, feature_positions, class_positions);
     state.setup = std::move(setup);
     return;
   }
-  Primal::Snapshot learned = primal.snapshot(old);
-  learned.last = extended_rule(learned.last, feature_positions, class_positions, setup);
-  learned.mean = extended_rule(learned.mean, feature_positions, class_positions, setup);
+  setup.text_length = old.text_length;
+  setup.eta_share = old.eta_share;
+  if (setup.eta_share != 1)
+    setup.margin_factor = classes > old.classes ? new_class_margin_factor : old.margin_factor;
   state.earlier =
       extended(state.statistics(), feature_positions, features, class_positions, classes);
   state.recent = {};
   state.calibration.done = false;
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
-  primal.assign(setup, std::move(learned));
+  if (primal.weights.sparse && !setup.scales()) {
+    primal.move_sparse_weights(setup, feature_positions, class_positions);
+  } else {
+    Primal::Snapshot learned = primal.snapshot(old);
+    learned.last = extended_rule(learned.last, feature_positions, class_positions, setup);
+    learned.mean = extended_rule(learned.mean, feature_positions, class_positions, setup);
+    primal.assign(setup, std::move(learned));
+  }
+  // In a long average, a new class would hardly count.
+  if (setup.only_text && classes > old.classes) primal.weights.restart_average();
   state.epoch_counts.assign(setup.problems(), {});
   state.setup = std::move(setup);
 }

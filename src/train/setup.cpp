@@ -55,6 +55,12 @@ Setup::Setup(std::size_t features, std::size_t classes, Options options)
     throw DataError(fmt::format("training needs between 1 and 2^31 features, not {}", features));
   }
   check_options(this->options, classes);
+  only_text =
+      has_only_text(this->options, features) && this->options.algorithm != Algorithm::kernel;
+  if (!only_text) return;
+  mean_square_norm = static_cast<double>(text_columns(this->options));
+  margin_factor = text_margin_factor;
+  if (this->options.scale) bias_share = text_bias_share;
 }
 
 void Setup::set_options(Options changed) {
@@ -67,17 +73,18 @@ void Setup::set_options(Options changed) {
   if (options.intercept && !changed.intercept && !transform.centred.empty()) {
     throw OptionError("a model trained on centred features cannot give up its intercept");
   }
+  if (changed.feature_groups.empty()) changed.feature_groups = options.feature_groups;
   options = std::move(changed);
 }
 
 bool Setup::scales() const {
-  return options.scale &&
+  return options.scale && !only_text &&
          !(options.algorithm == Algorithm::kernel && options.kernel == Kernel::precomputed);
 }
 
 bool Setup::uses_statistics() const {
   if (scales() || options.balanced) return true;
-  if (options.algorithm != Algorithm::kernel) return !options.margin;
+  if (options.algorithm != Algorithm::kernel) return !options.margin && !only_text;
   return !options.gamma && (options.kernel == Kernel::poly || options.kernel == Kernel::rbf);
 }
 
@@ -92,12 +99,16 @@ ColumnStatistics Setup::summary_of(const Statistics& statistics) const {
 }
 
 bool Setup::calibrate(const ColumnStatistics& statistics, bool one_epoch) {
-  const bool rescaled = scales() && approach(scaling, scaling_for(statistics, options.intercept));
+  const bool rescaled =
+      scales() &&
+      approach(scaling, with_text_scaled(scaling_for(statistics, options.intercept), *this));
   if (rescaled) transform = simd::Transform(scaling);
   if (scales()) transform.limit = scaled_value_limit;
   // Documents are nearly always separable, and a wide margin then generalises better. A single
   // epoch, though, is too short for a rare class to reach it.
-  if (scales() && options.algorithm != Algorithm::kernel && has_weighted_words(statistics)) {
+  if (text_columns(options) > 0 && options.algorithm != Algorithm::kernel) {
+    if (!only_text) margin_factor = text_margin_factor;
+  } else if (scales() && options.algorithm != Algorithm::kernel && has_weighted_words(statistics)) {
     margin_factor = one_epoch ? 0.25 : 3;
   } else {
     margin_factor = 1;

@@ -10,6 +10,7 @@
 #include "rosenblatt/options.hpp"
 #include "rosenblatt/statistics.hpp"
 #include "train/learners/step_size.hpp"
+#include "train/text_defaults.hpp"
 
 namespace rosenblatt {
 
@@ -33,16 +34,16 @@ struct Setup {
   [[nodiscard]] std::size_t problems() const { return joint() ? 1 : hyperplanes(); }
   [[nodiscard]] bool scales() const;
   [[nodiscard]] double intercept_rate() const {
-    return options.intercept ? options.intercept_rate : 0;
+    return options.intercept ? options.intercept_rate * bias_share : 0;
   }
   /// The default is what one update adds to a typical row's own score.
   [[nodiscard]] double margin() const {
-    return options.margin.value_or(options.eta * margin_factor *
-                                   (mean_square_norm + options.intercept_rate));
+    return options.margin.value_or(options.eta * eta_share * margin_factor *
+                                   (mean_square_norm + (options.intercept_rate * bias_share)));
   }
   [[nodiscard]] StepSize step_size() const {
     // The pocket weighs its errors by class, and has to learn by the same weights.
-    return {options.eta, options.balanced ? balanced_weights : options.class_weights,
+    return {options.eta * eta_share, options.balanced ? balanced_weights : options.class_weights,
             classes == 2 || options.algorithm == Algorithm::pocket};
   }
 
@@ -58,6 +59,14 @@ struct Setup {
   /// In the kernel's feature space, if there is one.
   double mean_square_norm = 0;
   double margin_factor = 1;
+  double eta_share = 1;
+  /// The square of the constant feature that the bias stands for.
+  double bias_share = 1;
+  /// All features are terms of texts, whose length is known without statistics.
+  bool only_text = false;
+  /// To which scaling brings a text, beside other columns.
+  double text_length = usual_text_length;
+  bool has_chosen_text_length = false;
   double total_variance = 0;
   std::vector<double> balanced_weights;
 };

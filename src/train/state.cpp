@@ -78,6 +78,10 @@ void Trainer::State::begin(const Examples& examples, bool is_batch) {
       options.order == Order::restart) {
     check_values(examples.data, options.threads);
   }
+  if (!is_batch && !calibration.has_weights && is_online(options.algorithm) && setup.scales() &&
+      text_columns(options) > 0 && !std::exchange(setup.has_chosen_text_length, true)) {
+    setup.text_length = choose_text_length(setup, examples);
+  }
   if (report.epochs == 0 && !calibration.done && setup.uses_statistics()) {
     if (is_batch) {
       calibrate_on_batch(examples);
@@ -234,6 +238,11 @@ bool Trainer::State::close_epoch(Observer* observer, std::optional<bool> clean,
     reason = StopReason::cycle;
   }
   start_next_epoch();
+  // The first epochs' weights are far from the final ones, and would hold a short average back.
+  if (!reason && setup.only_text && is_online(setup.options.algorithm) &&
+      stopping.partitions == 0 && position.epochs == 2 && report.epochs == 2) {
+    primal("average").weights.restart_average();
+  }
   if (reason) {
     report.stop_reason = *reason;
     report.separable = reason == StopReason::plateau && stopping.separable == true;

@@ -54,7 +54,8 @@ struct TrainerMembers {
   /// All but the three values that construct a state.
   static void list(auto& archive, Trainer::State& state) {
     Setup& setup = state.setup;
-    archive(setup.transform.limit, setup.margin_factor, setup.scaling.shift, setup.scaling.factor,
+    archive(setup.transform.limit, setup.margin_factor, setup.eta_share, setup.text_length,
+            setup.has_chosen_text_length, setup.scaling.shift, setup.scaling.factor,
             setup.mean_square_norm, setup.total_variance, setup.balanced_weights);
     Weights& w = state.primal("be saved in training").weights;
     archive(w.layout, w.hyperplanes, w.stored, w.average_offset, w.l1_applied, w.clipped_until);

@@ -73,6 +73,8 @@ bool Stopping::reaches_plateau(const Setup& setup, const Evidence& evidence,
   const Options& options = setup.options;
   const Report& report = evidence.report;
   const auto epochs = static_cast<double>(report.epochs);
+  if (options.average && partitions == 0 && text_columns(options) > 0)
+    return report.epochs >= text_epochs;
   if (separable == true) return is_over_budget(setup, report);
   if (last_round) return epochs >= *last_round;
 

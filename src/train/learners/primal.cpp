@@ -230,12 +230,46 @@ auto Primal::read(Read which) const {
 
 void Primal::restore(const Setup& setup, const Model& model, double steps) {
   if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) {
-    const LinearRule rule = sparse->dense();
-    return assign(setup, {rule, rule, steps});
+    // An update on a text moves few weights, and those must take effect, so the old steps do not
+    // count.
+    if (setup.only_text) steps = 0;
+    if (!weights.sparse || !setup.scaling.empty()) {
+      const LinearRule rule = sparse->dense();
+      return assign(setup, {rule, rule, steps});
+    }
+    for (std::size_t j = 0; j < setup.features; ++j) {
+      sparse->for_each(j,
+                       [&](std::size_t k, double weight) { weights.sparse->set(j, k, weight, 0); });
+    }
+    for (std::size_t k = 0; k < sparse->bias.size(); ++k) {
+      weights.hyperplanes[k] = {.bias = sparse->bias[k], .steps = steps, .scale_sum = steps};
+    }
+    return;
   }
   const auto* rule = std::get_if<LinearRule>(&model.rule);
   if (rule == nullptr) return Learner::restore(setup, model, steps);
   assign(setup, {setup.options.average ? model.last.value_or(*rule) : *rule, *rule, steps});
+}
+
+void Primal::move_sparse_weights(const Setup& setup, std::span<const std::size_t> feature_positions,
+                                 std::span<const std::size_t> class_positions) {
+  if (class_positions.size() == setup.classes && std::ranges::is_sorted(class_positions) &&
+      std::ranges::is_sorted(feature_positions) &&
+      feature_positions.back() + 1 == feature_positions.size()) {
+    return adapt(setup);
+  }
+  Weights moved(setup.features, setup.hyperplanes(), weights.averaged, true);
+  const double steps = weights.hyperplanes.front().steps;
+  std::ranges::fill(moved.hyperplanes, Hyperplane{.steps = steps, .scale_sum = steps});
+  for (std::size_t k = 0; k < class_positions.size(); ++k)
+    moved.hyperplanes[class_positions[k]] = weights.hyperplanes[k];
+  for (std::size_t j = 0; j < weights.features; ++j) {
+    weights.sparse->for_each(j, [&](std::size_t k, double stored, double offset) {
+      moved.sparse->set(feature_positions[j], class_positions[k], stored, offset);
+    });
+  }
+  weights = std::move(moved);
+  regularizer_ = Regularizer(setup.options, setup.features);
 }
 
 Primal::Snapshot Primal::snapshot(const Setup& setup) const {

@@ -33,6 +33,9 @@ class Primal : public Learner {
   [[nodiscard]] Snapshot snapshot(const Setup& setup) const;
   /// `setup` may have other features and classes than before.
   void assign(const Setup& setup, Snapshot snapshot);
+  /// `Trainer::extend` for weights that are sparse and unscaled, without making them dense.
+  void move_sparse_weights(const Setup& setup, std::span<const std::size_t> feature_positions,
+                           std::span<const std::size_t> class_positions);
 
   /// In scaled units.
   [[nodiscard]] LinearRule last() const;

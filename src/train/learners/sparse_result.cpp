@@ -23,7 +23,7 @@ double steps_per_unit(double eta) {
 }  // namespace
 
 bool gives_sparse_rule(const Setup& setup) {
-  return has_text(setup.options) ||
+  return text_columns(setup.options) > 0 ||
          (setup.features * setup.hyperplanes() > SparseRule::largest_dense &&
           suits_sparse_weights(setup));
 }

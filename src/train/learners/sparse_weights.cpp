@@ -111,6 +111,11 @@ void SparseWeights::set(std::size_t feature, std::size_t k, double stored, doubl
   change(feature, k, [=](Weight& weight) { weight = {stored, average_offset}; });
 }
 
+void SparseWeights::clear_offsets() {
+  for (Weight& weight : list_weights_.span()) weight.average_offset = 0;
+  for (Weight& weight : row_weights_.span()) weight.average_offset = 0;
+}
+
 std::vector<double> SparseWeights::to_numbers() const {
   std::vector<double> numbers;
   for (std::size_t j = 0; j < heads_.size(); ++j) {

@@ -34,6 +34,8 @@ class SparseWeights {
   void add(SparseRow row, std::size_t k, double amount, double offset_amount);
   void set(std::size_t feature, std::size_t k, double stored, double average_offset);
 
+  void clear_offsets();
+
   /// Calls `visit(k, stored, average_offset)` for the feature's entries, with k rising.
   template <class Visit>
   void for_each(std::size_t feature, Visit visit) const {

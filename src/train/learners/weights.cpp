@@ -194,6 +194,14 @@ void Weights::mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry
   }
 }
 
+void Weights::restart_average() {
+  // Weights that wait for their clips would bring the forgotten steps back.
+  if (!averaged || !clipped_until.empty()) return;
+  if (sparse) sparse->clear_offsets();
+  std::ranges::fill(average_offset, 0.0);
+  for (Hyperplane& plane : hyperplanes) plane.steps = plane.scale_sum = plane.bias_offset = 0;
+}
+
 void Weights::assign(const LinearRule& rule) {
   *this = Weights(features, hyperplanes.size(), averaged, sparse.has_value());
   for (std::size_t k = 0; k < hyperplanes.size(); ++k) {

@@ -87,6 +87,8 @@ struct Weights {
   [[nodiscard]] std::vector<double> mean_bias() const;
   /// Replaces `entries` with the feature's means that are not 0.
   void mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry>& entries) const;
+  /// Keeps the weights, and forgets the steps that led to them.
+  void restart_average();
   /// Starts afresh from these weights.
   void assign(const LinearRule& rule);
   /// Follows `assign`: takes `sum` as the total of the weights over this many earlier visits.

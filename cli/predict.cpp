@@ -224,7 +224,9 @@ Command predict_command() {
       .description =
           "Writes CSV with the header 'prediction' and one row for each data row. Columns are "
           "matched by name; the label and any others may be there or not.",
-      .examples = {"rosenblatt predict model.json examples/plants.csv -o predictions.csv"},
+      .examples =
+          {"rosenblatt predict model.json examples/plants.csv -o predictions.csv",
+           "rosenblatt predict churn.json examples/customers.csv --probabilities --explain"},
       .run = [settings] { run(*settings); }};
   command.output(settings->output, "Write here instead of to standard output");
   command.option("probabilities", settings->probabilities, "Add each class's probability");

@@ -36,6 +36,7 @@ class Training {
   Training(const TrainSettings& settings, const Recipe& recipe)
       : settings_(settings), recipe_(recipe), reading_(settings.reading) {
     reading_.threads = recipe.options.threads;
+    reading_.keep_blanks = recipe.options.algorithm == Algorithm::automatic;
   }
 
   Outcome run() {
@@ -99,6 +100,7 @@ class Training {
     try {
       Streamed result = train_stream(settings_.data, reading_, recipe_, streaming,
                                      checkpoint.empty() ? &console_ : &patient);
+      if (settings_.threshold) set_threshold(result.trained.model, *settings_.threshold);
       return {std::move(result.trained), result.notes, result.notes.rows,
               std::move(result.confusion), mode};
     } catch (const Interrupted&) {
@@ -221,6 +223,10 @@ void run(const TrainSettings& settings) {
     if (!settings.test.empty()) {
       outcome.held_out = naming_the_file({settings.test}, [&] { return training.test(model); });
     }
+    if (!outcome.held_out) {
+      if (auto own = held_out_metrics(outcome.trained))
+        outcome.held_out = {std::move(*own), model.classes};
+    }
     if (files.plot) {
       files.plot->write(to_svg(learning_curve(outcome.trained.report.history)));
       files.plot->commit();
@@ -244,10 +250,12 @@ Command train_command() {
       .name = "train",
       .summary = "Train a classifier on a table or LIBSVM file",
       .description =
-          "With no options it trains the averaged perceptron, which needs no scaling or tuning. "
-          "The "
-          "report says what was read, why training stopped, and how accurate the model is.",
-      .examples = {"rosenblatt train examples/plants.csv --cv 5 -o model.json",
+          "With no options it trains 'auto', a perceptron with association units that needs no "
+          "scaling or tuning and gives probabilities. The report says how good the model is on "
+          "rows "
+          "that it had not learnt from, and what was read.",
+      .examples = {"rosenblatt train examples/customers.csv -o churn.json --report churn.html",
+                   "rosenblatt train examples/plants.csv --cv 5 -o model.json",
                    "rosenblatt train examples/book.csv --algorithm plain --order cyclic"},
       .run = [settings] { run(*settings); }};
   settings->add_to(command);

@@ -10,6 +10,7 @@
 #include "model_words.hpp"
 #include "paths.hpp"
 #include "quality.hpp"
+#include "rosenblatt/explain.hpp"
 #include "rosenblatt/html_report.hpp"
 #include "rosenblatt/json_writer.hpp"
 #include "rosenblatt/text.hpp"
@@ -101,38 +102,46 @@ std::string accuracy_line(const Confusion& confusion, const std::string& rows,
          describe_baseline(confusion, classes);
 }
 
-void add_accuracies(TextTable& table, const TrainSettings& settings, const Outcome& outcome) {
+void add_training_accuracy(TextTable& table, const TrainSettings& settings,
+                           const Outcome& outcome) {
   const std::uint64_t judged = outcome.training.rows();
   table.add({"Accuracy", accuracy_line(outcome.training,
                                        (judged == outcome.rows ? "the " : "a sample of ") +
                                            counted(judged, "training row"),
                                        outcome.trained.model.classes)});
-  if (!outcome.held_out) {
-    if (outcome.mode == Outcome::Mode::in_memory && settings.from.empty()) {
-      table.add({"", "for the accuracy on unseen rows, add --cv 5, --holdout 0.2 or --test FILE"});
-    }
-    return;
-  }
+  if (outcome.held_out) return;
+  const bool can_split = outcome.mode == Outcome::Mode::in_memory && settings.from.empty();
+  table.add({"", std::string("for the accuracy on unseen rows, add ") +
+                     (can_split ? "--cv 5, --holdout 0.2 or " : "") + "--test FILE"});
+}
+
+void add_held_out(TextTable& table, const std::string& heading, const TrainSettings& settings,
+                  const Outcome& outcome) {
+  if (!outcome.held_out) return;
   const Evaluation& held_out = *outcome.held_out;
   std::string rows = counted(held_out.confusion.rows(), "held-out row");
-  if (!settings.test.empty()) rows += " of " + settings.test;
+  if (!settings.test.empty()) rows += " of " + file_names({settings.test});
   if (settings.folds) {
     const auto [worst, best] = std::ranges::minmax(outcome.fold_accuracies);
     rows += fmt::format(" in {} folds ({} to {})", *settings.folds, percent(worst), percent(best));
   }
-  table.add({"", accuracy_line(held_out.confusion, rows, held_out.classes)});
+  table.add({heading, accuracy_line(held_out.confusion, rows, held_out.classes)});
   for (const std::string& line : quality_lines(held_out)) table.add({"", line});
   for (const std::string& remark : test_remarks(settings, outcome)) table.add({"", remark});
 }
 
-}  // namespace
+void add_leading_columns(TextTable& table, const Model& model) {
+  constexpr std::size_t most = 5;
+  std::vector<std::string> names;
+  for (const Importance& item : importances(model)) {
+    if (item.importance > 0 && names.size() < most) names.push_back(shorten(item.column, 30));
+  }
+  if (names.size() > 1) table.add({"Columns", "most important: " + listed(names)});
+}
 
-std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
-  const auto& [model, report] = outcome.trained;
-  TextTable table;
-  if (const auto warning = warning_for(outcome)) table.add({"Warning", *warning});
+void add_data(TextTable& table, const TrainSettings& settings, const Outcome& outcome) {
   table.add({"Data", counted(outcome.notes.rows, "row") + " and " +
-                         counted(model.features, "feature") + " from " +
+                         counted(outcome.trained.model.features, "feature") + " from " +
                          file_names(settings.data)});
   table.add({"", summary(outcome.notes)});
   for (const std::string& remark : spelt(remarks(outcome.notes))) table.add({"", remark});
@@ -141,20 +150,59 @@ std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
     table.add({"", "streamed, because the data is too large for memory"});
   }
   table.add({"Classes", classes_line(outcome)});
+}
+
+void add_training(TextTable& table, const TrainSettings& settings, const Outcome& outcome) {
   table.add({"Training", training_line(outcome)});
-  if (!settings.from.empty()) table.add({"", "going on from " + settings.from});
+  if (!settings.from.empty()) {
+    table.add({"", "going on from " + settings.from});
+  } else if (const auto name = settings.linear_option(); name && !settings.algorithm) {
+    table.add({"", "in place of auto, which takes no " + as_flag({*name})});
+  }
   if (settings.streaming.resume) table.add({"", "resumed from " + settings.streaming.checkpoint});
-  table.add(
-      {"Stopped", std::string(name_of(report.stop_reason)) + ": " + why_stopped(outcome.trained)});
-  if (const auto hint = separable_hint(settings, outcome.trained)) table.add({"", *hint});
-  add_accuracies(table, settings, outcome);
+}
+
+void add_model(TextTable& table, const TrainSettings& settings, const Model& model) {
   table.add({"Model", describe_rule(model)});
   if (model.threshold) table.add({"", describe_threshold(model)});
-  if (settings.output.empty()) table.add({"", "not saved; -o FILE saves it"});
-  if (!settings.output.empty() && settings.output != "-")
+  if (settings.output.empty()) {
+    table.add({"", "not saved; -o FILE saves it"});
+  } else if (settings.output != "-") {
     table.add({"", "saved to " + settings.output});
+  }
   if (!settings.report.empty()) table.add({"Report", "saved to " + settings.report});
-  const std::string thresholds = outcome.held_out ? threshold_table(model, *outcome.held_out) : "";
+}
+
+/// Other thresholds are worth the room where one was chosen, or a class is rare.
+bool shows_thresholds(const Outcome& outcome) {
+  if (!outcome.held_out) return false;
+  return outcome.trained.model.threshold || outcome.held_out->confusion.baseline() > 0.75;
+}
+
+}  // namespace
+
+std::string report_text(const TrainSettings& settings, const Outcome& outcome) {
+  const auto& [model, report] = outcome.trained;
+  TextTable table;
+  if (const auto warning = warning_for(outcome)) table.add({"Warning", *warning});
+  if (model.options.algorithm == Algorithm::automatic) {
+    if (!outcome.held_out) add_training_accuracy(table, settings, outcome);
+    add_held_out(table, "Accuracy", settings, outcome);
+    add_leading_columns(table, model);
+    add_data(table, settings, outcome);
+    add_training(table, settings, outcome);
+  } else {
+    add_data(table, settings, outcome);
+    add_training(table, settings, outcome);
+    table.add({"Stopped",
+               std::string(name_of(report.stop_reason)) + ": " + why_stopped(outcome.trained)});
+    if (const auto hint = separable_hint(settings, outcome.trained)) table.add({"", *hint});
+    add_training_accuracy(table, settings, outcome);
+    add_held_out(table, "", settings, outcome);
+  }
+  add_model(table, settings, model);
+  const std::string thresholds =
+      shows_thresholds(outcome) ? threshold_table(model, *outcome.held_out) : "";
   return table.take_text() + (thresholds.empty() ? "" : '\n' + thresholds);
 }
 
@@ -176,7 +224,7 @@ void write_report_json(const TrainSettings& settings, const Outcome& outcome, Ou
   std::vector<std::string> notes = all_remarks(settings, outcome);
   if (const auto warning = warning_for(outcome)) notes.insert(notes.begin(), *warning);
   if (outcome.held_out) {
-    const std::string kind = settings.folds ? "cv" : settings.holdout ? "holdout" : "test";
+    const std::string kind = settings.folds ? "cv" : settings.test.empty() ? "holdout" : "test";
     const Confusion& confusion = outcome.held_out->confusion;
     json.member(kind + "_accuracy", confusion.accuracy()).member(kind + "_rows", confusion.rows());
     json.member(kind + "_baseline", confusion.baseline());
@@ -189,7 +237,10 @@ void write_report_json(const TrainSettings& settings, const Outcome& outcome, Ou
 }
 
 std::string report_page(const TrainSettings& settings, const Outcome& outcome) {
-  const Evaluation& held_out = outcome.held_out.value();
+  if (!outcome.held_out) {
+    throw DataError("there are too few rows to hold any out for --report; add --test FILE");
+  }
+  const Evaluation& held_out = *outcome.held_out;
   const std::string tested_on = !settings.test.empty() ? "of " + file_names({settings.test})
                                 : settings.folds
                                     ? fmt::format("of {}, by {}-fold cross-validation",

@@ -22,14 +22,14 @@ struct Outcome {
   std::uint64_t rows = 0;
   Confusion training;
   Mode mode = Mode::in_memory;
-  /// Of `--test`, `--holdout` or `--cv`.
+  /// Of `--test`, `--holdout` or `--cv`, or else of the rows that `auto` held out by itself.
   std::optional<Evaluation> held_out;
   std::vector<double> fold_accuracies;
 };
 
 [[nodiscard]] std::string report_text(const TrainSettings& settings, const Outcome& outcome);
 void write_report_json(const TrainSettings& settings, const Outcome& outcome, Output& output);
-/// HTML. The outcome must have held-out rows.
+/// HTML. Throws DataError if no rows were held out.
 [[nodiscard]] std::string report_page(const TrainSettings& settings, const Outcome& outcome);
 
 }  // namespace rosenblatt::cli

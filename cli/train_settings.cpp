@@ -28,7 +28,9 @@ void TrainSettings::add_to(Command& command) {
   command.positional("DATA", data, data_help);
   command.output(output, "Save the model; without this, there is only the report")
       .shown_as("MODEL");
-  command.option("algorithm", algorithm, "What to train; averaged by default");
+  command.option("algorithm", algorithm,
+                 "What to train: auto by default, but averaged if an option of the update rule or "
+                 "of stopping is given");
   command
       .option("threshold", threshold,
               "Of two classes, predict the positive one from this probability up; it is saved")
@@ -119,12 +121,25 @@ void TrainSettings::check() const {
   check_page_path(report);
 }
 
+std::optional<std::string> TrainSettings::linear_option() const {
+  if (!initial_weights.empty()) return "init_w";
+  if (!initial_bias.empty()) return "init_b";
+  std::optional<std::string> found;
+  const auto note = [&](const char* name, const auto& /*value*/, const char* /*help*/) {
+    if (!found && training.given(name)) found = name;
+  };
+  const Options names;
+  for_each_update_option(names, note);
+  for_each_stopping_option(names, note);
+  return found;
+}
+
 Recipe TrainSettings::recipe(const Model* earlier) const {
+  const Algorithm implied = linear_option() ? Algorithm::averaged : Algorithm::automatic;
   const bool inherits = earlier != nullptr && algorithm.value_or(earlier->options.algorithm) ==
                                                   earlier->options.algorithm;
-  Recipe made{.options = training.over(
-                  inherits ? continued(earlier->options)
-                           : Options::defaults(algorithm.value_or(Algorithm::averaged))),
+  Recipe made{.options = training.over(inherits ? continued(earlier->options)
+                                                : Options::defaults(algorithm.value_or(implied))),
               .from = earlier};
   if (training.given("balanced")) made.options.class_weights.clear();
   for (const std::string& item : class_weights) {
@@ -138,8 +153,15 @@ Recipe TrainSettings::recipe(const Model* earlier) const {
   if (!initial_weights.empty() || !initial_bias.empty())
     made.start = {initial_weights, initial_bias};
   made.check();
+  const bool automatic = made.options.algorithm == Algorithm::automatic;
+  if (const auto name = linear_option(); automatic && name) {
+    throw OptionError("auto has nothing to tune, and takes no " + option_name(*name) +
+                      "; to set it, choose --algorithm averaged");
+  }
+  require(!threshold || automatic,
+          "--threshold is a probability, and only --algorithm auto gives those");
   require(
-      report.empty() || !test.empty() || holdout || folds,
+      report.empty() || !test.empty() || holdout || folds || (automatic && earlier == nullptr),
       "--report needs rows that the model has not seen; add --cv 5, --holdout 0.2 or --test FILE");
   require(made.options.penalty != Penalty::none ||
               !(training.given("alpha") || training.given("l1_ratio")),

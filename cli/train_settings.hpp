@@ -41,6 +41,8 @@ struct TrainSettings {
   /// Throws OptionError for arguments that contradict each other.
   void check() const;
   [[nodiscard]] bool must_stream() const { return stream || !streaming.checkpoint.empty(); }
+  /// The first option given that has no meaning for `auto`, by the library's name.
+  [[nodiscard]] std::optional<std::string> linear_option() const;
   /// `earlier` is the model that `--from` names, if any.
   [[nodiscard]] Recipe recipe(const Model* earlier) const;
 };

@@ -79,3 +79,14 @@ def test_every_file_opens_with_its_job():
         if not path.read_text().startswith("// ")
     ]
     assert not silent, "\n".join(silent)
+
+
+def test_the_library_spells_no_flag():
+    """A message names an option through error.hpp, and each interface spells it."""
+    spelt = [
+        f"{path.relative_to(ROOT)}: {text}"
+        for path in sources("include", "src")
+        for text in re.findall(r'"(?:[^"\\\n]|\\.)*"', path.read_text())
+        if re.search(r"(?<![\w(-])--[a-z]", text)
+    ]
+    assert not spelt, "\n".join(spelt)

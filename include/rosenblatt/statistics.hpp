@@ -59,4 +59,10 @@ struct Statistics {
   [[nodiscard]] Scaling scaling(bool centre = true) const;
 };
 
+/// Whether this is a linear model that was trained without statistics, which `importances` needs.
+/// It is false after a single epoch, whose time they would double.
+[[nodiscard]] bool lacks_statistics(const Model& model);
+/// Gives such a model the statistics of its training rows.
+void record_statistics(Model& model, const Statistics& statistics);
+
 }  // namespace rosenblatt

@@ -2,7 +2,6 @@
 // and the base score is b + w . mean.
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "data/rows.hpp"
 #include "model/additive_rule.hpp"
@@ -14,113 +13,129 @@ namespace {
 class LinearContributions final : public AdditiveRule {
  public:
   explicit LinearContributions(const Model& model)
-      : model_(model), starts_(column_starts(model)), column_of_(model.features) {
-    const auto* linear = std::get_if<LinearRule>(&model.rule);
-    if (linear == nullptr) summed_ = linear_form(model);
-    rule_ = linear != nullptr ? linear : &*summed_;
+      : model_(model),
+        statistics_(model.statistics),
+        dense_(std::get_if<LinearRule>(&model.rule)),
+        sparse_(std::get_if<SparseRule>(&model.rule)),
+        starts_(column_starts(model)),
+        column_of_(model.features) {
+    if (dense_ == nullptr && sparse_ == nullptr) {
+      summed_ = linear_form(model).value();
+      dense_ = &summed_;
+    }
     for (std::size_t c = 0; c < columns(); ++c) {
       for (std::size_t j = starts_[c]; j < starts_[c + 1]; ++j) column_of_[j] = c;
     }
-    read_moments();
-    centres_.resize(rule_->bias.size() * columns());
-    for (std::size_t k = 0; k < rule_->bias.size(); ++k) {
-      for (std::size_t j = 0; j < means_.size(); ++j) {
-        centres_[(k * columns()) + column_of_[j]] += weights(k)[j] * means_[j];
+    if (model.schema.columns.empty()) return;
+    for (std::size_t k = 0; k < hyperplane_count(model.classes.size()); ++k) {
+      for (std::size_t c = 0; c < columns(); ++c) {
+        centres_.push_back(mean_score(k, starts_[c], starts_[c + 1]));
       }
     }
   }
 
   [[nodiscard]] double base_score(std::size_t k) const override {
-    double base = rule_->bias[k];
-    for (const double centre : centres(k)) base += centre;
+    double base = sparse_ != nullptr ? sparse_->bias[k] : dense_->bias[k];
+    for (std::size_t c = 0; c < columns(); ++c) base += centre(k, c);
     return base;
   }
 
   void contributions(const DataView& data, std::span<const std::size_t> hyperplanes,
-                     std::span<double> all) const override {
-    std::ranges::fill(all, 0);
+                     std::span<double> out) const override {
     for (std::size_t row = 0; row < hyperplanes.size(); ++row) {
       const std::size_t k = hyperplanes[row];
-      const std::span<double> out = all.subspan(row * columns(), columns());
-      const std::span<const double> w = weights(k);
-      for_each_value(data, row, [&](std::size_t j, double x) { out[column_of_[j]] += w[j] * x; });
-      std::ranges::transform(out, centres(k), out.begin(), std::minus{});
+      double* const parts = out.data() + (row * columns());
+      for (std::size_t c = 0; c < columns(); ++c) parts[c] = 0 - centre(k, c);
+      for_each_value(data, row,
+                     [&](std::size_t j, double x) { parts[column_of_[j]] += weight(k, j) * x; });
     }
   }
 
+  /// The model has no covariances, so only those among the one-hot features of a category count.
   [[nodiscard]] std::vector<double> variances(std::size_t k) const override {
-    if (means_.empty()) return {};
+    if (statistics_.empty()) return {};
     std::vector<double> found(columns());
-    const std::span<const double> w = weights(k);
-    for (std::size_t c = 0; c < columns(); ++c) {
-      if (kind(c) == Column::Kind::category) {
-        found[c] = variance_by_category(c, k);
-        continue;
+    std::size_t j = 0;
+    const auto add_uncorrelated = [&](std::size_t end) {
+      for (; j < end; ++j) {
+        const double w = weight(k, j);
+        found[column_of_[j]] += w * statistics_.variance_of(j) * w;
       }
-      // The model has no covariances, so the features of one column count as uncorrelated.
-      for (std::size_t j = starts_[c]; j < starts_[c + 1]; ++j) {
-        found[c] += (w[j] * deviations_[j]) * (w[j] * deviations_[j]);
-      }
+    };
+    for (const FeatureGroup& group : feature_groups(model_.schema)) {
+      if (group.kind != FeatureGroup::Kind::category || group.count == 0) continue;
+      add_uncorrelated(group.first);
+      found[column_of_[j]] += variance_by_category(k, j, j + group.count);
+      j += group.count;
     }
+    add_uncorrelated(model_.features);
     return found;
   }
 
   [[nodiscard]] Effect effect(std::size_t column, std::size_t k) const override {
-    Effect found;
+    const std::vector<Column>& described = model_.schema.columns;
+    const Column::Kind kind = described.empty() ? Column::Kind::number : described[column].kind;
     const std::size_t first = starts_[column];
-    const double centre = centres(k)[column];
-    if (kind(column) == Column::Kind::category) {
-      found.categories = model_.schema.columns[column].categories;
-      for (const double weight : weights(k).subspan(first, found.categories.size())) {
-        found.contributions.push_back(weight - centre);
+    Effect found;
+    if (kind == Column::Kind::category) {
+      found.categories = described[column].categories;
+      for (std::size_t j = first; j < starts_[column + 1]; ++j) {
+        found.contributions.push_back(weight(k, j) - centre(k, column));
       }
-    } else if (kind(column) == Column::Kind::number && !means_.empty()) {
-      for (const double side : {-2.0, 2.0}) {
-        found.points.push_back(means_[first] + (side * deviations_[first]));
-        found.contributions.push_back((weights(k)[first] * found.points.back()) - centre);
+    } else if (kind == Column::Kind::number && !statistics_.empty()) {
+      const double deviation = std::sqrt(statistics_.variance_of(first));
+      for (const double distance : {-2 * deviation, 2 * deviation}) {
+        found.points.push_back(statistics_.mean_of(first) + distance);
+        found.contributions.push_back(weight(k, first) * distance);
       }
     }
     return found;
   }
 
  private:
-  void read_moments() {}
-
   [[nodiscard]] std::size_t columns() const { return starts_.size() - 1; }
-  [[nodiscard]] Column::Kind kind(std::size_t column) const {
-    return model_.schema.columns.empty() ? Column::Kind::number
-                                         : model_.schema.columns[column].kind;
-  }
-  [[nodiscard]] std::span<const double> weights(std::size_t k) const {
-    return std::span(rule_->weights).subspan(k * model_.features, model_.features);
-  }
-  [[nodiscard]] std::span<const double> centres(std::size_t k) const {
-    return std::span(centres_).subspan(k * columns(), columns());
+
+  [[nodiscard]] double weight(std::size_t k, std::size_t j) const {
+    return sparse_ != nullptr ? sparse_->weight(k, j) : dense_->weights[(k * model_.features) + j];
   }
 
-  /// A category's mean is its share of the rows. The rest of the rows are blank, and weigh 0.
-  [[nodiscard]] double variance_by_category(std::size_t column, std::size_t k) const {
-    const double centre = centres(k)[column];
+  /// The mean of w . x over these features, or 0 if the model does not record it.
+  [[nodiscard]] double mean_score(std::size_t k, std::size_t first, std::size_t end) const {
+    double sum = 0;
+    for (std::size_t j = first; j < end && !statistics_.empty(); ++j) {
+      sum += weight(k, j) * statistics_.mean_of(j);
+    }
+    return sum;
+  }
+
+  [[nodiscard]] double centre(std::size_t k, std::size_t column) const {
+    return centres_.empty() ? mean_score(k, column, column + 1)
+                            : centres_[(k * columns()) + column];
+  }
+
+  /// The rows that have none of these categories are blank, which weighs 0.
+  [[nodiscard]] double variance_by_category(std::size_t k, std::size_t first,
+                                            std::size_t end) const {
+    const double mean = mean_score(k, first, end);
     double variance = 0;
     double blank = 1;
-    for (std::size_t j = starts_[column]; j < starts_[column + 1]; ++j) {
-      const double contribution = weights(k)[j] - centre;
-      variance += means_[j] * contribution * contribution;
-      blank -= means_[j];
+    for (std::size_t j = first; j < end; ++j) {
+      const double contribution = weight(k, j) - mean;
+      variance += statistics_.density(j) * contribution * contribution;
+      blank -= statistics_.density(j);
     }
-    return variance + (std::max(blank, 0.0) * centre * centre);
+    return variance + (std::max(blank, 0.0) * mean * mean);
   }
 
   const Model& model_;
+  const ColumnStatistics& statistics_;
+  const LinearRule* dense_;
+  const SparseRule* sparse_;
   /// The weights of a model that keeps them as support rows.
-  std::optional<LinearRule> summed_;
-  const LinearRule* rule_ = nullptr;
+  LinearRule summed_;
   std::vector<std::size_t> starts_;
   std::vector<std::size_t> column_of_;
-  /// Of each feature over the training rows. Empty if the model does not record them.
-  std::vector<double> means_;
-  std::vector<double> deviations_;
-  /// Each column's mean of w . x, for each hyperplane.
+  /// Each column's `mean_score`, for each hyperplane. Empty where each feature is its own column.
   std::vector<double> centres_;
 };
 

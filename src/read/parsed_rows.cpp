@@ -10,7 +10,8 @@ namespace rosenblatt {
 namespace {
 
 void check_size(std::size_t size, std::size_t most) {
-  if (size > most) throw DataError("the data is too large to hold at once; use --stream");
+  if (size > most)
+    throw DataError("the data is too large to hold at once; use " + option_on("stream"));
 }
 
 }  // namespace

@@ -349,4 +349,19 @@ double total_variance_of(const ColumnStatistics& statistics, const Scaling& scal
   return total;
 }
 
+bool lacks_statistics(const Model& model) {
+  const auto* dual = std::get_if<KernelRule>(&model.rule);
+  const bool linear = dual != nullptr ? dual->kernel == Kernel::linear
+                                      : std::holds_alternative<LinearRule>(model.rule);
+  return linear && model.statistics.empty() && model.options.epochs != 1U &&
+         model.options.max_epochs != 1U;
+}
+
+void record_statistics(Model& model, const Statistics& statistics) {
+  // An average that has gone on from a model stands for more rows than these, and must keep to
+  // that.
+  if (model.options.average && model.statistics.rows > statistics.rows) return;
+  model.statistics = summarise(statistics, model.classes.size(), false);
+}
+
 }  // namespace rosenblatt

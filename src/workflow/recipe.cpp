@@ -120,6 +120,11 @@ Trained Recipe::train(const Dataset& data, std::span<const RowIndex> rows,
     trained = rosenblatt::train(examples, classes, grouped, observer);
   }
   trained.model.schema = data.schema;
+  if (lacks_statistics(trained.model) && trained.report.stop_reason != StopReason::interrupted) {
+    Statistics statistics;
+    statistics.add(examples, options.threads);
+    record_statistics(trained.model, statistics);
+  }
   return trained;
 }
 

@@ -18,10 +18,10 @@ def write(path, rows, seed, *, days=(0, 365), towns=("Ayr", "Bath"), kinds=2):
     path.write_text("\n".join(lines) + "\n")
 
 
-def assert_update_is_level(rosenblatt, stream):
-    rosenblatt("train", "old.csv", "-o", "old.json")
+def assert_update_is_level(rosenblatt, stream, flags=()):
+    rosenblatt("train", "old.csv", *flags, "-o", "old.json")
     rosenblatt("train", "new.csv", "--from", "old.json", *stream, "-o", "updated.json")
-    rosenblatt("train", "old.csv", "new.csv", "-o", "whole.json")
+    rosenblatt("train", "old.csv", "new.csv", *flags, "-o", "whole.json")
     updated, whole = (
         rosenblatt.json("evaluate", model, "test.csv")["accuracy"]
         for model in ("updated.json", "whole.json")
@@ -42,7 +42,7 @@ def test_a_new_category(rosenblatt, tmp_path, stream):
     write(tmp_path / "old.csv", 3000, 4)
     write(tmp_path / "new.csv", 100, 5, towns=["Bath", "Cork"])
     write(tmp_path / "test.csv", 3000, 6, towns=["Ayr", "Bath", "Cork"])
-    assert_update_is_level(rosenblatt, stream)
+    assert_update_is_level(rosenblatt, stream, ["--algorithm", "averaged"])
 
 
 @STREAMS

@@ -105,6 +105,7 @@ def test_every_shared_data_set_is_read_whole(rosenblatt, shared_data):
 @pytest.mark.parametrize("flags", [[], ["--stream"]])
 def test_a_model_remembers_what_stood_for_a_blank(rosenblatt, flags):
     rows = "a,b,y\n1,-999,p\n2,3,q\n-,4,p\n6,5,q\n"
+    flags = [*flags, "--algorithm", "averaged"]
     rosenblatt("train", "-", "--missing", "-999,-", "-o", "m.json", *flags, stdin=rows)
     coded, filled = (
         rosenblatt.json("predict", "m.json", "-", "--scores", stdin=f"a,b\n{cells}")["scores"]

@@ -62,11 +62,12 @@ def test_only_a_model_replaces_a_model_even_a_reformatted_one(rosenblatt, tmp_pa
     assert (tmp_path / "other").read_text() == saved
 
 
-@pytest.mark.parametrize("how", [[], ["--stream"], ["--from", "m.json"]])
+@pytest.mark.parametrize("how", [[], ["--stream"], ["--from", "linear.json"]])
 @pytest.mark.parametrize("wrong", ["a,c,y\n1,2,1\n", "a,b\n1,2\n"])
 def test_wrong_test_columns_are_found_before_training(rosenblatt, tmp_path, how, wrong):
     (tmp_path / "xor.csv").write_text("a,b,y\n0,0,-1\n0,1,1\n1,0,1\n1,1,-1\n")
     (tmp_path / "test.csv").write_text(wrong)
+    rosenblatt("train", "day2", "--algorithm", "averaged", "-o", "linear.json")
     assert "test.csv" in rosenblatt.error("train", "xor.csv", *how, *ENDLESS, "--test", "test.csv")
 
 

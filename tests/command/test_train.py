@@ -107,7 +107,7 @@ def test_held_out_rows_are_not_trained_on(rosenblatt, tmp_path, flag, value):
     random = np.random.default_rng(1)
     noise = np.c_[random.normal(size=(200, 400)), np.arange(200) % 2]
     np.savetxt(tmp_path / "noise.csv", noise, "%.3f", ",")
-    report = rosenblatt.json("train", "noise.csv", f"--{flag}", value)
+    report = rosenblatt.json("train", "noise.csv", "--algorithm", "averaged", f"--{flag}", value)
     assert report["train_accuracy"] > 0.99
     assert 0.3 < report[f"{flag}_accuracy"] < 0.7
     assert (report["rows"], report[f"{flag}_rows"]) == ((200, 200) if flag == "cv" else (100, 100))
@@ -178,4 +178,5 @@ def test_sample_weights_serve_further_training_but_not_the_test(rosenblatt, nois
     rosenblatt(*call, 2, "-o", "whole.json")
     rosenblatt(*call, 1, "-o", "first.json", "--test", "-", stdin="a,b,c,d,y\n1,0,0,0,0\n")
     rosenblatt(*call, 1, "-o", "then.json", "--from", "first.json")
-    assert rosenblatt.json("inspect", "then.json") == rosenblatt.json("inspect", "whole.json")
+    then, whole = (rosenblatt.json("inspect", name) for name in ["then.json", "whole.json"])
+    assert (then["weights"], then["bias"]) == (whole["weights"], whole["bias"])

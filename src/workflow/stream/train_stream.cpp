@@ -172,17 +172,21 @@ class CachedRun {
 
   /// After a single epoch, to measure every row would take as long as the training did. Mixed
   /// segments are fair samples, so one of them does.
-  Confusion measure(const Model& model) {
+  Confusion measure(Model& model) {
     std::vector<std::size_t> order = segments_->all();
     const bool single = makes_one_epoch(options_) || (is_auto() && position_.epoch == 1);
     if (single && options_.order == Order::shuffle) order.resize(1);
     Confusion confusion;
+    const bool gathers = lacks_statistics(model);
+    Statistics statistics;
     std::size_t done = 0;
     segments_->sweep(order, [&](const Examples& rows) {
       confusion.add(model, rows, options_.threads);
+      if (gathers) statistics.add(rows, options_.threads);
       report("measuring", ++done);
       return true;
     });
+    if (gathers) record_statistics(model, statistics);
     return confusion;
   }
 

@@ -1,9 +1,11 @@
 // Hands over parsed batches while the columns are profiled, and encodes them once all are read.
 #include "rosenblatt/scan.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "features/scanner.hpp"
+#include "features/schema_extension.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -26,7 +28,7 @@ std::optional<Provisional> ParsedBatch::provisional() const {
 
 Scanner::Scanner(const Files& files, const ReadOptions& options,
                  const std::function<void(ParsedBatch)>& take, Observer* observer,
-                 const std::function<void()>& after_take) {
+                 const std::function<void()>& after_take, const Model* from) {
   TableProfile profile;
   RowShape shape;
   const auto hand_over = [&](const Chunk& chunk) {
@@ -37,8 +39,19 @@ Scanner::Scanner(const Files& files, const ReadOptions& options,
     encodes_as_parsed_ = encodes_as_parsed_ && can_be_provisional(*rows);
     take({std::move(rows), profile.labels.spellings()});
   };
+  if (from != nullptr) {
+    auto [encoder, schema, applied] = read_extending(*from, files, options, observer, hand_over, after_take);
+    fitted_ = {std::move(encoder), std::move(applied.notes)};
+    schema_ = std::move(schema);
+    classes_.names = std::move(applied.classes);
+    classes_.of_spelling.resize(classes_.names.size());
+    std::iota(classes_.of_spelling.begin(), classes_.of_spelling.end(), 0);
+    encodes_as_parsed_ = false;
+    return;
+  }
   profile.read(files, options, observer, hand_over, after_take);
   fitted_ = fit_schema(profile, profile.totals);
+  schema_ = fitted_.encoder.schema;
   classes_ = std::move(profile.classes);
   encodes_as_parsed_ = encodes_as_parsed_ && fitted_.encoder.keeps(shape);
 }

@@ -39,11 +39,12 @@ struct ParsedBatch {
 class Scanner {
  public:
   /// As in Scan. Each thread calls `after_take` after its `take`, while others go on taking.
+  /// With a model `from`, its schema and classes are extended, and none are fitted.
   Scanner(const Files& files, const ReadOptions& options,
           const std::function<void(ParsedBatch)>& take, Observer* observer = nullptr,
-          const std::function<void()>& after_take = {});
+          const std::function<void()>& after_take = {}, const Model* from = nullptr);
 
-  [[nodiscard]] const Schema& schema() const { return fitted_.encoder.schema; }
+  [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const std::vector<std::string>& classes() const { return classes_.names; }
   [[nodiscard]] const Notes& notes() const { return fitted_.notes; }
   /// Whether each batch has a provisional view that equals its encoding, but for the width.
@@ -55,6 +56,7 @@ class Scanner {
 
  private:
   Fitted fitted_;
+  Schema schema_;
   Classes classes_;
   bool encodes_as_parsed_ = true;
 };

@@ -1,10 +1,8 @@
-// Reads the input into the cache, by a scan or by the schema of a model.
+// Reads the input into the cache, and encodes its pieces as they are read back.
 #include "workflow/stream/spool.hpp"
 
 #include <algorithm>
 #include <utility>
-
-#include "rosenblatt/error.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -21,32 +19,16 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
     file_.hold(bytes);
     listener.on_bytes(bytes);
   };
-  const auto end_piece = [&](std::size_t bytes) {
-    if (bytes > largest_.bytes) largest_ = {pieces(), bytes};
-    bytes_ += bytes;
+  const auto keep = [&](const ParsedBatch& batch) {
+    if (from == nullptr) listener.on_batch(batch);
+    RowArrays::of(*batch.parsed).pack(write);
+    if (batch.bytes() > largest_.bytes) largest_ = {pieces(), batch.bytes()};
+    bytes_ += batch.bytes();
     starts_.push_back(file_.size());
     listener.on_piece();
   };
-  if (from == nullptr) {
-    const auto keep = [&](const ParsedBatch& batch) {
-      if (batch.rows() == 0) return;
-      listener.on_batch(batch);
-      RowArrays::of(*batch.parsed).pack(write);
-      end_piece(batch.bytes());
-    };
-    scan_.emplace(files, reading, keep, observer, [this] { file_.spill(); });
-    contents_ = {scan_->schema(), scan_->classes(), scan_->notes()};
-  } else {
-    const auto keep = [&](const Encoded& batch) {
-      if (batch.labels.empty()) return;
-      arrays_of(batch).pack(write);
-      end_piece(arrays_of(batch).padded_bytes());
-      file_.spill();
-    };
-    Applied applied = read_for_model(*from, files, reading, LabelUse::require, keep, observer);
-    contents_ = {from->schema, std::move(applied.classes), std::move(applied.notes)};
-  }
-  if (pieces() == 0) throw DataError("there is no row with a label to learn from", {files.front()});
+  scan_.emplace(files, reading, keep, observer, [this] { file_.spill(); }, from);
+  contents_ = {scan_->schema(), scan_->classes(), scan_->notes()};
 }
 
 double Spool::encoded_bytes() const {
@@ -57,11 +39,6 @@ double Spool::encoded_bytes() const {
 
 OwnedRows Spool::piece(std::size_t number) const {
   std::uint64_t offset = starts_[number];
-  if (!scan_) {
-    const auto bytes = std::make_shared<Buffer<std::byte>>(starts_[number + 1] - offset);
-    file_.read(offset, *bytes);
-    return {RowArrays::in(bytes->data()), bytes};
-  }
   const auto read = [&](std::span<std::byte> bytes) {
     file_.read(offset, bytes);
     offset += bytes.size();

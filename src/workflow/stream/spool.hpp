@@ -31,14 +31,14 @@ struct Contents {
 /// rows become features.
 class Spool {
  public:
-  /// Hears of each piece as it is stored: a batch, unless a model's schema is applied.
+  /// Hears of each piece as it is stored. `on_batch` is only for training from scratch.
   struct Listener {
     std::function<void(const ParsedBatch&)> on_batch;
     std::function<void(std::span<const std::byte>)> on_bytes;
     std::function<void()> on_piece;
   };
 
-  /// Reads all the files. With a model `from`, they are encoded by its schema.
+  /// Reads all the files. With a model `from`, they are encoded by its schema, extended.
   Spool(const Files& files, const ReadOptions& reading, const Model* from, const Listener& listener,
         Observer* observer);
 

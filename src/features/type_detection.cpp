@@ -166,16 +166,25 @@ bool is_numbers_with_strays(const SampleColumn& sample) {
 
 bool are_levels_or_codes(std::span<const WordCount> cells) {
   if (are_levels(cells, looks_numeric)) return true;
-  std::size_t codes = 0;
+  std::size_t letter_first = 0;
+  std::size_t digit_first = 0;
+  std::size_t long_wholes = 0;
   for (const WordCount& cell : cells) {
-    if (looks_numeric(cell.word)) {
+    const std::string_view word = cell.word;
+    if (looks_numeric(word)) {
       // Codes such as 250.01 may have a point, but a sign or an exponent marks a measurement.
-      if (cell.word.find_first_not_of("0123456789.") != std::string_view::npos) return false;
-    } else if (is_letter(cell.word[0]) && std::ranges::any_of(cell.word, is_digit)) {
-      ++codes;
+      if (word.find_first_not_of("0123456789.") != word.npos) return false;
+      long_wholes += static_cast<std::size_t>(word.size() >= 5 && word.find('.') == word.npos);
+    } else if (is_letter(word[0]) && std::ranges::any_of(word, is_digit)) {
+      ++letter_first;
+    } else if (word.size() > 5 && std::ranges::count_if(word, is_digit) + 1 == std::ssize(word) &&
+               word.back() >= 'A' && word.back() <= 'Z') {
+      ++digit_first;
     }
   }
-  return codes >= 3 && 20 * codes >= cells.size();
+  // Among long whole numbers, a few such as `C536379` or `85123A` are enough.
+  if (letter_first + digit_first >= 3 && 2 * long_wholes > cells.size()) return true;
+  return letter_first >= 3 && 20 * letter_first >= cells.size();
 }
 
 std::optional<std::string_view> unreadable_numbers(const SampleColumn& sample) {

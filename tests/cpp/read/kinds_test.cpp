@@ -135,6 +135,10 @@ TEST(Categories, LevelsAndCodesMayLookLikeNumbers) {
     return fmt::format("{}{}", i % 20 < 4 ? "PC " : "", 5000 + (i % 20));
   }));
   EXPECT_EQ(tickets.notes.features, 20U);
+  const Dataset stock = read_text(table_of("c,y\n", 200, [](int i) {
+    return fmt::format("{}{}", 85'000 + (i % 100), i % 100 < 3 ? "A" : "");
+  }));
+  EXPECT_EQ(stock.notes.features, 100U);
 }
 
 TEST(Categories, CodesStayApart) {

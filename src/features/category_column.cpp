@@ -63,13 +63,13 @@ void refuse_words_among_numbers(const Column& column, const ColumnFacts& facts) 
 class CategoryEncoder final : public ColumnEncoder {
  public:
   void encode(const Cells& cells, FeatureWriter out) override {
-    const std::span<const std::int32_t> categories = cells.category_of_code;
-    for (std::size_t row = 0; row < cells.size; ++row) {
-      std::uint32_t code = word_of(cells[row]);
-      if (code != no_word && !categories.empty())
+    cells.for_each([out, categories = cells.category_of_code](std::size_t row, double cell) {
+      std::uint32_t code = word_of(cell);
+      if (code != no_word && !categories.empty()) {
         code = static_cast<std::uint32_t>(categories[code]);
+      }
       if (code != no_word) out.put(row, code, 1);
-    }
+    });
   }
 };
 

@@ -52,6 +52,13 @@ struct Cells {
   [[nodiscard]] double operator[](std::size_t row) const {
     return rows.values[((first + row) * rows.width) + slot];
   }
+  /// Calls `visit(row, cell)` for each. Quicker than indexing, in a loop that writes.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    const std::size_t width = rows.width;
+    const double* cells = rows.values.data() + (first * width) + slot;
+    for (std::size_t row = 0, end = size; row < end; ++row) visit(row, cells[row * width]);
+  }
   /// Of a column with the role `text`. A blank is empty.
   [[nodiscard]] std::string_view text(std::size_t row) const {
     return rows.text_of(first + row, (*this)[row]);

@@ -60,10 +60,9 @@ class NumberEncoder final : public ColumnEncoder {
   explicit NumberEncoder(double fill) : fill_(fill) {}
 
   void encode(const Cells& cells, FeatureWriter out) override {
-    const double fill = fill_;
-    for (std::size_t row = 0; row < cells.size; ++row) {
-      out.put(row, 0, std::isnan(cells[row]) ? fill : cells[row]);
-    }
+    cells.for_each([out, fill = fill_](std::size_t row, double cell) {
+      out.put(row, 0, std::isnan(cell) ? fill : cell);
+    });
   }
 
  private:

@@ -242,7 +242,7 @@ void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t coun
   }
 }
 
-void TableProfile::read(Input input, const ReadOptions& options, Observer* observer,
+void TableProfile::read(FilesOrFrame input, const ReadOptions& options, Observer* observer,
                         const std::function<void(const Chunk&)>& take,
                         const std::function<void()>& chore) {
   try {
@@ -255,7 +255,7 @@ void TableProfile::read(Input input, const ReadOptions& options, Observer* obser
   }
 }
 
-void TableProfile::add(Input input, const ReadOptions& options, Observer* observer,
+void TableProfile::add(FilesOrFrame input, const ReadOptions& options, Observer* observer,
                        const std::function<void(const Chunk&)>& take,
                        const std::function<void()>& chore) {
   // After a refusal, reading goes on only to find others.

@@ -60,7 +60,7 @@ struct Extremes {
 
 struct TableProfile {
   /// Reads all of the training data. `take` gets each chunk, with codes that hold for the whole.
-  void read(Input input, const ReadOptions& options, Observer* observer,
+  void read(FilesOrFrame input, const ReadOptions& options, Observer* observer,
             const std::function<void(const Chunk&)>& take, const std::function<void()>& chore = {});
 
   /// False if the caller keeps the rows, and fits from them.
@@ -91,7 +91,7 @@ struct TableProfile {
   bool has_wrapped_index = false;
 
  private:
-  void add(Input input, const ReadOptions& options, Observer* observer,
+  void add(FilesOrFrame input, const ReadOptions& options, Observer* observer,
            const std::function<void(const Chunk&)>& take, const std::function<void()>& chore);
   void finish(const ReadOptions& options);
 };

@@ -29,7 +29,7 @@ class ModelReader {
   }
 
   /// `take` gets each chunk, with categories and classes in place of its own codes.
-  void read(Input input, Observer* observer, const std::function<void(const Chunk&)>& take,
+  void read(FilesOrFrame input, Observer* observer, const std::function<void(const Chunk&)>& take,
             const std::function<void()>& chore = {}) {
     std::string first_file;
     for_each_source(input, options_, columns_.hints(), observer, [&](RowSource& source) {
@@ -68,7 +68,7 @@ class ModelReader {
     return {std::move(columns_.encoder), std::move(schema), std::move(applied)};
   }
 
-  [[nodiscard]] Dataset gather(Input input, Observer* observer) && {
+  [[nodiscard]] Dataset gather(FilesOrFrame input, Observer* observer) && {
     Gathered all;
     read(input, observer, [&all](const Chunk& chunk) { all.add(chunk); });
     Encoded encoded = encode(std::move(all.rows));
@@ -78,7 +78,7 @@ class ModelReader {
             std::move(applied.notes),    std::move(all.skipped)};
   }
 
-  [[nodiscard]] Applied stream(Input input, Observer* observer,
+  [[nodiscard]] Applied stream(FilesOrFrame input, Observer* observer,
                                const std::function<void(const Encoded&)>& take) && {
     read(input, observer, [&](const Chunk& chunk) {
       if (chunk.rows.count == 0) return;

@@ -13,7 +13,7 @@
 
 namespace rosenblatt {
 
-void for_each_source(Input input, const ReadOptions& options, const SnifferHints& hints,
+void for_each_source(FilesOrFrame input, const ReadOptions& options, const SnifferHints& hints,
                      Observer* observer, const std::function<void(RowSource&)>& visit) {
   if (input.frame != nullptr) return visit(*frame_source(*input.frame, options, observer));
   const Files& files = *input.files;

@@ -14,11 +14,11 @@
 
 namespace rosenblatt {
 
-/// Either files or a frame. Nothing is owned.
-struct Input {
+/// Nothing is owned.
+struct FilesOrFrame {
   // NOLINTBEGIN(google-explicit-constructor)
-  Input(const Files& paths) : files(&paths) {}
-  Input(const Frame& columns) : frame(&columns) {}
+  FilesOrFrame(const Files& paths) : files(&paths) {}
+  FilesOrFrame(const Frame& columns) : frame(&columns) {}
   // NOLINTEND(google-explicit-constructor)
 
   const Files* files = nullptr;
@@ -26,7 +26,7 @@ struct Input {
 };
 
 /// Opens each file in turn, or the frame.
-void for_each_source(Input input, const ReadOptions& options, const SnifferHints& hints,
+void for_each_source(FilesOrFrame input, const ReadOptions& options, const SnifferHints& hints,
                      Observer* observer, const std::function<void(RowSource&)>& visit);
 
 /// Turns the words of one input's dates and amounts into numbers, and checks its texts' lengths.

@@ -40,7 +40,8 @@ Scanner::Scanner(const Files& files, const ReadOptions& options,
     take({std::move(rows), profile.labels.spellings()});
   };
   if (from != nullptr) {
-    auto [encoder, schema, applied] = read_extending(*from, files, options, observer, hand_over, after_take);
+    auto [encoder, schema, applied] =
+        read_extending(*from, files, options, observer, hand_over, after_take);
     fitted_ = {std::move(encoder), std::move(applied.notes)};
     schema_ = std::move(schema);
     classes_.names = std::move(applied.classes);

@@ -16,7 +16,8 @@ struct Table::State {
   Labels labels;
   unsigned threads;
 
-  State(Input input, const ReadOptions& options, Observer* observer) : threads(options.threads) {
+  State(FilesOrFrame input, const ReadOptions& options, Observer* observer)
+      : threads(options.threads) {
     PageFetcher values;
     PageFetcher indices;
     const auto gather = [&](const Chunk& chunk) {

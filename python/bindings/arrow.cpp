@@ -101,6 +101,12 @@ std::string_view packed_string(const Piece& piece, std::size_t i) {
   return {piece.buffer<char>(2) + offsets[i], piece.buffer<char>(2) + offsets[i + 1]};
 }
 
+template <class Offset>
+PackedStrings<Offset> packed(const Piece& piece) {
+  const std::span offsets(piece.buffer<Offset>() + piece.first, piece.count + 1);
+  return {offsets, {piece.buffer<char>(2), static_cast<std::size_t>(offsets.back())}};
+}
+
 /// A view is four integers: the length, then the string if it fits, or else its first bytes, the
 /// number of its buffer and its offset there.
 std::string_view viewed_string(const Piece& piece, std::size_t i) {
@@ -181,6 +187,8 @@ class ColumnReader {
       })};
     }
     if (format.starts_with('t') && format.size() >= 3) return times(format, pieces);
+    if (format == "u" && pieces.size() == 1) return packed<std::int32_t>(pieces[0]);
+    if (format == "U" && pieces.size() == 1) return packed<std::int64_t>(pieces[0]);
     if (format.starts_with("d:")) return decimals(format, pieces);
     FrameColumn::Values integers;
     const bool found = with_integer_type(format, [&]<class T>(T) {
@@ -193,7 +201,7 @@ class ColumnReader {
   std::span<const std::string_view> strings(std::string_view format, Pieces pieces) {
     if (format == "u") return gather(pieces, packed_string<std::int32_t>);
     if (format == "U") return gather(pieces, packed_string<std::int64_t>);
-    if (format == "vu") return gather(pieces, viewed_string);
+    if (format == "vu") return gather(pieces, [](const Piece& p, std::size_t i) { return viewed_string(p, i); });
     refuse(format);
   }
 

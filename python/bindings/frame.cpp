@@ -88,6 +88,8 @@ std::vector<std::string> names_of(const OwnedFrame& self) {
 bool holds_strings(const OwnedFrame& self) {
   return std::ranges::any_of(self.frame.columns, [](const FrameColumn& column) {
     return std::holds_alternative<std::span<const std::string_view>>(column.values) ||
+           std::holds_alternative<PackedStrings<std::int32_t>>(column.values) ||
+           std::holds_alternative<PackedStrings<std::int64_t>>(column.values) ||
            std::holds_alternative<CodedStrings>(column.values);
   });
 }

@@ -6,7 +6,7 @@ unless a parameter such as `categorical` says otherwise.
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rosenblatt import _core
-from rosenblatt._frames import as_frame, as_texts, column_labels, column_names, is_frame
+from rosenblatt._frames import as_frame, as_texts, column_labels, column_names, is_frame, is_sparse_frame
 from rosenblatt._parameters import Parameters, flag
 from rosenblatt._rows import Features, Rows, as_matrix, as_rows, is_number_array, rows_of, view
 from rosenblatt._threads import thread_limit
@@ -79,7 +79,7 @@ def as_features(X: Features) -> tuple[Rows, Encoding]:
     return rows, Encoding(rows.shape[1], names)
 
 
-def column_parameters(parameters: Parameters) -> list[str]:
+def column_parameters(parameters: Mapping[str, Any]) -> list[str]:
     """The names of those that are set, and so make a raw table of any array."""
     return [name for name in _COLUMN_PARAMETERS if parameters.get(name) is not None]
 
@@ -98,7 +98,7 @@ def fit_encoding(
     With `keep_blanks`, blank numbers stay NaN. With `first_batch`, more rows will follow.
     """
     given = column_parameters(parameters)
-    if is_number_array(X) and not given:
+    if not given and (is_number_array(X) or is_sparse_frame(X)):
         return as_features(X)
     frame = as_frame(X) if is_frame(X) else as_texts(X)
     is_text = frame is not None and not is_frame(X)

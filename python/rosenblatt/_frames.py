@@ -16,10 +16,15 @@ _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def is_frame(X: Features) -> bool:
-    """Whether X is a pandas, Polars or Arrow table, other than a sparse matrix in a frame."""
+    """Whether X is a pandas, Polars or Arrow table."""
     if _is_pandas(X):
-        return X.ndim == 2 and not _is_sparse(X)
-    return hasattr(type(X), "__arrow_c_stream__") and hasattr(X, "schema")
+        return bool(X.ndim == 2)
+    return hasattr(type(X), "__arrow_c_stream__") and hasattr(type(X), "schema")
+
+
+def is_sparse_frame(X: Features) -> bool:
+    """Whether X is a sparse matrix in a pandas frame."""
+    return _is_pandas(X) and X.ndim == 2 and all(hasattr(d, "fill_value") for d in X.dtypes.tolist())
 
 
 def column_labels(X: Features) -> Sequence[Any] | None:
@@ -48,14 +53,15 @@ def as_frame(X: Features) -> _core.Frame:
     elif not _is_pandas(X):
         frame.add_arrow(X.__arrow_c_stream__())
     else:
-        names = list(map(str, X.columns.tolist()))
+        labels = X.columns.tolist()
+        names = list(map(str, labels))
         dtypes = set(X.dtypes.tolist())
         if len(dtypes) == 1 and all(isinstance(d, np.dtype) and d.kind in "fiub" for d in dtypes):
             _add_numbers(frame, names, X.to_numpy())  # Far quicker than to ask for each column.
         else:
             for name, (_, column) in zip(names, X.items(), strict=True):
                 _add_series(frame, name, column)
-        if column_names(X) is None:
+        if not any(isinstance(label, str) for label in labels):
             frame.names = [""] * len(names)
     return frame
 
@@ -72,9 +78,9 @@ def as_texts(X: Features) -> _core.Frame | None:
     elif _is_pandas(X):
         if X.ndim == 1:
             _add_series(frame, name, X)
-    elif hasattr(type(X), "__arrow_c_stream__") and not hasattr(X, "schema"):
+    elif hasattr(type(X), "__arrow_c_stream__") and not hasattr(type(X), "schema"):
         frame.add_arrow(X.__arrow_c_stream__(), name)
-    elif hasattr(type(X), "to_pylist") and not hasattr(X, "schema"):
+    elif hasattr(type(X), "to_pylist") and not hasattr(type(X), "schema"):
         frame.add_objects(name, X.to_pylist())
     return frame if frame.holds_strings else None
 
@@ -90,10 +96,6 @@ def _begins_with_text(cells: Any) -> bool:
 def _is_pandas(X: Features) -> bool:
     # Here and above the type is asked, since a pandas frame shows its columns as attributes.
     return hasattr(type(X), "iloc")
-
-
-def _is_sparse(frame: Any) -> bool:
-    return all(hasattr(dtype, "fill_value") for dtype in frame.dtypes.tolist())
 
 
 def _add_series(frame: _core.Frame, name: str, column: Any) -> None:
@@ -147,4 +149,4 @@ def _add_numbers(
     dtype = block.dtype
     if dtype not in (np.float32, np.uint64, np.bool_):
         dtype = np.dtype(np.float64 if dtype.kind == "f" else np.int64)
-    frame.add_numbers(names, np.require(block, dtype, "FA"), valid)
+    frame.add_numbers(names, np.require(block, dtype, ("F", "A")), valid)

@@ -13,7 +13,7 @@
 #include <chrono>
 #include <cmath>
 #include <limits>
-#include <set>
+#include <unordered_set>
 
 #include "features/column_kind.hpp"
 #include "features/dates.hpp"
@@ -245,14 +245,15 @@ class DateKind final : public ColumnKind {
  public:
   /// A few stray words do not stop a column from being dates: they are refused one by one.
   [[nodiscard]] bool detect(const SampleColumn& sample, Column& /*column*/) const override {
-    std::set<std::string_view> others;
-    std::set<std::string_view> dates;
-    for (const std::string_view word : sample.words) {
-      (read_date(word) ? dates : others).insert(word);
-      if (10 * others.size() > sample.words.size() + 10) return false;
+    const std::unordered_set<std::string_view> words(sample.words.begin(), sample.words.end());
+    std::size_t others = 0;
+    std::size_t dates = 0;
+    for (const std::string_view word : words) {
+      ++(read_date(word) ? dates : others);
+      if (10 * others > sample.words.size() + 10) return false;
     }
-    return sample.words.size() > sample.numbers.size() && dates.size() > others.size() &&
-           others.size() <= 1 + (dates.size() / 10);
+    return sample.words.size() > sample.numbers.size() && dates > others &&
+           others <= 1 + (dates / 10);
   }
 
   [[nodiscard]] ColumnPlan::Role role(const Column& /*column*/) const override {

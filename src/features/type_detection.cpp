@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <unordered_map>
 
 #include "read/csv/dialect_detection.hpp"
 #include "text/words.hpp"
@@ -43,11 +44,12 @@ bool is_unit(std::string_view text) {
 }
 
 std::vector<WordCount> distinct(std::span<const std::string_view> cells) {
-  std::map<std::string_view, std::uint64_t> counts;
+  std::unordered_map<std::string_view, std::uint64_t> counts;
   for (const std::string_view cell : cells) ++counts[cell];
   std::vector<WordCount> found;
   found.reserve(counts.size());
   for (const auto& [word, rows] : counts) found.push_back({word, rows});
+  std::ranges::sort(found, {}, &WordCount::word);
   return found;
 }
 

@@ -201,7 +201,8 @@ class ColumnReader {
   std::span<const std::string_view> strings(std::string_view format, Pieces pieces) {
     if (format == "u") return gather(pieces, packed_string<std::int32_t>);
     if (format == "U") return gather(pieces, packed_string<std::int64_t>);
-    if (format == "vu") return gather(pieces, [](const Piece& p, std::size_t i) { return viewed_string(p, i); });
+    if (format == "vu")
+      return gather(pieces, [](const Piece& p, std::size_t i) { return viewed_string(p, i); });
     refuse(format);
   }
 

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <charconv>
 #include <exception>
 #include <map>
 #include <string>
@@ -24,6 +25,14 @@ OptionSpelling as_keyword(const Renamed& renamed) {
       option.name = found->second;
     }
     if (option.form == Form::name) return as_member(option);
+    if (option.name == "ignore" || option.name == "categorical") {
+      // The library counts columns from 1, and Python from 0.
+      std::size_t column = 0;
+      const char* end = option.value.data() + option.value.size();
+      if (std::from_chars(option.value.data(), end, column).ptr == end && column > 0) {
+        return std::string(option.name) + "=[" + std::to_string(column - 1) + "]";
+      }
+    }
     const std::string_view value = option.form == Form::with_value ? option.value
                                    : option.form == Form::on       ? "True"
                                                                    : "False";

@@ -131,10 +131,10 @@ class AutoPerceptron(ContinuingClassifier):
         return problem
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
-        return _core.Trainer(self._model(), options)
+        return self._own_trainer(options) or _core.Trainer(self._model(), options)
 
     def _keep_trainer(self, trainer: _core.Trainer) -> None:
-        # The model holds all that going on needs.
+        self._trainer = trainer
         self._kept = trainer.model(class_names(self.classes_))
         self._describe(self._kept)
 

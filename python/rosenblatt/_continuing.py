@@ -1,6 +1,7 @@
 """Going on from a model, by `partial_fit` or `warm_start`, with new categories and classes."""
 
-from typing import Self
+import zlib
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +42,9 @@ class ContinuingClassifier(AdditiveClassifier):
     warm_start: bool
     class_weight: ClassWeight
 
+    # Compressed bytes after pickling or `sparsify`.
+    _trainer: _core.Trainer | bytes | None = None
+
     def partial_fit(
         self,
         X: Features,
@@ -75,6 +79,32 @@ class ContinuingClassifier(AdditiveClassifier):
             for epoch in self.history_:
                 show(epoch)
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return state if self._trainer is None else state | {"_trainer": self._packed_trainer(0)}
+
+    def _packed_trainer(self, level: int) -> bytes | None:
+        if not isinstance(self._trainer, _core.Trainer):
+            return self._trainer
+        return zlib.compress(self._trainer.save(), level)
+
+    def _unpacked_trainer(self) -> _core.Trainer | None:
+        if not isinstance(self._trainer, bytes):
+            return self._trainer
+        try:
+            return _core.Trainer.load(zlib.decompress(self._trainer))
+        except _core.DataError:  # Another release pickled it.
+            return None
+
+    def _own_trainer(self, options: _core.Options) -> _core.Trainer | None:
+        """The trainer of the latest call, if it can go on under these options."""
+        if (trainer := self._unpacked_trainer()) is not None:
+            try:
+                trainer.set_options(options)
+            except _core.OptionError:  # An option such as `scale` has changed.
+                return None
+        return trainer
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
         """A trainer that goes on from the present model. It may be the estimator's own."""

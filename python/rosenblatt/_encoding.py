@@ -15,7 +15,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rosenblatt import _core
-from rosenblatt._frames import as_frame, as_texts, column_labels, column_names, is_frame, is_sparse_frame
+from rosenblatt._frames import (
+    as_frame,
+    as_texts,
+    column_labels,
+    column_names,
+    is_frame,
+    is_sparse_frame,
+)
 from rosenblatt._parameters import Parameters, flag
 from rosenblatt._rows import Features, Rows, as_matrix, as_rows, is_number_array, rows_of, view
 from rosenblatt._threads import thread_limit

@@ -24,7 +24,9 @@ def is_frame(X: Features) -> bool:
 
 def is_sparse_frame(X: Features) -> bool:
     """Whether X is a sparse matrix in a pandas frame."""
-    return _is_pandas(X) and X.ndim == 2 and all(hasattr(d, "fill_value") for d in X.dtypes.tolist())
+    return (
+        _is_pandas(X) and X.ndim == 2 and all(hasattr(d, "fill_value") for d in X.dtypes.tolist())
+    )
 
 
 def column_labels(X: Features) -> Sequence[Any] | None:

@@ -1,7 +1,6 @@
 """Linear estimators that keep their trainer, and can start from given weights."""
 
 import warnings
-import zlib
 from typing import Any, Self
 
 import numpy as np
@@ -19,9 +18,6 @@ from rosenblatt._rows import Features
 class OnlineClassifier(ContinuingClassifier, LinearClassifier):
     """Keeps the library's trainer, which knows more than the weights: the average, the scaling,
     and how far the shuffle has come."""
-
-    # Compressed bytes after pickling or `sparsify`.
-    _trainer: _core.Trainer | bytes | None = None
 
     def fit(  # type: ignore[override]  # The order of the arguments is scikit-learn's.
         self,
@@ -89,11 +85,9 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
         return encoding.has_text or encoding.features * len(self.classes_) > _core.largest_dense
 
     def __getstate__(self) -> dict[str, Any]:
-        if self._trainer is None:
-            return super().__getstate__()
-        if not self._sparse_model():
-            self._weights()
-        return super().__getstate__() | {"_trainer": self._packed_trainer(level=0)}
+        if self._trainer is not None and not self._sparse_model():
+            self._weights()  # Another release can read these, but not the trainer.
+        return super().__getstate__()
 
     def _model(self) -> _core.Model:
         model = super()._model()
@@ -104,19 +98,6 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
         elif self._kept is not None:
             _core.resume_like(model, self._kept)
         return model
-
-    def _packed_trainer(self, level: int) -> bytes | None:
-        if not isinstance(self._trainer, _core.Trainer):
-            return self._trainer
-        return zlib.compress(self._trainer.save(), level)
-
-    def _unpacked_trainer(self) -> _core.Trainer | None:
-        if not isinstance(self._trainer, bytes):
-            return self._trainer
-        try:
-            return _core.Trainer.load(zlib.decompress(self._trainer))
-        except _core.DataError:  # Another release pickled it.
-            return None
 
     def _keep_trainer(self, trainer: _core.Trainer) -> None:
         self._trainer, self._kept = trainer, None
@@ -150,12 +131,7 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
         """The trainer so far; or a new one from the model, if that cannot go on."""
-        trainer = self._unpacked_trainer()
-        try:
-            if trainer is not None:
-                trainer.set_options(options)
-        except _core.OptionError:  # An option such as `scale` has changed.
-            trainer = None
+        trainer = self._own_trainer(options)
         if trainer is None and (self._trainer is not None or self._kept is not None):
             return _core.Trainer(self._model(), options)
         state = self.__dict__

@@ -89,7 +89,11 @@ def fit(estimator: Online, X: Any, y: Any, sample_weight: Any = None) -> Online:
     paired = enumerate(paired_partitions(X, y, sample_weight))
     inputs = [delayed(_partitions.gather)(number, *part) for number, part in paired]
     encoding = None
-    if not isinstance(X, da.Array) or X.dtype.kind in "OUT" or column_parameters(estimator.__dict__):
+    if (
+        not isinstance(X, da.Array)
+        or X.dtype.kind in "OUT"
+        or column_parameters(estimator.__dict__)
+    ):
         inputs = list(persist(*inputs))
         encoding = _fit_encoding(estimator, inputs)
     parts, summaries = _load(inputs, encoding, estimator._allows_nan)

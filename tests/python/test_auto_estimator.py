@@ -105,6 +105,15 @@ def test_goes_on_with_new_categories(tmp_path):
         assert model.score(*test) > 0.9
 
 
+def test_small_batches_come_close_to_one_fit():
+    (X, y), test = synthetic_table(1000), synthetic_table(seed=1)
+    X, model = X.drop(columns="id"), AutoPerceptron()
+    for first in range(0, 1000, 10):
+        model.partial_fit(X[first : first + 10], y[first : first + 10], classes=[0, 1])
+        model = pickle.loads(pickle.dumps(model))
+    assert model.score(*test) > AutoPerceptron().fit(X, y).score(*test) - 0.02
+
+
 def test_dask(monkeypatch):
     X, y = synthetic_table(8000)
     test = synthetic_table(seed=1)

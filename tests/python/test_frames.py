@@ -304,6 +304,13 @@ def test_refusals_name_the_column_and_a_remedy_in_python(hold):
     assert Perceptron(missing="oops", numeric="b").fit(stray, y).coef_.shape == (1, 2)
 
 
+def test_a_remedy_counts_columns_as_python_does():
+    X = pd.DataFrame({"a": [0, 1] * 20, "b": [f"{n}.5 {['kg', 'lb'][n % 2]}" for n in range(40)]})
+    with pytest.raises(ValueError, match=r"ignore=\[1\]"):
+        Perceptron().fit(X, X["a"])
+    assert Perceptron(ignore=[1]).fit(X, X["a"]).get_feature_names_out().tolist() == ["a"]
+
+
 def test_later_batches_bring_new_categories():
     rng = np.random.default_rng(0)
     shops = np.repeat(np.arange(12).reshape(3, 4), 100, axis=1)

@@ -1,3 +1,4 @@
+// Dense and sparse views of rows, and the Matrix that owns them.
 #pragma once
 
 #include <cstddef>

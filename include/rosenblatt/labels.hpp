@@ -1,3 +1,4 @@
+// Class labels, labelled examples, and stratified splits.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Saves and loads models as JSON.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Checks sparse structure, values, labels and weights, and explains what is wrong.
 #include "data/checks.hpp"
 
 #include <fmt/format.h>

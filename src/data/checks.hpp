@@ -1,3 +1,4 @@
+// Checks on a caller's rows, before or while they are used.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Sizes, slices and copies of dense and sparse views.
 #include "rosenblatt/data.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Numbers the distinct labels in order, and makes stratified splits and folds.
 #include "rosenblatt/labels.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Iterates over the stored values of a row, dense or sparse.
 #pragma once
 
 #include <cstddef>

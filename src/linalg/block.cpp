@@ -1,3 +1,4 @@
+// Loads a block's labels, weights and scaled rows, for each instruction set.
 #include "linalg/block.hpp"
 
 #include <algorithm>

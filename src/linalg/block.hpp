@@ -1,3 +1,4 @@
+// A block of rows, loaded and scaled for the update loops.
 #pragma once
 
 #include <algorithm>
@@ -24,8 +25,8 @@ enum class Form : std::uint8_t {
   sparse
 };
 
-/// The next few visits, fetched into one core's cache as scaled doubles. Staging is the part of
-/// training that does not depend on the weights, so it is the part that threads share.
+/// The rows of the next few steps, loaded into one core's cache as scaled doubles. Loading is the
+/// part of training that does not depend on the weights, so it is the part that threads share.
 struct alignas(cache_line) Block {
   /// The `columns` form is read this many rows at a time, past its end too.
   static constexpr std::size_t window = 2 * max_lanes;
@@ -73,7 +74,7 @@ struct alignas(cache_line) Block {
   bool fetch_weights = false;
   /// `rows`: no row is longer than this.
   double radius = 0;
-  /// `columns`: feature j of visit i is `values[j * column_stride + i]`.
+  /// `columns`: feature j of step i is `values[j * column_stride + i]`.
   std::size_t column_stride = 0;
   /// Rows that had to be converted.
   Buffer<std::int32_t> indices;
@@ -83,7 +84,7 @@ struct alignas(cache_line) Block {
   mutable Buffer<double> scratch;
 };
 
-/// A Scaling as staging needs it.
+/// A Scaling in the form that loading uses.
 struct Transform {
   Transform() = default;
   explicit Transform(const Scaling& scaling);
@@ -99,7 +100,7 @@ struct Transform {
   double limit = 0;
 };
 
-/// Who brings rows into cache. Rows that need converting are fetched by staging in any case.
+/// Who prefetches the rows. The loader always does so for rows that it must convert.
 enum class Fetcher : std::uint8_t {
   /// They are there already.
   nobody,
@@ -123,7 +124,7 @@ struct Lookups {
 
 struct LoadHints {
   Fetcher fetcher = Fetcher::loader;
-  /// A bound on the length of every row, if an earlier pass has found one.
+  /// A bound on the length of every row, if an earlier epoch has found one.
   std::optional<double> radius{};
   Lookups lookups{};
 };

@@ -1,3 +1,4 @@
+// Products of many rows with few weight vectors, summed left to right.
 #pragma once
 
 #include <cstddef>

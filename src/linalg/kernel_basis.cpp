@@ -1,3 +1,4 @@
+// Computes kernel values from products: by panels for dense rows, by feature for sparse ones.
 #include "linalg/kernel_basis.hpp"
 
 #include <algorithm>

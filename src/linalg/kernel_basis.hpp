@@ -1,3 +1,4 @@
+// Kernel values K(x, z) of any rows against a fixed set of rows.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// K(x, z) = x.z, (gamma x.z + coef0)^degree, or exp(-gamma (|x|^2 + |z|^2 - 2 x.z)).
 #include "linalg/kernel_function.hpp"
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// The linear, polynomial and RBF kernels, as functions of products.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Stages dense data, in the `rows` or the `columns` form.
+// Loads dense rows into a block, in the `rows` or the `columns` form.
 #if defined(ROSENBLATT_LOAD_DENSE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ROSENBLATT_LOAD_DENSE_INL
 #undef ROSENBLATT_LOAD_DENSE_INL
@@ -116,7 +116,7 @@ void load_rows(const DenseView<T>& data, const Transform& transform, const LoadH
   block.radius = measure ? length_bound(sum_of_lanes(longest)) : *hints.radius;
 }
 
-/// Turns a square of vectors on its side, by unzipping pairs of them once for each bit of a lane.
+/// Transposes a square of vectors, by unzipping pairs of them once for each bit of a lane.
 HWY_INLINE void transpose([[maybe_unused]] Vector (&square)[lanes]) {
 #if HWY_TARGET != HWY_SCALAR
   ROSENBLATT_UNROLL for (std::size_t bit = 1; bit < lanes; bit *= 2) {

@@ -1,4 +1,4 @@
-// Stages sparse data.
+// Loads sparse rows into a block.
 #if defined(ROSENBLATT_LOAD_SPARSE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ROSENBLATT_LOAD_SPARSE_INL
 #undef ROSENBLATT_LOAD_SPARSE_INL

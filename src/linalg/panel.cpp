@@ -1,3 +1,4 @@
+// Multiplies rows by a panel of weight vectors, a register tile at a time.
 #include "linalg/panel.hpp"
 
 #include "data/rows.hpp"

@@ -1,3 +1,4 @@
+// Products of rows with many weight vectors at once, each summed left to right.
 #pragma once
 
 #include <cstddef>

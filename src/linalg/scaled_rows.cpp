@@ -1,3 +1,4 @@
+// Copies rows as (x - shift) * factor, through the loader that training uses.
 #include "linalg/scaled_rows.hpp"
 
 #include <limits>

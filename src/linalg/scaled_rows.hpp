@@ -1,3 +1,4 @@
+// A scaled copy of the data, for algorithms that need all rows at once.
 #pragma once
 
 #include <span>

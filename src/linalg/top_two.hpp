@@ -1,3 +1,4 @@
+// Finds the two highest scores without a branch.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Inner products, scaled additions and plane rotations, with the same bits on every target.
 #include "linalg/vectors.hpp"
 
 #include <array>

@@ -1,3 +1,4 @@
+// Vectorised operations on dense arrays of doubles.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Sums each hyperplane's mistakes, and their loss -y (w.x + b), over rows.
 #include "model/mistakes.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Counts the mistakes of many hyperplanes in one reading of the rows.
 #pragma once
 
 #include <cstdint>

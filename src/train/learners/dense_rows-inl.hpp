@@ -45,7 +45,7 @@ class DenseRows {
     return sum;
   }
 
-  /// `out[r * stride + g]` becomes row `first + r` times hyperplane `lines[g]`. Up to a vector's
+  /// `out[r * stride + g]` becomes row `first + r` times member g. Up to a vector's
   /// worth of values after those is overwritten.
   HWY_INLINE void dot_tile(std::size_t first, std::size_t count,
                            std::span<const std::uint32_t> hyperplanes, double* out,
@@ -77,7 +77,7 @@ class DenseRows {
     for (std::size_t position = first; position < last; ++position) visit(position);
   }
 
-  /// Keeps `line.length` an upper bound after a change of `amount` times some row.
+  /// Keeps the hyperplane's `length` an upper bound after a change of `amount` times some row.
   HWY_INLINE void grow(std::size_t k, Hyperplane& plane, double amount) const {
     plane.length += std::abs(amount) * radius_;
     if (++plane.updates_since_measured >= 256 || std::isnan(plane.length)) [[unlikely]] {

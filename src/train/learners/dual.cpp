@@ -2,8 +2,8 @@
 //
 //   where y_i f(x_i) <= margin,  alpha_i += eta  and  b += eta y_i.
 //
-// Every row's sum is kept current, so a visit costs nothing and an update costs one kernel row.
-// Visits go in blocks: the block's own sums follow each update at once, and the other rows' catch
+// Every row's sum is kept current, so a step costs nothing and an update costs one kernel row.
+// Steps go in blocks: the block's own sums follow each update at once, and the other rows' catch
 // up at its end, several kernel rows at a time and in the same order, so with the same bits.
 #include <algorithm>
 #include <array>
@@ -19,14 +19,14 @@
 namespace rosenblatt {
 namespace {
 
-/// What one visit adds to one hyperplane.
+/// What one step adds to one hyperplane.
 struct Move {
   RowIndex row = 0;
   std::size_t hyperplane = 0;
   double amount = 0;
 };
 
-/// One hyperplane. Averages are kept as in the primal form, by lags.
+/// One hyperplane. Its average is kept as offsets, as in the primal form.
 struct Expansion {
   std::vector<double> coefficients;
   std::vector<double> average_offsets;
@@ -36,7 +36,7 @@ struct Expansion {
   Buffer<double> sums;
 };
 
-/// Appends the moves that a visit with these scores makes, and counts them.
+/// Appends the moves that a step with these scores makes, and counts them.
 void decide(const Setup& setup, const Examples& examples, RowIndex row,
             std::span<const double> scores, std::span<EpochCounts> epoch_counts,
             std::vector<Move>& moves) {
@@ -165,7 +165,7 @@ class Dual final : public Learner {
   }
 
  private:
-  /// Returns whether the sweep may go on.
+  /// Returns whether the steps may go on.
   bool visit_block(const Setup& setup, const StepRange& range, std::span<const RowIndex> rows,
                    std::uint64_t start) {
     const std::size_t width = round_up(rows.size(), simd::max_lanes);
@@ -196,7 +196,7 @@ class Dual final : public Learner {
     return true;
   }
 
-  /// Makes one visit's moves, one update at a time. Returns whether the sweep may go on.
+  /// Makes one step's moves, one update at a time. Returns whether the steps may go on.
   bool make(std::span<const Move> moves, const Setup& setup, const StepRange& range,
             std::uint64_t step) {
     const std::size_t halves = setup.joint() ? 2 : 1;

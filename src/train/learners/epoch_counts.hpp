@@ -9,7 +9,7 @@
 
 namespace rosenblatt {
 
-/// One problem's part in the current pass. One-vs-rest has a problem for each hyperplane; joint
+/// One problem's part in the current epoch. One-vs-rest has a problem for each hyperplane; joint
 /// training has one in all.
 struct alignas(cache_line) EpochCounts {
   std::uint64_t updates = 0;
@@ -20,8 +20,8 @@ struct alignas(cache_line) EpochCounts {
 
 /// A multiple of a row, added to one hyperplane.
 struct Change {
-  /// The hyperplane's visits before this one.
-  std::uint64_t visit = 0;
+  /// The hyperplane's steps before this one.
+  std::uint64_t step = 0;
   RowIndex row = 0;
   double amount = 0;
 };

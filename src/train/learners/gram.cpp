@@ -1,3 +1,4 @@
+// Computes rows of G[i][j] = K(x_i, x_j) in batches, and decides which to cache.
 #include "train/learners/gram.hpp"
 
 #include <fmt/format.h>
@@ -124,21 +125,21 @@ void Gram::add(std::span<const Term> terms, unsigned threads) {
 }
 
 std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
-  /// A whole row, or else a place among the passing ones.
+  /// A cached row, or else a place among those computed for this batch only.
   struct Source {
     const double* whole = nullptr;
     std::size_t place = 0;
   };
   std::vector<Source> sources;
   std::vector<RowIndex> stored;
-  std::vector<RowIndex> passing;
+  std::vector<RowIndex> uncached;
   double* const first_free = store_.data() + (cached_ * width_);
   for (const Term& term : terms) {
     if (!sources.empty() && terms[sources.size() - 1].row == term.row) {
       sources.push_back(sources.back());
     } else if (cached_row_[term.row] != nullptr) {
       sources.push_back({cached_row_[term.row]});
-    } else if (stored.size() + passing.size() == batch) {
+    } else if (stored.size() + uncached.size() == batch) {
       break;
     } else if (const bool keep = cached_ < capacity_ && ++uses_[term.row] >= uses_to_keep_;
                keep || !piecewise_) {
@@ -147,22 +148,22 @@ std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
       if (keep) cached_row_[term.row] = sources.back().whole;
       cached_ += keep ? 1 : 0;
     } else {
-      sources.push_back({.place = passing.size()});
-      passing.push_back(term.row);
+      sources.push_back({.place = uncached.size()});
+      uncached.push_back(term.row);
     }
   }
   if (!stored.empty()) compute(stored, first_free, threads);
 
-  const Gathered others = passing.empty() ? Gathered{} : gather(passing);
-  const std::size_t piece = passing.empty() ? 1024 : basis_->piece_size();
+  const Gathered others = uncached.empty() ? Gathered{} : gather(uncached);
+  const std::size_t piece = uncached.empty() ? 1024 : basis_->piece_size();
   threads =
-      threads_at_hand((2 * width_ * sources.size()) + (passing.size() * work_per_row()), threads);
+      threads_at_hand((2 * width_ * sources.size()) + (uncached.size() * work_per_row()), threads);
   pieces_.resize(std::max<std::size_t>(pieces_.size(), threads));
   parallel_for(divide_up(width_, piece), threads, [&](std::size_t task, unsigned worker) {
     const std::size_t first = task * piece;
     const std::size_t count = std::min(piece, width_ - first);
     Buffer<double>& values = pieces_[worker];
-    if (!passing.empty()) {
+    if (!uncached.empty()) {
       values.resize(batch * piece);
       basis_->evaluate(others.rows.view(), others.squares.data(), first, count, values.data(),
                        piece);
@@ -178,7 +179,7 @@ std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
 
 bool Gram::will_mostly_be_needed(std::uint64_t steps) const {
   const std::size_t rows = cached_row_.size();
-  // Later passes about double the rows of the first, and rows in small batches cost twice as much.
+  // Later epochs about double the rows of the first, and rows in small batches cost twice as much.
   return piecewise_ && capacity_ == rows && cached_ < rows / 4 &&
          cached_ >= std::max<std::size_t>(64, rows / 32) && 4 * cached_ >= steps;
 }

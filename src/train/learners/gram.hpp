@@ -1,3 +1,4 @@
+// The kernel matrix of the dual form, computed on demand and partly cached.
 #pragma once
 
 #include <array>
@@ -14,8 +15,8 @@
 namespace rosenblatt {
 
 /// The training data's kernel matrix. Rows are computed when needed, and kept, up to a limit, once
-/// they have been needed often enough to repay the memory traffic. The first to be kept stay:
-/// passes go round and round, which defeats evicting the oldest.
+/// they have been needed often enough to repay the memory traffic. Nothing is evicted: epochs go
+/// through the rows in a cycle, where the oldest row is the next one needed.
 class Gram {
  public:
   /// A multiple of one row, and the `width()` sums to add it to.
@@ -39,7 +40,7 @@ class Gram {
   /// Adds the terms, in order.
   void add(std::span<const Term> terms, unsigned threads);
 
-  /// Whether the rows needed in the first `visits` foretell that `fill` would be quicker.
+  /// Whether the rows needed in the first steps suggest that `fill` would be quicker.
   [[nodiscard]] bool will_mostly_be_needed(std::uint64_t steps) const;
   /// Computes the whole matrix, for the price of half, since it is symmetric.
   void fill(unsigned threads, CancelPoller& poller);

@@ -1,3 +1,4 @@
+// The interface between the trainer and each algorithm's update rule.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,7 @@
 
 namespace rosenblatt {
 
-/// A stretch of visits along a route.
+/// Consecutive steps of an epoch.
 struct StepRange {
   const Examples& examples;
   const RowOrder& row_order;
@@ -47,9 +48,9 @@ class Learner {
   virtual void begin(Setup& /*setup*/, const Examples& /*examples*/) {}
   /// Comes after the last, when the rows are about to go away.
   virtual void end(const Setup& /*setup*/) {}
-  /// Returns the number of visits made.
+  /// Returns the number of steps made.
   virtual std::uint64_t run(const Setup& setup, const StepRange& range) = 0;
-  /// Whether a visit to any row would update.
+  /// Whether any row would cause an update.
   [[nodiscard]] virtual bool has_mistakes(const Setup& setup, const Examples& examples) const = 0;
   /// All that future decisions depend on, or nothing if that is past `largest_state`.
   [[nodiscard]] virtual std::vector<double> state() const = 0;

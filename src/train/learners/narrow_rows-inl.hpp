@@ -11,7 +11,7 @@
 #include <cmath>
 #include <utility>
 
-#include "train/learners/visitor-inl.hpp"
+#include "train/learners/stepper-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {

@@ -2,7 +2,7 @@
 // weights that made the fewest errors on the training rows.
 //
 // Counting errors is nearly all of the work. So the updates of a sweep are replayed afterwards, and
-// a referee judges the weights in batches.
+// PocketSelector counts the errors of the weights in batches.
 #include <algorithm>
 #include <utility>
 

@@ -1,3 +1,4 @@
+// Counts each candidate's errors, and drops it as soon as it cannot beat the best so far.
 #include "train/learners/pocket_selector.hpp"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ namespace {
 
 constexpr std::size_t copied_values_in_all = 16'000'000;
 
-/// The candidates that are still in the race, in their first order.
+/// The candidates that could still have the fewest errors, in their first order.
 struct Candidates {
   /// Drops those whose errors on these rows reach `limit`, as soon as they do.
   void run(const DataView& data, std::span<const double> signed_costs, double limit) {

@@ -1,3 +1,4 @@
+// Chooses the pocket perceptron's weights: the first with the fewest errors.
 #pragma once
 
 #include <optional>
@@ -12,7 +13,7 @@ namespace rosenblatt {
 /// fewest errors.
 class PocketSelector {
  public:
-  /// A stake for each row has the sign of its y, and the size of what an error on it costs. The
+  /// Each row's signed cost has the sign of its y, and the size of what an error on it costs. The
   /// pocket starts with weights of zero. A run's `selectors` share one allowance of memory.
   PocketSelector(std::size_t features, std::vector<double> signed_costs, std::size_t selectors);
 

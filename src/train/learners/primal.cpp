@@ -1,3 +1,4 @@
+// The primal form: where y (w.x + b) <= margin, w += eta y x and b += eta y.
 #include "train/learners/primal.hpp"
 
 #include <algorithm>
@@ -74,7 +75,7 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
                      setup.features * weights.hyperplanes.size(),
                      {weights.stored.data(), weights.layout.width, setup.features}};
   assign_groups(setup, range, loader, stepwise);
-  // These orders come back to the same rows without ever making a whole pass.
+  // These orders come back to the same rows without ever making a whole epoch.
   if (form == simd::Form::rows && !radius_ &&
       (setup.options.order == Order::restart || setup.options.order == Order::random)) {
     loader.radius = radius_ = measure_radius(loader);
@@ -105,7 +106,7 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
   if (!radius_ && !stepwise) radius_ = longest;
 
   for (std::size_t k = 0; k < weights.hyperplanes.size() && !setup.joint(); ++k) {
-    // A hyperplane at rest still counts towards its average, unless a penalty would have moved it.
+    // A converged hyperplane still counts towards its average, unless a penalty would move it.
     if (range.epoch_counts[k].active || regularizer_.active()) continue;
     weights.hyperplanes[k].steps += static_cast<double>(steps);
     weights.hyperplanes[k].scale_sum += static_cast<double>(steps);
@@ -139,7 +140,7 @@ void Primal::assign_groups(const Setup& setup, const StepRange& range, const Blo
   }
 }
 
-/// One thread, small blocks, and all lanes in step, so that the sweep can end at any visit.
+/// One thread, small blocks, and all groups together, so that the run can end at any step.
 std::uint64_t Primal::run_stepwise(const BlockLoader& loader, simd::UpdateParams params,
                                    const StepRange& range) {
   UpdateLog* log = params.log;
@@ -172,7 +173,7 @@ std::uint64_t Primal::run_stepwise(const BlockLoader& loader, simd::UpdateParams
   return steps;
 }
 
-/// Hands on what the last visit changed, if anything. Returns whether the sweep may go on.
+/// Hands on what the last step changed, if anything. Returns whether the steps may go on.
 bool Primal::report_updates(ClassGroups::Members hyperplanes, std::uint64_t step, UpdateLog* log,
                             const StepRange& range) {
   std::array<Update, 2> updates;
@@ -218,7 +219,7 @@ std::vector<double> Primal::state() const {
   return std::move(now.weights);
 }
 
-/// Missed clips are made on a copy, so that looking at the weights never changes their future.
+/// Pending L1 is applied to a copy, so that reading the weights never changes later training.
 template <class Read>
 auto Primal::read(Read which) const {
   if (weights.clipped_until.empty()) return std::invoke(which, weights);

@@ -1,3 +1,4 @@
+// The learner of the plain and averaged perceptrons.
 #pragma once
 
 #include "train/learners/learner.hpp"
@@ -8,8 +9,8 @@
 
 namespace rosenblatt {
 
-/// The primal form: explicit weights, last or averaged. The rules themselves are in simd/learn.cpp;
-/// this class decides how rows are staged and hyperplanes shared out for them.
+/// The primal form: explicit weights, last or averaged. The update rules are in update_loop.cpp;
+/// this class decides how rows are loaded and hyperplanes are shared out to threads.
 class Primal : public Learner {
  public:
   explicit Primal(const Setup& setup);
@@ -53,7 +54,7 @@ class Primal : public Learner {
   [[nodiscard]] std::size_t interleaving(const Setup& setup, const StepRange& range) const;
   void assign_groups(const Setup& setup, const StepRange& range, const BlockLoader& loader,
                      bool stepwise);
-  /// Whether the learning loops for these rows and lanes fetch ahead by themselves.
+  /// Whether the update loops for these rows and groups prefetch by themselves.
   [[nodiscard]] bool learning_fetches(const BlockLoader& loader) const {
     return loader.form == simd::Form::sparse || groups_.hyperplanes() == 1;
   }
@@ -66,10 +67,10 @@ class Primal : public Learner {
 
   Regularizer regularizer_;
   BlockScheduler scheduler_;
-  /// The longest of the present rows, once a whole pass has measured them.
+  /// The longest of the present rows, once a whole epoch has measured them.
   std::optional<double> radius_;
   ClassGroups groups_;
-  /// The changes of a stepwise sweep's last visit.
+  /// The changes of a stepwise run's last step.
   UpdateLog latest_changes_;
 };
 

@@ -1,3 +1,4 @@
+// Works out a penalty's decay and window, and what L1 takes over a run of steps.
 #include "train/learners/regularizer.hpp"
 
 namespace rosenblatt {
@@ -8,7 +9,8 @@ Regularizer::Regularizer(const Options& options, std::size_t features) {
   if (options.penalty != Penalty::elasticnet) l1_share = options.penalty == Penalty::l1 ? 1 : 0;
   decay = std::max(0.0, 1 - ((1 - l1_share) * options.eta * options.alpha));
   l1_step = l1_share * options.eta * options.alpha;
-  // The scale stays above about exp(-4). A fold sweeps all weights, so wide models fold seldom.
+  // The scale stays above about exp(-4). Multiplying it in touches all weights, so wide models do
+  // that seldom.
   const double longest = l1_step > 0 ? std::max(4096.0, static_cast<double>(features) / 16) : 1e9;
   window = static_cast<std::uint32_t>(decay < 1 ? std::clamp((4 / (1 - decay)) - 3, 1.0, longest)
                                                 : longest);

@@ -1,3 +1,4 @@
+// The L1 and L2 penalties, applied lazily.
 #pragma once
 
 #include <algorithm>
@@ -10,14 +11,14 @@
 
 namespace rosenblatt {
 
-/// A penalty, applied at every visit after scoring, and never to the bias.
+/// A penalty, applied at every step after scoring, and never to the bias.
 ///
 ///     L2:  w <- decay * w, kept as a scale on the stored weights.
-///     L1:  each weight moves towards 0 by what it still owes of a debt that grows by `l1_step` a
-///          visit (Tsuruoka, Tsujii and Ananiadou, 2009).
+///     L1:  each weight moves towards 0 by what is left of a total that grows by `l1_step` each
+///          step (Tsuruoka, Tsujii and Ananiadou, 2009).
 ///
-/// Every `window` visits the scale is folded into the stored weights, before it gets small enough
-/// to cost precision. A visit's age is its position in that window.
+/// Every `window` steps the scale is multiplied into the stored weights, before it gets small
+/// enough to cost precision. A step's age is its position in that window.
 class Regularizer {
  public:
   explicit Regularizer(const Options& options, std::size_t features);
@@ -32,7 +33,7 @@ class Regularizer {
     return weight == 0 ? 0 : clipped - weight;
   }
 
-  /// Sums over the visits of some ages, for one weight: in stored units, in true units, and
+  /// Sums over the steps of some ages, for one weight: in stored units, in true units, and
   /// weighted as the average needs.
   struct Sums {
     double stored = 0;
@@ -42,7 +43,7 @@ class Regularizer {
 
   /// Readies `missed`. Sparse rows need it, because they clip a weight only when they touch it.
   void tabulate();
-  /// What the visits of ages `[from, to)` would have taken from a weight of this magnitude.
+  /// What the steps of ages `[from, to)` would have taken from a weight of this magnitude.
   [[nodiscard]] Sums missed(double magnitude, std::uint32_t from, std::uint32_t to) const {
     if (totals_[to].stored - totals_[from].stored >= magnitude)
       return until_zero(magnitude, from, to);

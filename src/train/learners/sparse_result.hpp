@@ -8,7 +8,7 @@ namespace rosenblatt {
 
 [[nodiscard]] bool gives_sparse_rule(const Setup& setup);
 
-/// The mean of the weights, in the input's units. Missed clips must have been made.
+/// The mean of the weights, in the input's units. Pending L1 must have been applied.
 [[nodiscard]] SparseRule sparse_rule(const Weights& weights, const Setup& setup);
 
 }  // namespace rosenblatt

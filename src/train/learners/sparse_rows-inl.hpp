@@ -36,7 +36,7 @@ class SparseRows {
     prefetch(values_[i], indices_[i].size());
   }
 
-  /// Asks for what row i needs of `array`, in the bank that holds hyperplane k.
+  /// Prefetches what row i needs of `array`, in the bank that holds hyperplane k.
   HWY_INLINE void fetch_weights(std::size_t i, std::size_t k, const double* array) const {
     prefetch_each(array + layout_.at(k - (k % layout_.width), 0), layout_.width, indices_[i]);
   }

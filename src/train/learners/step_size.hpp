@@ -1,3 +1,4 @@
+// The size of an update: eta times the weights of the row and its class.
 #pragma once
 
 #include <span>

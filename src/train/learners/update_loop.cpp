@@ -22,22 +22,22 @@
 #include "train/learners/dense_rows-inl.hpp"
 #include "train/learners/narrow_rows-inl.hpp"
 #include "train/learners/sparse_rows-inl.hpp"
-#include "train/learners/visitor-inl.hpp"
+#include "train/learners/stepper-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 namespace {
 
-/// Whether a fast `y * score` is safely past the margin, which is all that most visits ask.
+/// Whether a fast `y * score` is safely past the margin, which settles most steps.
 template <class Rows>
 HWY_INLINE bool is_clear(double agreement, double margin, double tolerance) {
   if constexpr (Rows::exact) return (agreement > margin) & (agreement < HUGE_VAL);
   return agreement - margin > tolerance;
 }
 
-/// The update that hyperplane k makes against the rest at a visit that is not clear, or 0.
-template <class Visits>
-HWY_INLINE double against_the_rest(const UpdateParams& params, const Visits& visitor,
+/// The update that hyperplane k makes against the rest at a step that is not settled so, or 0.
+template <class Steps>
+HWY_INLINE double against_the_rest(const UpdateParams& params, const Steps& stepper,
                                    const Block& block, std::size_t i, std::size_t k,
                                    const Hyperplane& plane, double score, double tolerance,
                                    EpochCounts& counts) {
@@ -45,7 +45,7 @@ HWY_INLINE double against_the_rest(const UpdateParams& params, const Visits& vis
   const double y = sign_of(block.labels[i] == positive);
   double shortfall = params.margin - (y * score);
   if (!(shortfall > tolerance && shortfall < HUGE_VAL) || params.exact_loss) [[unlikely]] {
-    shortfall = params.margin - (y * visitor.plain_score(i, k, plane, score));
+    shortfall = params.margin - (y * stepper.plain_score(i, k, plane, score));
     if (shortfall < 0) return 0;
   }
   const double amount = params.step.one_vs_rest(block.labels[i], positive, block.update_weight(i));
@@ -61,27 +61,27 @@ HWY_NOINLINE std::size_t learn_one(const UpdateParams& shared_params, std::size_
   const UpdateParams params = shared_params;
   Hyperplane plane = params.weights.hyperplanes[k];
   EpochCounts counts = params.epoch_counts[k];
-  const Visitor<Rows, Penalised> visitor(params, block, from);
+  const Stepper<Rows, Penalised> stepper(params, block, from);
   const ClassId positive = positive_class(k, params.weights.hyperplanes.size());
   const ClassId* labels = block.labels.data();
-  visitor.rows.grow(k, plane, 0);
-  double tolerance = visitor.rows.tolerance(plane, params.margin);
-  visitor.start_fetching(to);
+  stepper.rows.grow(k, plane, 0);
+  double tolerance = stepper.rows.tolerance(plane, params.margin);
+  stepper.start_fetching(to);
   for (std::size_t i = from; i < to; ++i) {
-    visitor.fetch_ahead_of(i, to, k);
-    visitor.open(i, k, plane);
-    const double score = visitor.score(visitor.rows.dot(i, k), plane);
+    stepper.fetch_ahead_of(i, to, k);
+    stepper.open(i, k, plane);
+    const double score = stepper.score(stepper.rows.dot(i, k), plane);
     double amount = 0;
     if (!is_clear<Rows>(sign_of(labels[i] == positive) * score, params.margin, tolerance)) {
-      amount = against_the_rest(params, visitor, block, i, k, plane, score, tolerance, counts);
+      amount = against_the_rest(params, stepper, block, i, k, plane, score, tolerance, counts);
     }
-    if (Penalised || amount != 0) visitor.change(i, k, plane, amount);
+    if (Penalised || amount != 0) stepper.change(i, k, plane, amount);
     if (amount != 0) {
-      tolerance = visitor.rows.tolerance(plane, params.margin);
+      tolerance = stepper.rows.tolerance(plane, params.margin);
       if (params.pause) to = i + 1;
     }
   }
-  visitor.finish(to, plane);
+  stepper.finish(to, plane);
   params.weights.hyperplanes[k] = plane;
   params.epoch_counts[k] = counts;
   return to;
@@ -98,7 +98,7 @@ class Group {
         hyperplanes_(params.weights.hyperplanes.data()),
         members_(members),
         block_(block),
-        visitor_(params, block, from),
+        stepper_(params, block, from),
         stride_(round_up(members.size() + max_lanes - 1, max_lanes)) {
     block.scratch.assign((Rows::tile_rows + 5) * stride_, 0.0);
     scores_ = block.scratch.data();
@@ -109,31 +109,31 @@ class Group {
     dots_ = biases_ + stride_;
     for (std::size_t g = 0; g < members.size(); ++g) {
       classes_[g] = members[g];
-      visitor_.rows.grow(members[g], hyperplanes_[members[g]], 0);
+      stepper_.rows.grow(members[g], hyperplanes_[members[g]], 0);
       refresh(g);
     }
   }
 
   std::size_t learn(std::size_t from, std::size_t to) {
-    // Under L1 each visit moves every weight, so nothing can be scored ahead.
+    // Under L1 each step moves every weight, so nothing can be scored ahead.
     const std::size_t tile = Penalised && params_.regularizer.l1_step > 0 ? 1 : Rows::tile_rows;
-    visitor_.start_fetching(to);
+    stepper_.start_fetching(to);
     for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
-      if constexpr (Rows::exact) visitor_.fetch_ahead_of(tile_first_, to, members_[0]);
+      if constexpr (Rows::exact) stepper_.fetch_ahead_of(tile_first_, to, members_[0]);
       tile_end_ = std::min(tile_first_ + tile, to);
-      for (const std::uint32_t k : members_) visitor_.open(tile_first_, k, hyperplanes_[k]);
-      visitor_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
+      for (const std::uint32_t k : members_) stepper_.open(tile_first_, k, hyperplanes_[k]);
+      stepper_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
       for (std::size_t i = tile_first_; i < tile_end_; ++i) {
-        if (visit(i) && params_.pause) to = tile_end_ = i + 1;
+        if (make_step(i) && params_.pause) to = tile_end_ = i + 1;
       }
     }
-    for (const std::uint32_t k : members_) visitor_.finish(to, hyperplanes_[k]);
+    for (const std::uint32_t k : members_) stepper_.finish(to, hyperplanes_[k]);
     return to;
   }
 
  private:
   /// Returns whether there was an update.
-  HWY_INLINE bool visit(std::size_t i) {
+  HWY_INLINE bool make_step(std::size_t i) {
     const double* dots = dots_ + ((i - tile_first_) * stride_);
     const bool updated = params_.joint ? decide_jointly(i, dots) : decide_each(i, dots);
     if constexpr (Penalised) {
@@ -163,7 +163,7 @@ class Group {
         const std::size_t g = first + std::countr_zero(left);
         const std::size_t k = members_[g];
         updated |= update(i, g,
-                          against_the_rest(params_, visitor_, block_, i, k, hyperplanes_[k],
+                          against_the_rest(params_, stepper_, block_, i, k, hyperplanes_[k],
                                            scores_[g], tolerance_, params_.epoch_counts[k]));
       }
     }
@@ -183,7 +183,7 @@ class Group {
       for (std::size_t k = 0; k < scores.size(); ++k) {
         const bool out_of_reach = k != truth && rivals.first_score - scores[k] > doubt;
         if (out_of_reach && rivals.poison == 0) continue;
-        scores[k] = visitor_.plain_score(i, k, hyperplanes_[k], scores[k]);
+        scores[k] = stepper_.plain_score(i, k, hyperplanes_[k], scores[k]);
       }
       rivals = TopTwo(scores, truth);
       shortfall = params_.margin - (scores[truth] - rivals.first_score);
@@ -208,12 +208,12 @@ class Group {
 
   void change(std::size_t i, std::size_t g, double amount) {
     const std::size_t k = members_[g];
-    const bool moved = visitor_.change(i, k, hyperplanes_[k], amount);
+    const bool moved = stepper_.change(i, k, hyperplanes_[k], amount);
     scales_[g] = hyperplanes_[k].scale;
     if (!moved) return;
     refresh(g);
     for (std::size_t later = i + 1; later < tile_end_; ++later) {
-      dots_[((later - tile_first_) * stride_) + g] = visitor_.rows.dot(later, k);
+      dots_[((later - tile_first_) * stride_) + g] = stepper_.rows.dot(later, k);
     }
   }
 
@@ -221,14 +221,14 @@ class Group {
     const Hyperplane& plane = hyperplanes_[members_[g]];
     scales_[g] = plane.scale;
     biases_[g] = plane.bias;
-    tolerance_ = std::max(tolerance_, visitor_.rows.tolerance(plane, params_.margin));
+    tolerance_ = std::max(tolerance_, stepper_.rows.tolerance(plane, params_.margin));
   }
 
   const UpdateParams& params_;
   Hyperplane* hyperplanes_;
   std::span<const std::uint32_t> members_;
   const Block& block_;
-  Visitor<Rows, Penalised> visitor_;
+  Stepper<Rows, Penalised> stepper_;
   /// The length of each of these arrays, which have a value for each member.
   std::size_t stride_;
   double* scores_ = nullptr;

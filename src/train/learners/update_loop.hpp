@@ -1,3 +1,4 @@
+// The inner loop of the primal form: the steps of one block.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +12,7 @@
 
 namespace rosenblatt::simd {
 
-/// What stays the same throughout a pass.
+/// What stays the same throughout an epoch.
 struct UpdateParams {
   Weights& weights;
   const Regularizer& regularizer;
@@ -23,7 +24,7 @@ struct UpdateParams {
   bool joint = false;
   /// Take the loss from the plain loop's scores, because a decision to stop will rest on it.
   bool exact_loss = false;
-  /// Return after the first visit that updates.
+  /// Return after the first step that updates.
   bool pause = false;
   UpdateLog* log = nullptr;
 };
@@ -31,8 +32,8 @@ struct UpdateParams {
 /// The most hyperplanes that dense rows score in one sweep, with all sums in registers.
 inline constexpr std::size_t max_group = 5;
 
-/// Makes the visits `[from, to)` of a block for some hyperplanes, with exactly the plain loop's
-/// decisions. Returns the position after the last visit made. Throws NotFinite.
+/// Makes the steps `[from, to)` of a block for some hyperplanes, with exactly the plain loop's
+/// decisions. Returns the position after the last step made. Throws NotFinite.
 ///
 /// The `columns` form takes one hyperplane at a time, and neither joint training nor a penalty.
 std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,

@@ -1,6 +1,6 @@
 // The voted perceptron (Freund and Schapire, 1999) trains as the plain one does, and predicts
 //
-//   sign( sum over i of c_i sign(w_i.x + b_i) ),  where w_i, b_i lasted for c_i visits.
+//   sign( sum over i of c_i sign(w_i.x + b_i) ),  where w_i, b_i lasted for c_i steps.
 #include <algorithm>
 
 #include "linalg/scaled_rows.hpp"
@@ -41,15 +41,15 @@ class Voted final : public Primal {
       auto& votes = rule.votes.emplace_back();
       votes.reserve(changes.size());
       for (std::size_t at = 0; at < changes.size(); ++at) {
-        const auto [visit, row, amount] = changes[at];
+        const auto [step, row, amount] = changes[at];
         if (place[row] == unused) {
           place[row] = static_cast<RowIndex>(support.size());
           support.push_back(row);
         }
         const auto replaced = at + 1 < changes.size()
-                                  ? changes[at + 1].visit
+                                  ? changes[at + 1].step
                                   : static_cast<std::uint64_t>(weights.hyperplanes[k].steps);
-        votes.push_back({place[row], amount, replaced - visit});
+        votes.push_back({place[row], amount, replaced - step});
       }
     }
     rule.support = scaled_rows(data_, support, setup.transform);

@@ -1,3 +1,4 @@
+// Lays out, rescales and reads the weights in training and their average.
 #include "train/learners/weights.hpp"
 
 #include <algorithm>

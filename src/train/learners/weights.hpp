@@ -1,3 +1,4 @@
+// The weights in training, with what averaging and penalties keep beside them.
 #pragma once
 
 #include <cmath>
@@ -15,20 +16,20 @@ namespace rosenblatt {
 
 /// The scalars of one hyperplane in training. Its weights are `scale` times the stored ones.
 ///
-/// The sum of the weights over all visits is `clock * stored - lag`, where each change to a stored
-/// weight adds `clock` times itself to the lag. So averaging costs work only on updates.
+/// The sum of the weights over all steps is `clock * stored - offset`, where each change to a
+/// stored weight adds `clock` times itself to that offset. So averaging costs work only on updates.
 struct alignas(cache_line) Hyperplane {
   double bias = 0;
   double bias_offset = 0;
   double steps = 0;
-  /// The sum of `scale` over the visits since the last fold.
+  /// The sum of `scale` over the steps in this window.
   double scale_sum = 0;
   double scale = 1;
   /// What L1 would have taken by now from a weight that never reached 0.
   double l1_total = 0;
   /// At least the length of the stored weights, or NaN if not known. It only sets tolerances.
   double length = 0;
-  /// Visits since the last fold, or 0 if the next visit opens a window.
+  /// Steps in this window, or 0 if the next step opens a window.
   std::uint32_t age = 0;
   std::uint32_t updates_since_measured = 0;
 };
@@ -61,7 +62,7 @@ struct Weights {
   /// Makes room for what L1 keeps, and with `lazy` for clipping weights only when they are read.
   void prepare(Regularizer& regularizer, bool lazy);
 
-  /// Makes the clips that one weight has missed.
+  /// Applies to one weight the L1 steps that were put off while no row touched it.
   void catch_up(std::size_t position, std::uint32_t age, const Regularizer& regularizer) {
     const std::uint32_t from = clipped_until[position];
     clipped_until[position] = age;
@@ -74,14 +75,14 @@ struct Weights {
       average_offset[position] -= weight > 0 ? missed.average_offset : -missed.average_offset;
   }
 
-  /// Ends a line's window: catches all its weights up, and stores them multiplied by `scale`.
+  /// Ends a hyperplane's window: applies pending L1, and multiplies `scale` into the weights.
   void rescale(std::size_t k, Hyperplane& plane, const Regularizer& regularizer);
-  /// Folds every line, after which the stored weights are the true ones.
+  /// Ends every window, after which the stored weights are the true ones.
   void flush(Regularizer& regularizer);
-  /// Starts L1's account afresh. The weights must be settled.
+  /// Resets the totals that L1 keeps. The weights must be settled.
   void reset_l1();
 
-  /// The present weights, or their mean over all visits. Missed clips must have been made.
+  /// The present weights, or their mean over all steps. Pending L1 must have been applied.
   [[nodiscard]] LinearRule last() const;
   [[nodiscard]] LinearRule mean() const;
   [[nodiscard]] std::vector<double> mean_bias() const;
@@ -91,7 +92,7 @@ struct Weights {
   void restart_average();
   /// Starts afresh from these weights.
   void assign(const LinearRule& rule);
-  /// Follows `assign`: takes `sum` as the total of the weights over this many earlier visits.
+  /// Follows `assign`: takes `sum` as the total of the weights over this many earlier steps.
   void assign_history(const LinearRule& sum, double steps);
 
   std::size_t features = 0;

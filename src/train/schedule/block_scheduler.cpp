@@ -1,4 +1,7 @@
+// Runs an epoch's blocks on one thread, on threads in turns, or with a thread for each group.
 #include "train/schedule/block_scheduler.hpp"
+
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <atomic>
@@ -6,24 +9,23 @@
 #include <thread>
 
 #include "base/parallel.hpp"
-#include "base/spin.hpp"
 
 namespace rosenblatt {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Whose turn it is in each lane, and whether the threads are getting in each other's way.
+/// The next block of each group, and whether the threads are competing for cores.
 class Turns {
  public:
   explicit Turns(std::size_t groups) : groups_(groups) {}
 
-  /// Returns false if the pass was abandoned.
+  /// Returns false if the epoch was abandoned.
   bool wait(std::size_t group, std::size_t block) {
     const auto ready = [&] { return groups_[group].next.load(std::memory_order_acquire) == block; };
     for (unsigned spins = 0; spins < 200; ++spins) {
       if (ready()) return true;
-      simd::spin_pause();
+      hwy::Pause();
     }
     const Clock::time_point since = Clock::now();
     while (!ready()) {
@@ -35,7 +37,7 @@ class Turns {
     return true;
   }
 
-  void pass_on(std::size_t group, std::size_t block) {
+  void hand_on(std::size_t group, std::size_t block) {
     groups_[group].next.store(block + 1, std::memory_order_release);
   }
 
@@ -93,7 +95,7 @@ void BlockLoader::load_block(std::size_t first_slot, std::size_t slots, simd::Fe
 
 std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, CancelPoller& poller) {
   const std::size_t work = loader.row_order.steps() * job.work_per_step;
-  // Beyond a few threads for each lane, the extra ones would only wait for their turn.
+  // Beyond a few more threads than groups, the extra ones would only wait for their turn.
   const auto threads =
       static_cast<unsigned>(std::min<std::size_t>(threads_for(work, job.threads), job.groups + 3));
   const std::size_t slots = loader.slots_per_block();
@@ -102,7 +104,7 @@ std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, Cance
 
   blocks_.resize(std::max<std::size_t>(blocks_.size(), threads));
   const ThreadPool pool;
-  // Long enough to repay starting the threads, and short enough to change one's mind.
+  // Long enough to repay starting the threads, and short enough for the tuner to switch.
   constexpr std::size_t work_per_slice = 12'000'000;
   const std::size_t slices =
       std::clamp<std::size_t>(work / work_per_slice, 1, divide_up(blocks, 32));
@@ -145,7 +147,7 @@ std::size_t BlockScheduler::run_alone(const Slice& slice) {
 std::size_t BlockScheduler::run_side_by_side(const Slice& slice, unsigned threads) {
   std::atomic<std::size_t> steps{0};
   parallel_for(slice.job.groups, threads, [&](std::size_t group, unsigned worker) {
-    // All lanes must end on the same visit, so a cancellation waits for the end of the leg.
+    // All groups must end on the same step, so a cancellation waits for the end of the slice.
     CancelPoller unwatched(nullptr);
     steps = run_groups(slice, group, group + 1, blocks_[worker], unwatched);
   });
@@ -170,10 +172,10 @@ std::size_t BlockScheduler::run_in_turns(const Slice& slice, unsigned threads) {
       for (std::size_t group = 0; group < job.groups; ++group) {
         if (!turns.wait(group, number)) return;
         job.consume(block, group);
-        turns.pass_on(group, number);
+        turns.hand_on(group, number);
       }
       steps += block.size;
-      // Blocks that are already taken still run, so a cancelled pass ends on a block's edge.
+      // Blocks that are already taken still run, so a cancelled epoch ends on a block's edge.
       if (worker == 0 && slice.poller.cancelled_after(block.size * job.work_per_step)) {
         next_block = block_count;
       }

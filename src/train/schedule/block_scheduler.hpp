@@ -1,3 +1,4 @@
+// Shares an epoch among threads without changing the order of its steps.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +13,7 @@
 
 namespace rosenblatt {
 
-/// Polls an observer for cancellation after every so much work, however small the passes are.
+/// Polls an observer for cancellation after every so much work, however small the epochs are.
 class CancelPoller {
  public:
   explicit CancelPoller(Observer* observer) : observer_(observer) {}
@@ -27,7 +28,7 @@ class CancelPoller {
   bool cancelled_ = false;
 };
 
-/// Cuts a pass into blocks, and stages them.
+/// Cuts an epoch into blocks, and loads them.
 struct BlockLoader {
   const Examples& examples;
   const RowOrder& row_order;
@@ -38,18 +39,18 @@ struct BlockLoader {
   std::size_t weights = 0;
   simd::Lookups lookups{};
 
-  /// Multiply-adds, or their equal in time, for one visit and one hyperplane.
+  /// Multiply-adds, or their equal in time, for one step and one hyperplane.
   [[nodiscard]] std::size_t work_per_step() const;
-  /// As many visits as fit in a core's own cache, with room to spare.
+  /// As many steps as fit in a core's own cache, with room to spare.
   [[nodiscard]] std::size_t slots_per_block() const;
   void load_block(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
                   simd::Block& block) const;
 };
 
-/// Runs an inherently serial pass on several cores. Threads take alternate blocks: while one
-/// consumes the block in its cache, the others are fetching theirs from memory. A pass may have
-/// several independent lanes, such as the classes of one-vs-rest; each lane sees the blocks in
-/// order, one at a time, and different lanes run side by side.
+/// Runs an inherently serial epoch on several cores. Threads take alternate blocks: while one
+/// learns from the block in its cache, the others are loading theirs from memory. An epoch may have
+/// several independent groups of classes, as in one-vs-rest; each group sees the blocks in order,
+/// one at a time, and different groups run side by side.
 class BlockScheduler {
  public:
   struct Job {
@@ -58,7 +59,8 @@ class BlockScheduler {
     unsigned threads = 0;
     /// Whether `consume` heeds `Block::fetch_ahead`.
     bool fetches = false;
-    /// Whether a lane's weights are more to move than its rows. Threads then take a lane each.
+    /// Whether moving a group's weights between cores costs more than loading the rows again. Each
+    /// thread then takes one group.
     bool thread_per_group = false;
     std::function<void(const simd::Block&, std::size_t group)> consume;
   };
@@ -68,14 +70,14 @@ class BlockScheduler {
   BlockScheduler(const BlockScheduler& /*other*/) {}
   BlockScheduler& operator=(const BlockScheduler&) = delete;
 
-  /// Returns the number of visits made, which is all of them unless `poller` cancels.
+  /// Returns the number of steps made, which is all of them unless `poller` cancels.
   std::size_t run(const BlockLoader& loader, const Job& job, CancelPoller& poller);
 
-  /// The calling thread's block, for sweeps that are not run as a relay.
+  /// The calling thread's block, for steps that are made without `run`.
   simd::Block& own_block() { return blocks_.front(); }
 
  private:
-  /// Some blocks in a row.
+  /// Consecutive blocks, which are timed together.
   struct Slice {
     const BlockLoader& loader;
     const Job& job;
@@ -85,7 +87,7 @@ class BlockScheduler {
     std::size_t end_block = 0;
   };
 
-  /// Takes the lanes `[first_lane, end_lane)` through a leg, on the calling thread.
+  /// Runs the groups `[first_group, end_group)` over a slice, on the calling thread.
   static std::size_t run_groups(const Slice& slice, std::size_t first_group, std::size_t end_group,
                                 simd::Block& block, CancelPoller& poller);
   std::size_t run_alone(const Slice& slice);

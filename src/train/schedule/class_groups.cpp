@@ -1,3 +1,4 @@
+// Divides the hyperplanes that are still in training into groups.
 #include "train/schedule/class_groups.hpp"
 
 #include <algorithm>

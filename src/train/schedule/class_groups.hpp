@@ -1,3 +1,4 @@
+// Groups of classes that threads can train independently.
 #pragma once
 
 #include <cstddef>
@@ -14,11 +15,11 @@ class ClassGroups {
  public:
   using Members = std::span<const std::uint32_t>;
 
-  /// Each of these starts afresh. Joint training takes all hyperplanes in one lane.
+  /// Each of these three replaces the groups. Joint training takes all hyperplanes as one.
   void join(std::size_t hyperplanes);
   /// Groups that dense rows can score in one sweep, made smaller if there are threads to spare.
   void group(std::span<const EpochCounts> epoch_counts, unsigned threads);
-  /// A lane for each bank of weights.
+  /// A group for each bank of weights (see WeightLayout).
   void follow_layout(std::span<const EpochCounts> epoch_counts, std::size_t interleaving);
 
   [[nodiscard]] std::size_t size() const { return ends_.size(); }

@@ -1,3 +1,4 @@
+// Works out the rows of any part of an epoch: in order, shuffled, or drawn at random.
 #include "train/schedule/row_order.hpp"
 
 #include <numeric>
@@ -6,11 +7,11 @@
 
 namespace rosenblatt {
 
-RowOrder::RowOrder(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t pass,
+RowOrder::RowOrder(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t epoch,
                    std::uint64_t batch)
     : order_(order), steps_(examples.size()), subset_(examples.subset) {
   if (order != Order::shuffle && order != Order::random) return;
-  key_ = Random(Random(seed, pass).next(), batch).next();
+  key_ = Random(Random(seed, epoch).next(), batch).next();
   if (order == Order::shuffle) shuffle_ = simd::Shuffle(steps_, key_);
 }
 

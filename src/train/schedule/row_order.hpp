@@ -1,3 +1,4 @@
+// The order of the rows in an epoch.
 #pragma once
 
 #include <cstddef>
@@ -10,18 +11,18 @@
 
 namespace rosenblatt {
 
-/// The rows that one pass visits, as a function of the position in the pass. Nothing is stored,
-/// so any thread can work out any stretch of it.
+/// The row of each step, as a function of its position in the epoch. Nothing is stored, so any
+/// thread can work out any part of the order.
 class RowOrder {
  public:
-  /// `pass` and `batch` pick one of the seed's shuffles or sequences of draws.
-  RowOrder(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t pass,
+  /// `epoch` and `batch` pick one of the seed's shuffles or sequences of draws.
+  RowOrder(const Examples& examples, Order order, std::uint64_t seed, std::uint64_t epoch,
            std::uint64_t batch);
-  /// Visits exactly these rows.
+  /// Exactly these rows, in this order.
   explicit RowOrder(std::span<const RowIndex> rows);
 
   [[nodiscard]] std::size_t steps() const { return steps_; }
-  /// The positions in the pass. A shuffle leaves a few of them empty.
+  /// The positions in the epoch. A shuffle leaves a few of them empty.
   [[nodiscard]] std::size_t slots() const {
     return order_ == Order::shuffle ? shuffle_.slots() : steps_;
   }

@@ -1,3 +1,4 @@
+// Evaluates the shuffle's Feistel network for a vector of positions at a time.
 #include "train/schedule/shuffle.hpp"
 
 #include <algorithm>

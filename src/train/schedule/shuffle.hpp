@@ -1,3 +1,4 @@
+// A seeded permutation of the rows that takes no memory.
 #pragma once
 
 #include <array>

@@ -1,22 +1,24 @@
+// Decides by timing whether an epoch should use threads.
 #pragma once
 
 #include <algorithm>
 
 namespace rosenblatt {
 
-/// Learns by the clock whether threads pay. That depends on the distance between the cores, on
-/// the memory's spare bandwidth and on what else is running, none of which can be known ahead.
-/// The model is the same either way.
+/// Times slices of an epoch with and without threads, and uses the faster way. That depends on the
+/// distance between the cores, the spare memory bandwidth and what else is running, none of which
+/// can be known ahead. The model is the same either way.
 class ThreadTuner {
  public:
-  /// Short legs start alone, so that a run is over, or well under way, before it pays for a trial.
+  /// With short slices it starts on one thread and tries several only later, so that a brief run
+  /// never pays for starting them.
   explicit ThreadTuner(bool short_slices)
       : leader_(!short_slices), slices_to_trial_(short_slices ? 24 : 2) {}
 
-  /// Whether the next leg should use threads: the faster way, but now and then the other.
+  /// Whether the next slice should use threads: the faster way, but now and then the other.
   [[nodiscard]] bool threaded() const { return slices_to_trial_ == 0 ? !leader_ : leader_; }
 
-  /// Takes the time of the leg that `threaded` chose.
+  /// Takes the time of the slice that `threaded` chose for.
   void note(double seconds_per_step) {
     if (slices_to_trial_ > 0) {
       --slices_to_trial_;

@@ -11,7 +11,7 @@
 namespace rosenblatt::test {
 namespace {
 
-TEST(Threads, OfACrewDoEachTaskOnceThroughManyJobs) {
+TEST(Threads, OfAPoolDoEachTaskOnceThroughManyJobs) {
   const ThreadPool pool;
   std::vector<int> done(40);
   for (unsigned job = 0; job < 2000; ++job) {
@@ -23,7 +23,7 @@ TEST(Threads, OfACrewDoEachTaskOnceThroughManyJobs) {
   EXPECT_THAT(done, testing::Each(2000));
 }
 
-TEST(Threads, OfACrewMayStartJobsOfTheirOwn) {
+TEST(Threads, OfAPoolMayStartJobsOfTheirOwn) {
   const ThreadPool pool;
   std::atomic<int> done{0};
   parallel_for(6, 3, [&](std::size_t /*task*/, unsigned /*worker*/) {
@@ -32,7 +32,7 @@ TEST(Threads, OfACrewMayStartJobsOfTheirOwn) {
   EXPECT_EQ(done, 42);
 }
 
-TEST(Threads, OfACrewOutliveAJobThatThrows) {
+TEST(Threads, OfAPoolOutliveAJobThatThrows) {
   const ThreadPool pool;
   const auto fail = [](std::size_t /*task*/, unsigned /*worker*/) { throw std::range_error("x"); };
   EXPECT_THROW(parallel_for(9, 3, fail), std::range_error);

@@ -1,9 +1,9 @@
-// One hyperplane's side of a visit, for dense and sparse rows alike.
-#if defined(ROSENBLATT_VISITOR_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef ROSENBLATT_VISITOR_INL
-#undef ROSENBLATT_VISITOR_INL
+// One hyperplane's side of a step, for dense and sparse rows alike.
+#if defined(ROSENBLATT_STEPPER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ROSENBLATT_STEPPER_INL
+#undef ROSENBLATT_STEPPER_INL
 #else
-#define ROSENBLATT_VISITOR_INL
+#define ROSENBLATT_STEPPER_INL
 #endif
 
 #include <algorithm>
@@ -16,8 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 
-/// Does to the bias, the average and the journal what an update of `amount` calls for. `ahead`
-/// counts the visits that `line` has made but not yet recorded.
+/// Does to the bias, the average and the update log what an update of `amount` calls for. `ahead`
+/// counts the steps that the hyperplane has made but not yet recorded.
 HWY_INLINE void record_update(const UpdateParams& params, std::size_t k, Hyperplane& plane,
                               RowIndex row, double amount, double ahead) {
   const double bias_change = amount * params.intercept_rate;
@@ -28,12 +28,12 @@ HWY_INLINE void record_update(const UpdateParams& params, std::size_t k, Hyperpl
   }
 }
 
-/// A visit is `open`, scoring, then `change`. Without a penalty, a visit that makes no update
-/// writes nothing, and `finish` counts all visits at once.
+/// A step is `open`, scoring, then `change`. Without a penalty, a step that makes no update
+/// writes nothing, and `finish` counts all steps at once.
 template <class Rows, bool Penalised>
-class Visitor {
+class Stepper {
  public:
-  Visitor(const UpdateParams& params, const Block& block, std::size_t from)
+  Stepper(const UpdateParams& params, const Block& block, std::size_t from)
       : rows(block, params.weights),
         params_(params),
         weights_(params.weights),
@@ -42,7 +42,7 @@ class Visitor {
         ahead_(block.fetch_ahead),
         clips_(Penalised && params.regularizer.l1_step > 0) {}
 
-  /// These two do the consumer's part of `Block::fetch_ahead`, for the visits before `end`.
+  /// These two do the consumer's part of `Block::fetch_ahead`, for the steps before `end`.
   HWY_INLINE void start_fetching(std::size_t end) const {
     for (std::size_t i = from_; i < std::min(from_ + ahead_, end); ++i) rows.fetch(i);
   }
@@ -55,7 +55,8 @@ class Visitor {
       const std::size_t soon = i + divide_up(ahead_, 4);
       if (!block_.fetch_weights || soon >= end) return;
       rows.fetch_weights(soon, k, weights_.stored.data());
-      // Only an update needs the lags, and a recent one is a sign that they come often.
+      // Only an update needs the average's offsets, and a recent one is a sign that they come
+      // often.
       if (i < fetch_offsets_until_ && weights_.layout.width == 1)
         rows.fetch_weights(soon, k, weights_.average_offset.data());
     }
@@ -95,7 +96,7 @@ class Visitor {
       }
       if (amount != 0) add(i, k, plane, amount, amount / plane.scale, 0);
       plane.l1_total += regularizer.l1_step;
-      // A sparse row can leave its clips to `catch_up`, unless it has just moved the weights.
+      // A sparse row can leave L1 to `catch_up`, unless it has just moved the weights.
       if (clips_ && (!Rows::exact || amount != 0)) clip(i, k, plane);
       plane.scale_sum += plane.scale;
       plane.steps += 1;

@@ -41,8 +41,6 @@ ColumnStatistics guessed(ColumnStatistics like, const LinearRule& rule, double e
   const std::size_t features = like.nonzeros.size();
   like.rows *= times;
   like.class_means.clear();
-  for (std::size_t k = 0; k < like.class_rows.size(); ++k)
-    like.class_rows[k] *= static_cast<double>(times);
   for (std::size_t j = 0; j < features; ++j) {
     double largest = 0;
     for (std::size_t k = 0; k < rule.bias.size(); ++k)
@@ -270,12 +268,14 @@ ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_loo
   const bool restored = std::exchange(calibration.restored, false);
   if (restored && earlier.empty()) {
     earlier = guessed(summary, learned.mean, setup.options.eta);
-    // The classes without weights are the new ones.
+    // The classes without weights are the new ones. The others are taken to be of one size.
+    const double class_rows =
+        static_cast<double>(earlier.rows) / static_cast<double>(setup.classes);
     for (std::size_t k = 0; k < setup.classes; ++k) {
       const auto weights = std::span(learned.mean.weights)
                                .subspan(setup.classes > 2 ? k * setup.features : 0, setup.features);
       const bool known = std::ranges::any_of(weights, [](double weight) { return weight != 0; });
-      earlier.class_rows[k] = known ? std::max(earlier.class_rows[k], 1.0) : 0;
+      earlier.class_rows[k] = known ? class_rows : 0;
     }
     learned.steps = static_cast<double>(earlier.rows) * per_row;
   }

@@ -1,10 +1,10 @@
-// Iterative parameter mixing (McDonald, Hall and Mann, 2010). Each partition makes a pass from the
+// Iterative parameter mixing (McDonald, Hall and Mann, 2010). Each partition runs an epoch from the
 // shared weights, which then move by a weighted mean of the partitions' moves. A partition weighs
 // as much as it made updates: with that choice the serial bound on mistakes carries over.
 //
 // A share holds the number of steps and of partitions, then each problem's updates and loss, then
 // for each hyperplane the partition's weight, its weighted move, and its sum of weights over the
-// visits.
+// steps.
 #include <algorithm>
 #include <functional>
 
@@ -71,7 +71,7 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
     share.sums.insert(share.sums.end(), {static_cast<double>(counts.updates), counts.loss});
   }
   for (std::size_t k = 0; k < setup.hyperplanes(); ++k) {
-    // The trace of the visits lets a penalty act in a round without updates.
+    // The tiny share for the steps lets a penalty act in a round without updates.
     const double weight =
         static_cast<double>(epoch_counts[setup.joint() ? 0 : k].updates) + (steps * 1e-9);
     share.sums.push_back(weight);

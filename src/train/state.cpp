@@ -22,7 +22,7 @@ std::unique_ptr<Learner> make_learner(const Setup& setup) {
     case Algorithm::kernel:
       return make_dual(setup);
     case Algorithm::max_margin:
-      throw OptionError("max-margin is not trained pass by pass; call train");
+      throw OptionError("max-margin is not trained epoch by epoch; call train");
     default:
       return std::make_unique<Primal>(setup);
   }
@@ -72,7 +72,7 @@ void Trainer::State::begin(const Examples& examples, bool is_batch) {
   check_width(examples.data, setup.features);
   check_examples(examples, setup.classes, options.threads);
   if (examples.size() == 0) throw DataError("there are no rows to train on");
-  // A whole pass checks the values as it reads them, but these runs may end before one.
+  // A whole epoch checks the values as it reads them, but these runs may end before one.
   most_updates = cap_on_updates(setup, examples);
   if (most_updates || options.max_steps || options.order == Order::random ||
       options.order == Order::restart) {
@@ -169,12 +169,12 @@ bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
   ++position.batches_in_epoch;
   stopping.check.gather(setup, examples);
   const StepCounts made = run({examples, row_order, epoch_counts, poller}, observer, false);
-  // A cap on steps that falls on the last visit leaves a whole pass, which may prove convergence.
+  // A cap on steps that falls on the last step leaves a whole epoch, which may prove convergence.
   if (made.steps == row_order.steps() && report.steps == setup.options.max_steps) return true;
   return !ended_early(poller, observer);
 }
 
-/// A pass is as many visits as there are rows, wherever they fall.
+/// An epoch is as many steps as there are rows, wherever they fall.
 bool Trainer::State::visit_restarting(const Examples& examples, CancelPoller& poller,
                                       Observer* observer) {
   const RowOrder row_order(examples, Order::restart, 0, 0, 0);

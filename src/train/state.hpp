@@ -15,7 +15,7 @@
 
 namespace rosenblatt {
 
-/// A run in progress: the passes, their caps and their bookkeeping.
+/// A run in progress: the epochs, their caps and their bookkeeping.
 struct Trainer::State {
   explicit State(Setup from);
   State(const State& other);
@@ -37,13 +37,13 @@ struct Trainer::State {
   [[nodiscard]] ColumnStatistics statistics() const;
   void begin_run();
 
-  /// These add to the pass in progress. They return false if they end the run.
+  /// These add to the epoch in progress. They return false if they end the run.
   bool visit(const Examples& examples, const RowOrder& row_order, CancelPoller& poller,
              Observer* observer);
   bool visit_restarting(const Examples& examples, CancelPoller& poller, Observer* observer);
   void visit_in_turn(const Examples& examples, std::span<const RowIndex> rows, Observer* observer);
 
-  /// `clean` overrides the pass's own evidence, in orders that may miss a row.
+  /// `clean` overrides the epoch's own evidence, in orders that may miss a row.
   bool close_epoch(Observer* observer, std::optional<bool> clean = std::nullopt,
                    std::optional<double> validation_accuracy = std::nullopt);
 

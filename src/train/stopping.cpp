@@ -127,7 +127,7 @@ bool Stopping::watches_for_cycles(const Options& options) {
 std::optional<StopReason> Stopping::after_epoch(const Setup& setup, const Evidence& evidence,
                                                 std::span<EpochCounts> epoch_counts) {
   const Options& options = setup.options;
-  // A penalty moves the weights even in a clean pass, so the passes that were asked for go on.
+  // A penalty moves the weights even in a clean epoch, so the epochs that were asked for go on.
   const bool still_shrinking = options.penalty != Penalty::none && (options.epochs || options.tol);
   if (evidence.clean && !still_shrinking)
     return gave_up ? StopReason::plateau : StopReason::converged;

@@ -13,7 +13,7 @@
 
 namespace rosenblatt {
 
-/// Counts the passes in a row in which a figure failed to fall.
+/// Counts the epochs in a row in which a figure failed to fall.
 struct Progress {
   /// Returns that count.
   std::uint64_t note(double value, double least_fall);
@@ -34,9 +34,9 @@ struct CycleFinder {
   std::uint64_t interval = 0;
 };
 
-/// Decides, after each pass, whether a run is over.
+/// Decides, after each epoch, whether a run is over.
 struct Stopping {
-  /// What is known of the pass that has just ended.
+  /// What is known of the epoch that has just ended.
   struct Evidence {
     const Report& report;
     const Pass& pass;

@@ -78,7 +78,7 @@ bool run_epoch(Trainer::State& state, const Examples& examples,
   const Setup& setup = state.setup;
   const Options& options = setup.options;
   std::optional<bool> clean;
-  // Checks between passes may sweep all the weights, however few the rows are.
+  // Checks between epochs may read all the weights, however few the rows are.
   poller.cancelled_after(setup.features * setup.hyperplanes());
   if (options.order == Order::restart) {
     if (!state.visit_restarting(examples, poller, observer)) return false;

@@ -36,7 +36,8 @@ def reloaded(tmp_path):
         model.save(path)
         if version == 1:
             document = json.loads(path.read_text()) | {"version": 1}
-            del document["rule"]["statistics"], document["options"]["intercept_rate"]
+            del document["rule"]["statistics"], document["rule"]["last"]
+            del document["options"]["intercept_rate"]
             path.write_text(json.dumps(document))
         return rosenblatt.load(path)
 
@@ -99,6 +100,13 @@ def test_a_new_class_is_taken_in(reloaded, learn, classes, new, alone):
     model = learn(reloaded(AveragedPerceptron().fit(*parts[0])), *parts[1])
     assert model.classes_.tolist() == list(range(classes))
     assert_level(model, parts, (test_X[test_y < classes], test_y[test_y < classes]), points=2)
+
+
+def test_a_new_class_alone_does_a_model_of_format_1_no_harm(reloaded, learn):
+    X, y = blobs(2000, 1)
+    old = y % 2 == 0
+    model = reloaded(AveragedPerceptron().fit(X[old], y[old]), version=1)
+    assert learn(model, X[y == 1], y[y == 1]).score(X[old], y[old]) > 0.98
 
 
 def test_a_feature_that_was_always_zero_is_learned_at_once(reloaded, learn):

@@ -1,6 +1,6 @@
-"""Runs the tutorials' commands, and holds their output and pictures against the pages.
+"""Runs the commands of the guide and the tutorials, and holds what they give against the pages.
 
-After a change to how pictures look, run this file once with REDRAW_TUTORIAL=1.
+After a change to pictures or to the guide's output, run this file once with REDRAW_TUTORIAL=1.
 """
 
 import doctest
@@ -18,7 +18,7 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (DOCS / page).read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "textbook.md"])
+@pytest.mark.parametrize("page", ["guide.md", "tutorial.md", "textbook.md"])
 def test_commands_give_what_the_page_shows(rosenblatt, examples, tmp_path, page):
     (tmp_path / "examples").symlink_to(examples)
     path = f"{rosenblatt.path.parent}{os.pathsep}{os.environ['PATH']}"
@@ -35,6 +35,10 @@ def test_commands_give_what_the_page_shows(rosenblatt, examples, tmp_path, page)
             check=False,
         )
         assert result.returncode == 0, (command, result.stderr)
+        if shown and page == "guide.md" and "REDRAW_TUTORIAL" in os.environ:
+            text = (DOCS / page).read_text("utf-8")
+            (DOCS / page).write_text(text.replace(step, f"{command}\n{result.stdout}"), "utf-8")
+            continue
         assert not shown or result.stdout == shown, command
 
     for name in re.findall(r"\(images/(\S+\.svg)\)", (DOCS / page).read_text("utf-8")):
@@ -49,6 +53,8 @@ def test_the_chinese_tutorial_has_the_same_commands():
         assert blocks("tutorial.zh.md", language) == blocks("tutorial.md", language) != []
 
 
-def test_the_python_example():
-    results = doctest.testfile(str(DOCS / "tutorial.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["guide.md", "tutorial.md"])
+def test_the_python_example(page, monkeypatch):
+    monkeypatch.chdir(DOCS.parent)
+    results = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
     assert results.attempted > 0 == results.failed

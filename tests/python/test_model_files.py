@@ -161,6 +161,7 @@ def test_a_missing_column_is_named(raw_file, path):
 
 def test_a_loaded_model_learns_on_and_keeps_its_preprocessing(raw_file, command, path):
     table = pd.read_csv(raw_file)
+    command("train", raw_file, "--algorithm", "averaged", "-o", path)
     model = rosenblatt.load(path)
     before = model.coef_
     model.partial_fit(table, table["good"]).save(path)

@@ -51,6 +51,10 @@ class Scanner {
   [[nodiscard]] bool encodes_as_parsed() const { return encodes_as_parsed_; }
   /// The class of each of the provisional `spellings`.
   [[nodiscard]] std::span<const ClassId> class_of_spelling() const { return classes_.of_spelling; }
+  /// The category of each word's code in the batches.
+  [[nodiscard]] std::span<const std::int32_t> category_of_code() const {
+    return fitted_.encoder.category_of_code;
+  }
 
   [[nodiscard]] Encoded encode(std::shared_ptr<ParsedRows> rows) const;
 

@@ -55,6 +55,23 @@ def test_arff_and_npy(rosenblatt, tmp_path):
     assert same_model(rosenblatt, tmp_path, arff.encode())["features"] == 4
 
 
+@pytest.mark.parametrize("left_out", [["--ignore", "review"], []])
+def test_going_on_takes_in_new_categories_and_classes(rosenblatt, tmp_path, left_out):
+    rosenblatt("train", "-", "--algorithm", "averaged", *left_out, "-o", "m.json", stdin=table(900))
+    later = table(6000, seed=1, colours=("green", "blue"), classes="abcd").encode()
+    model = same_model(rosenblatt, tmp_path, later, "--from", "m.json")
+    assert model["classes"] == list("abcd")
+    assert sorted(model["schema"]["columns"][1]["categories"]) == ["blue", "green", "red"]
+
+
+def test_going_on_takes_in_new_indices(rosenblatt, tmp_path):
+    rosenblatt(
+        "train", "-", "--algorithm", "averaged", "-o", "m.json", stdin="1 1:1\n-1 2:1\n" * 20
+    )
+    later = b"1 1:1 5:2\n-1 2:1\n" * 20
+    assert same_model(rosenblatt, tmp_path, later, "--from", "m.json")["features"] == 5
+
+
 def test_auto_on_one_segment_is_the_model_of_training_in_memory(rosenblatt):
     call = ["train", "-", "--algorithm", "auto", "-o", "-"]
     for options in [[], ["--ignore", "review"]]:
@@ -75,3 +92,12 @@ def test_auto_learns_a_curve_from_several_segments_sorted_by_label(rosenblatt, t
     assert rosenblatt.json(*call, "--checkpoint", "state", "-o", "a.json")["test_accuracy"] > 0.99
     rosenblatt(*call, "--checkpoint", "state", "--resume", "-o", "b.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
+
+
+@pytest.mark.parametrize("other", ["1,red,b\n2,blue,a\n", "1,blue,a\n2,red,b\n"])
+def test_resuming_refuses_data_with_two_words_swapped(rosenblatt, other):
+    call = ["train", "-", "--epochs", 2, "--checkpoint", "state"]
+    first = "x,colour,y\n" + "1,red,a\n2,blue,b\n" * 20
+    rosenblatt(*call, stdin=first)
+    rosenblatt(*call, "--resume", stdin=first)
+    assert "other data" in rosenblatt.error(*call, "--resume", stdin="x,colour,y\n" + other * 20)

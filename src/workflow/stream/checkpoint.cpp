@@ -144,16 +144,19 @@ void Checkpoint::end_piece() {
   if (due()) save_unstarted();
 }
 
-void Checkpoint::end_data(const Contents& contents) {
+void Checkpoint::end_data(const Scanner& scan) {
   if (!active()) return;
   present_.whole_input = true;
   const auto take_name = [&](const std::string& name) {
     present_.checksum = checksum_of(name + '\n', present_.checksum);
   };
-  for (const std::string& name : contents.classes) take_name(name);
+  for (const std::string& name : scan.classes()) take_name(name);
   JsonWriter schema;
-  write_schema(schema, contents.schema);
+  write_schema(schema, scan.schema());
   take_name(schema.finish());
+  // The rows hold words as codes in order of appearance, which a swap of two words leaves the same.
+  present_.checksum = checksum_of_array(scan.class_of_spelling(), present_.checksum);
+  present_.checksum = checksum_of_array(scan.category_of_code(), present_.checksum);
   if (resumed_ && (resumed_->whole_input ? resumed_->checksum != present_.checksum
                                          : resumed_->pieces > present_.pieces)) {
     refuse_data();

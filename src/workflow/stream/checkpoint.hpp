@@ -32,7 +32,7 @@ class Checkpoint {
   // The data's fingerprint is taken as it is read. A difference throws DataError.
   void take_bytes(std::span<const std::byte> bytes);
   void end_piece();
-  void end_data(const Contents& contents);
+  void end_data(const Scanner& scan);
 
   /// The saved trainer, if training had begun.
   [[nodiscard]] std::optional<Trainer> resumed_trainer(unsigned threads) const;

@@ -129,7 +129,7 @@ class CachedRun {
         [this] { checkpoint_.end_piece(); }};
     auto spool = std::make_unique<Spool>(files, reading, recipe_.from, listener, &observer_);
     contents_ = spool->contents();
-    checkpoint_.end_data(contents_);
+    checkpoint_.end_data(*spool->scan());
     if (stream_.before_training) {
       stream_.before_training({.classes = contents_.classes,
                                .features = contents_.notes.features,

@@ -95,7 +95,8 @@ void CellReader::read(const DataView& data, std::span<const RowIndex> rows, Cell
 
   bool infinite = false;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t at = cells.starts[i]; at < cells.starts[i + 1]; ++at) {
+    // Backwards, so that the first counts if a category has several features set.
+    for (std::size_t at = cells.starts[i + 1]; at-- > cells.starts[i];) {
       Cells::Entry& entry = cells.entries[at];
       infinite |= std::isinf(entry.value);
       entry.variable = variable_of_feature_[entry.feature];

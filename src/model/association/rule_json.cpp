@@ -52,6 +52,7 @@ Variable read_variable(const JsonField& field, std::uint32_t first) {
 }  // namespace
 
 void write_units(JsonWriter& json, const AssociationRule& rule) {
+  check(rule);
   json.member("rows", rule.rows).key("variables").begin_array();
   for (const Variable& variable : rule.variables) write_variable(json, variable);
   json.end_array().member("effect_means", rule.effect_means);

@@ -162,37 +162,43 @@ void apply_change(const Change& change, AssociationRule& rule) {
   rule.rows += static_cast<std::uint64_t>(rows);
 }
 
-void widen(AssociationRule& rule, std::span<const FeatureGroup> groups,
-           std::span<const std::size_t> feature_places, std::size_t classes,
-           std::span<const std::size_t> class_places) {
+void widen(AssociationRule& rule, std::span<const std::size_t> feature_places, std::size_t features,
+           std::span<const std::size_t> class_places, std::size_t classes) {
   if (classes > class_places.size()) widen_classes(rule, classes, class_places);
   const AssociationRule before = rule;
-  const std::size_t features = groups.back().first + groups.back().count;
-  const std::size_t hyperplanes = rule.bias.size();
+  const auto moved = [&](std::size_t j) {
+    return static_cast<std::uint32_t>(j < feature_places.size() ? feature_places[j] : features);
+  };
+  // A category or a text gains features at its end. Any other new feature is a number.
   rule.variables.clear();
-  for (const FeatureGroup& group : groups) rule.variables.push_back({group});
-  rule.weights.assign(hyperplanes * features, 0);
-  rule.effect_means.assign(hyperplanes * groups.size(), 0);
-  rule.effect_variances = rule.effect_means;
-
   std::vector<std::uint32_t> places;
+  std::uint32_t next = 0;
   for (Variable variable : before.variables) {
-    const auto found =
-        std::ranges::upper_bound(groups, feature_places[variable.first], {}, &FeatureGroup::first) -
-        1;
-    places.push_back(static_cast<std::uint32_t>(found - groups.begin()));
-    static_cast<FeatureGroup&>(variable) = *found;
-    rule.variables[places.back()] = variable;
+    const std::uint32_t first = moved(variable.first);
+    if (first < next) throw OptionError("the features of an auto model must keep their order");
+    for (; next < first; ++next) rule.variables.push_back({{.first = next}});
+    if (variable.kind != Kind::number)
+      variable.count = moved(variable.first + variable.count) - first;
+    variable.first = first;
+    next += variable.count;
+    places.push_back(static_cast<std::uint32_t>(rule.variables.size()));
+    rule.variables.push_back(variable);
   }
+  for (; next < features; ++next) rule.variables.push_back({{.first = next}});
+
+  const std::size_t hyperplanes = rule.bias.size();
+  const std::size_t variables = rule.variables.size();
+  rule.weights.assign(hyperplanes * features, 0);
+  rule.effect_means.assign(hyperplanes * variables, 0);
+  rule.effect_variances = rule.effect_means;
   for (std::size_t k = 0; k < hyperplanes; ++k) {
     for (std::size_t j = 0; j < feature_places.size(); ++j) {
       rule.weights[(k * features) + feature_places[j]] =
           before.weights[(k * feature_places.size()) + j];
     }
     for (std::size_t v = 0; v < places.size(); ++v) {
-      rule.effect_means[(k * groups.size()) + places[v]] =
-          before.effect_means[(k * places.size()) + v];
-      rule.effect_variances[(k * groups.size()) + places[v]] =
+      rule.effect_means[(k * variables) + places[v]] = before.effect_means[(k * places.size()) + v];
+      rule.effect_variances[(k * variables) + places[v]] =
           before.effect_variances[(k * places.size()) + v];
     }
   }

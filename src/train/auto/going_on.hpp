@@ -26,9 +26,8 @@ struct Change {
 void apply_change(const Change& change, AssociationRule& rule);
 
 /// Gives a rule new features and classes, of weight 0. The places are where the present ones go.
-void widen(AssociationRule& rule, std::span<const FeatureGroup> variables,
-           std::span<const std::size_t> feature_places, std::size_t classes,
-           std::span<const std::size_t> class_places);
+void widen(AssociationRule& rule, std::span<const std::size_t> feature_places, std::size_t features,
+           std::span<const std::size_t> class_places, std::size_t classes);
 
 /// No earlier row had these features or classes, so the sample's rows fix their weights alone.
 void learn_features(AssociationRule& rule, Sample& sample, std::span<const std::uint32_t> features,

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "train/auto/mistakes.hpp"
+#include "train/auto/mistake_search.hpp"
 
 namespace rosenblatt::association {
 
@@ -108,7 +108,7 @@ void GroupMaker::weigh_variables(std::span<const Group> additive) {
   // A variable that does nothing alone may still matter with another.
   const double total = std::accumulate(chances_.begin(), chances_.end(), 1.0);
   for (double& chance : chances_)
-    chance = (chance / total) + (0.1 / static_cast<double>(chances_.size()));
+    chance = (chance / total) + (0.3 / static_cast<double>(chances_.size()));
   std::partial_sum(chances_.begin(), chances_.end(), chances_.begin());
 }
 
@@ -146,7 +146,7 @@ std::vector<Group> GroupMaker::from_mistakes(std::size_t count, Depths depths,
                                              std::span<const double> prior) {
   // Choosing among more variables takes more rows.
   const std::size_t drawn_rows =
-      std::min<std::size_t>(std::max(rows_.size() / 6, 128 + (2 * choices_.size())), 8192);
+      std::min<std::size_t>(std::max(rows_.size() / 6, 128 + (2 * choices_.size())), 4096);
   MistakeSearch search(sample_, levels_, rows_, prior);
   const std::vector<double> first_chances = chances_;
   std::vector<double> credits(choices_.size());

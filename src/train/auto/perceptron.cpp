@@ -146,9 +146,13 @@ void Perceptron::score(const Weights& weights, RowIndex row, std::int32_t* sums,
   for (std::size_t k = 0; k < hyperplanes; ++k) {
     scores[k] = base[k] + weights.linear[k * width_] + (sums[k] * resolution);
   }
+  const double* x = sample_.numbers.data() + (row * numbers_);
+  // A call to the vector kernel costs more than a short loop.
+  constexpr std::size_t few_numbers = 16;
   for (std::size_t k = 0; k < hyperplanes && scope_.linear; ++k) {
     const double* own = &weights.linear[(k * width_) + 1];
-    double sum = simd::inner_product(own, sample_.numbers.data() + (row * numbers_), numbers_);
+    double sum = numbers_ < few_numbers ? std::inner_product(own, own + numbers_, x, 0.0)
+                                        : simd::inner_product(own, x, numbers_);
     for (const Cells::Entry& entry : sample_.cells.entries_of(row))
       sum += own[numbers_ + entry.feature] * entry.value;
     scores[k] += sum;
@@ -205,7 +209,7 @@ Perceptron::Counts Perceptron::epoch(std::span<const RowIndex> rows, double rate
 
   // The average is of a few snapshots, so that an update writes to one table and not two. Each
   // epoch halves the say of the earlier ones, whose weights were further from the goal.
-  constexpr std::size_t snapshots = 4;
+  const std::size_t snapshots = std::clamp<std::size_t>(steps / 1000, 4, 64);
   for (std::size_t snapshot = 0; snapshot < snapshots; ++snapshot) {
     const std::size_t end = order.size() * (snapshot + 1) / snapshots;
     for (std::size_t at = order.size() * snapshot / snapshots; at < end; ++at) {

@@ -91,6 +91,37 @@ std::vector<double> sorted_numbers(std::span<const double> column) {
   return sorted;
 }
 
+/// Cuts at quantiles, where no value counts for more than one bin. So a common value, such as 0,
+/// has a bin to itself and leaves the other cuts to the rest. The lowest value always has its own.
+std::vector<double> cuts_between(std::span<const double> sorted) {
+  std::vector<double> cuts;
+  // For each cut, the rows of the commoner of the values on its two sides.
+  std::vector<std::size_t> rows;
+  std::size_t run = 0;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    if (i > 0 && sorted[i] != sorted[i - 1]) {
+      const double middle = std::midpoint(sorted[i - 1], sorted[i]);
+      cuts.push_back((middle < sorted[i] ? middle : sorted[i - 1]) + 0.0);
+      rows.push_back(std::exchange(run, 0));
+    }
+    ++run;
+    if (!rows.empty()) rows.back() = std::max(rows.back(), run);
+  }
+  for (std::size_t bin_rows = divide_up(cuts.size(), most_cuts); cuts.size() > most_cuts;
+       bin_rows += 1 + (bin_rows / 8)) {
+    std::vector<double> kept;
+    std::size_t filled = bin_rows;
+    for (std::size_t c = 0; c < cuts.size(); ++c) {
+      filled += rows[c];
+      if (filled < bin_rows) continue;
+      kept.push_back(cuts[c]);
+      filled = 0;
+    }
+    if (kept.size() <= most_cuts) return kept;
+  }
+  return cuts;
+}
+
 }  // namespace
 
 std::vector<double> class_weights(const Examples& examples, const Options& options,
@@ -175,7 +206,7 @@ std::uint64_t Sample::hash(RowIndex row) const {
 void measure_effects(AssociationRule& rule, const Sample& sample, const Levels& levels,
                      double share, unsigned threads) {
   const std::size_t count =
-      std::min(sample.size(), std::clamp<std::size_t>(sample.size() / 16, 256, 2048));
+      std::min(sample.size(), std::clamp<std::size_t>(sample.size() / 16, 256, 1024));
   const std::size_t variables = rule.variables.size();
   rule.effect_means.resize(sample.hyperplanes * variables);
   rule.effect_variances.resize(sample.hyperplanes * variables);
@@ -198,19 +229,10 @@ void measure_effects(AssociationRule& rule, const Sample& sample, const Levels& 
 
 std::vector<Binning> bin_numbers(const Sample& sample, std::uint32_t variable) {
   const std::span<const double> column = sample.cells.column(variable);
-  std::vector<double> values = sorted_numbers(column);
+  const std::vector<double> values = sorted_numbers(column);
   const double median = values.empty() ? 0 : values[values.size() / 2];
-  values.erase(std::ranges::unique(values).begin(), values.end());
-
-  // Quantiles of the distinct values, so that a common one, such as 0, does not use up the cuts.
-  Binning binning{variable};
-  const std::size_t gaps = std::max<std::size_t>(values.size(), 1) - 1;
-  const std::size_t cuts = std::min(gaps, most_cuts);
-  for (std::size_t cut = 0; cut < cuts; ++cut) {
-    const std::size_t at = cut * (gaps - 1) / std::max<std::size_t>(cuts - 1, 1);
-    const double middle = std::midpoint(values[at], values[at + 1]);
-    binning.cuts.push_back((middle < values[at + 1] ? middle : values[at]) + 0.0);
-  }
+  Binning binning{variable, cuts_between(values)};
+  const std::size_t cuts = binning.cuts.size();
   if (std::ranges::any_of(column, [](double value) { return std::isnan(value); })) {
     Binning blanks_above = binning;
     blanks_above.blank = static_cast<std::uint8_t>(cuts + 2);

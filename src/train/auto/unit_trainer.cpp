@@ -27,8 +27,7 @@ bool has_every_class(std::span<const ClassId> labels, std::span<const RowIndex> 
   return std::ranges::count(seen, false) == 0;
 }
 
-}  // namespace
-
+/// The groups in `options`, and a number for every other feature.
 std::vector<FeatureGroup> all_groups(const Options& options, std::size_t features) {
   std::vector<FeatureGroup> groups;
   auto given = options.feature_groups.begin();
@@ -43,6 +42,8 @@ std::vector<FeatureGroup> all_groups(const Options& options, std::size_t feature
   }
   return groups;
 }
+
+}  // namespace
 
 bool suits_units(const Examples& examples, const Options& options, std::size_t classes) {
   const std::size_t features = column_count(examples.data);
@@ -198,9 +199,8 @@ void UnitTrainer::go_on(const Examples& examples, std::span<const RowIndex> rows
 void UnitTrainer::extend(const Run& run, std::size_t features,
                          std::span<const std::size_t> feature_places,
                          std::span<const std::size_t> class_places) {
-  const std::vector<FeatureGroup> groups = all_groups(run.options, features);
-  if (earlier) widen(*earlier, groups, feature_places, run.classes, class_places);
-  widen(design.rule, groups, feature_places, run.classes, class_places);
+  if (earlier) widen(*earlier, feature_places, features, class_places, run.classes);
+  widen(design.rule, feature_places, features, class_places, run.classes);
   design.held_out = {};
 
   const auto move_and_add = []<class Place>(std::vector<Place>& list,

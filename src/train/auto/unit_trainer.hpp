@@ -18,9 +18,6 @@
 
 namespace rosenblatt::association {
 
-/// The groups in `options`, and a number for every other feature.
-[[nodiscard]] std::vector<FeatureGroup> all_groups(const Options& options, std::size_t features);
-
 /// False for sparse rows and for text, on which the averaged perceptron is as good, and far
 /// quicker. It goes by the values, not by how they are stored.
 [[nodiscard]] bool suits_units(const Examples& examples, const Options& options,

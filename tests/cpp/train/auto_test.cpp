@@ -185,6 +185,33 @@ TEST(Auto, IsNotRuinedByAFewRowsOfOneClass) {
   EXPECT_GT(fresh.accuracy(trainer.model(rows.names)), fresh.accuracy(model) - 0.01);
 }
 
+TEST(Auto, TakesInANewCategoryAndANewClass) {
+  Sectors rows(800, 2, 15);
+  Trainer trainer(rows.trained().model, rows.options);
+  // A fifth category follows the fourth, and all of its rows are of a third class.
+  const std::vector<std::size_t> features{0, 1, 2, 3, 4, 5, 6};
+  const std::vector<std::size_t> classes{0, 1};
+  trainer.extend(features, 8, classes, 3);
+  const auto widened = [](const Sectors& from) {
+    Problem wide(from.values, from.labels);
+    wide.values.clear();
+    wide.columns = 8;
+    for (std::size_t i = 0; i < wide.rows; ++i) {
+      const bool is_new = i % 4 == 0;
+      for (std::size_t j = 0; j < 7; ++j)
+        wide.values.push_back(is_new && j > 2 ? 0 : from.values[(i * 7) + j]);
+      wide.values.push_back(is_new ? 1 : 0);
+      if (is_new) wide.labels[i] = 2;
+    }
+    return wide;
+  };
+  trainer.fit(widened(Sectors(200, 2, 16)).examples());
+  const Problem fresh = widened(Sectors(1000, 2, 17));
+  Confusion confusion;
+  confusion.add(model_from_text(model_to_text(trainer.model({"0", "1", "2"}))), fresh.examples());
+  EXPECT_GT(confusion.accuracy(), 0.93);
+}
+
 TEST(Auto, SharesOfPartitionsImproveASmallSample) {
   const Sectors rows(2100, 2, 11);
   Trainer trainer(Sectors::width, 2, rows.options);
@@ -207,7 +234,7 @@ TEST(Auto, NamesAnInfinityAndARuleThatCannotBeScored) {
   EXPECT_THAT([&] { std::ignore = predict(model, rows.dense()); }, names_the_cell);
 
   std::get<AssociationRule>(model.rule).groups.push_back({{{1000, 0}}, {0, 0}, {1, 1}});
-  EXPECT_THAT([&] { std::ignore = model_from_text(model_to_text(model)); },
+  EXPECT_THAT([&] { std::ignore = model_to_text(model); },
               testing::ThrowsMessage<DataError>(testing::HasSubstr("a test of no binning")));
 }
 

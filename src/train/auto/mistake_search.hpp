@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "train/auto/row_errors.hpp"
 #include "train/auto/sample.hpp"
 
 namespace rosenblatt::association {
@@ -37,21 +38,20 @@ class MistakeSearch {
   void end_group(std::span<const Test> tests);
 
  private:
-  /// The first and second derivatives of the log loss, of one row or summed.
-  struct Slope {
-    float error = 0;
-    float curvature = 0;
+  /// The first and second derivatives of the log loss, of one row or summed, in multiples of
+  /// `slope_unit_`. They are the upper and lower half of one integer, so that one addition serves
+  /// both.
+  using Slope = std::int64_t;
 
-    void operator+=(Slope other) {
-      error += other.error;
-      curvature += other.curvature;
-    }
-  };
+  [[nodiscard]] ClassOdds class_odds() {
+    return {size_, &odds_[positive_ * size_], totals_.data()};
+  }
 
-  const Sample& sample_;
   const Levels& levels_;
+  /// The sample's rows, padded.
   std::size_t size_;
-  /// Class by class. A row's probability of a class is its odds over its total.
+  std::vector<ClassId> labels_;
+  /// Class by class.
   std::vector<float> odds_;
   std::vector<float> totals_;
   /// 0 for a row that does not count.
@@ -62,11 +62,12 @@ class MistakeSearch {
   std::size_t depth_ = 0;
   Buffer<RowIndex> drawn_;
   Buffer<Slope> slopes_;
+  float slope_unit_ = 0;
   /// For each drawn row, the outcomes of the tests so far.
   std::vector<std::uint8_t> outcomes_;
 
   // Scratch space.
-  Buffer<float> for_each_row_;
+  Buffer<float> errors_;
   Buffer<std::int32_t> sizes_;
   Buffer<std::uint8_t> fired_;
   std::vector<Slope> sums_;

@@ -37,12 +37,13 @@ def test_a_day_of_rows_after_a_year(rosenblatt, tmp_path, stream):
     assert_update_is_level(rosenblatt, stream)
 
 
-@pytest.mark.parametrize("stream", [[]])
-def test_a_new_category(rosenblatt, tmp_path, stream):
+@STREAMS
+@pytest.mark.parametrize("algorithm", ["auto", "averaged"])
+def test_a_new_category(rosenblatt, tmp_path, stream, algorithm):
     write(tmp_path / "old.csv", 3000, 4)
     write(tmp_path / "new.csv", 100, 5, towns=["Bath", "Cork"])
     write(tmp_path / "test.csv", 3000, 6, towns=["Ayr", "Bath", "Cork"])
-    assert_update_is_level(rosenblatt, stream, ["--algorithm", "averaged"])
+    assert_update_is_level(rosenblatt, stream, ["--algorithm", algorithm])
 
 
 @STREAMS

@@ -72,7 +72,8 @@ void Trainer::State::with_odds(const Examples& examples, const std::function<voi
   });
   if (flag.stopped) throw Interrupted();
   report.held_out = std::exchange(found->held_out, {});
-  odds = std::move(found);
+  const double growth = report.margin / found->margin;
+  odds = {found->slope / growth, found->shift * growth, report.margin};
 }
 
 Share Trainer::State::share_units(const Examples& partition, std::uint64_t number) const {

@@ -41,14 +41,19 @@ void add(std::span<const double> moves, double factor, AssociationRule& rule) {
   });
 }
 
+std::vector<double> scores_of(const AssociationRule& rule, const Sample& sample, Levels& levels) {
+  find_levels(rule, sample.cells, levels);
+  std::vector<double> scores(sample.size() * sample.hyperplanes);
+  score_cells(rule, sample.cells, levels, scores.data());
+  return scores;
+}
+
 /// Trains on the whole sample, an epoch for each rate, and returns the move of each weight.
 std::vector<double> find_moves(const AssociationRule& rule, Sample& sample, Scope scope,
                                std::initializer_list<double> rates, Random& random,
                                std::uint64_t* updates = nullptr) {
   Levels levels;
-  find_levels(rule, sample.cells, levels);
-  std::vector<double> scores(sample.size() * sample.hyperplanes);
-  score_cells(rule, sample.cells, levels, scores.data());
+  std::vector<double> scores = scores_of(rule, sample, levels);
   if (sample.varying.empty()) sample.standardise(1);
 
   scope.linear = true;
@@ -97,6 +102,40 @@ double mean_score(const AssociationRule& rule, std::size_t k) {
     mean += sum / std::max(rows, 1.0) * AssociationRule::resolution;
   }
   return mean;
+}
+
+/// A sample of new classes alone does not show where they overlap the old ones, but the units'
+/// counts do. So some of its rows take the label that the rule gives them, and stand for the old
+/// rows around them.
+void stand_in_for_old_rows(const AssociationRule& rule, Sample& sample, Random& random) {
+  const std::size_t groups = rule.groups.size();
+  if (groups == 0) return;
+  Levels levels;
+  const std::vector<double> scores = scores_of(rule, sample, levels);
+  Buffer<std::uint8_t> units(sample.size() * groups);
+  fire_by_row(rule.groups, levels, units.data());
+  // For each unit, the old rows for each new one.
+  std::vector<std::vector<double>> ratios;
+  for (std::size_t g = 0; g < groups; ++g) {
+    const std::vector<std::uint32_t>& rows = rule.groups[g].rows;
+    const double scale =
+        static_cast<double>(rule.rows) / std::accumulate(rows.begin(), rows.end(), 1.0);
+    std::vector<double>& own = ratios.emplace_back(rows.size());
+    for (std::size_t i = 0; i < sample.size(); ++i) ++own[units[(i * groups) + g]];
+    for (std::size_t unit = 0; unit < rows.size(); ++unit)
+      own[unit] = scale * rows[unit] / std::max(own[unit], 1.0);
+  }
+  std::vector<double> around(groups);
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    for (std::size_t g = 0; g < groups; ++g) around[g] = ratios[g][units[(i * groups) + g]];
+    // The median over the groups.
+    const auto ratio = around.begin() + static_cast<std::ptrdiff_t>(groups / 2);
+    std::ranges::nth_element(around, ratio);
+    sample.weights[i] *= 1 + *ratio;
+    if (random.uniform() * (1 + *ratio) < 1) continue;
+    const auto own = std::span(scores).subspan(i * sample.classes, sample.classes);
+    sample.labels[i] = static_cast<ClassId>(std::ranges::max_element(own) - own.begin());
+  }
 }
 
 /// Moves values, `inner` for each hyperplane in each of several blocks, to their classes' places.
@@ -218,17 +257,17 @@ void widen(AssociationRule& rule, std::span<const std::size_t> feature_places, s
 
 void learn_features(AssociationRule& rule, Sample& sample, std::span<const std::uint32_t> features,
                     Random& random) {
-  add(find_moves(rule, sample, {.only_features = features}, {0.2, 0.2, 0.2, 0.2, 0.2}, random), 1,
-      rule);
+  add(find_moves(rule, sample, {.only_features = features}, {1, 2, 2, 2, 1}, random), 1, rule);
 }
 
-void learn_classes(AssociationRule& rule, Sample& sample, const std::vector<bool>& is_new,
+void learn_classes(AssociationRule& rule, Sample sample, const std::vector<bool>& is_new,
                    Random& random) {
-  // The few rows of the old classes stand for all of theirs.
-  const std::vector<double> weights = sample.weights;
   const auto old_rows = static_cast<double>(
       std::ranges::count_if(sample.labels, [&](ClassId k) { return !is_new[k]; }));
-  for (std::size_t i = 0; i < sample.size(); ++i) {
+  const bool lacks_old_rows = old_rows < 20;
+  if (lacks_old_rows) stand_in_for_old_rows(rule, sample, random);
+  // The few rows of the old classes stand for all of theirs.
+  for (std::size_t i = 0; i < sample.size() && !lacks_old_rows; ++i) {
     if (!is_new[sample.labels[i]])
       sample.weights[i] *= std::sqrt(1 + (static_cast<double>(rule.rows) / old_rows));
   }
@@ -238,11 +277,10 @@ void learn_classes(AssociationRule& rule, Sample& sample, const std::vector<bool
   for (const double rate : {0.5, 1.0, 2.0, 4.0, 4.0, 4.0}) {
     add(find_moves(rule, sample, {.only_hyperplanes = is_new}, {rate, rate}, random), 1, rule);
     for (std::size_t k = 0; k < is_new.size(); ++k) {
-      if (is_new[k] && old_rows < 20)
+      if (is_new[k] && lacks_old_rows)
         rule.bias[k] -= std::max(0.0, mean_score(rule, k) - highest_mean);
     }
   }
-  sample.weights = weights;
 }
 
 AssociationRule mean_of(AssociationRule first, const AssociationRule& second) {

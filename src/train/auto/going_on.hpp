@@ -32,7 +32,7 @@ void widen(AssociationRule& rule, std::span<const std::size_t> feature_places, s
 /// No earlier row had these features or classes, so the sample's rows fix their weights alone.
 void learn_features(AssociationRule& rule, Sample& sample, std::span<const std::uint32_t> features,
                     Random& random);
-void learn_classes(AssociationRule& rule, Sample& sample, const std::vector<bool>& is_new,
+void learn_classes(AssociationRule& rule, Sample sample, const std::vector<bool>& is_new,
                    Random& random);
 
 /// The mean of two rules over the same variables, each counted by its rows.

@@ -53,7 +53,7 @@ LinearCalibration calibrate_linear(const Examples& examples, std::size_t classes
                     hyperplanes == 1 ? std::optional(1.0) : std::nullopt);
 
   const double slope = std::max(blend.factors[0], 1e-3) * unit;
-  LinearCalibration found{slope, blend.offsets[0] / slope};
+  LinearCalibration found{slope, blend.offsets[0] / slope, 2 / unit};
   if (spares_rows) found.held_out = {std::move(held_out.labels), blend.scores({&scores, 1})};
   return found;
 }

@@ -11,6 +11,8 @@ struct LinearCalibration {
   /// A score plus `shift`, times `slope`, is a log-odds.
   double slope = 1;
   double shift = 0;
+  /// The margin of the model that these fit. Scores grow with it.
+  double margin = 1;
   HeldOutScores held_out;
 };
 

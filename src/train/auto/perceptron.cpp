@@ -117,7 +117,15 @@ double Perceptron::prepare_units(const Levels& levels) {
 
 double Perceptron::prepare_features() {
   entry_rates_.resize(sample_.features);
-  for (const std::uint32_t j : scope_.only_features) entry_rates_[j] = 1;
+  const auto entries = std::span(sample_.cells.entries).first(sample_.cells.starts.back());
+  if (!scope_.only_features.empty()) {
+    // These learn at a high rate, which a feature with a row or two must not.
+    constexpr double enough_rows = 30;
+    std::vector<double> rows(sample_.features);
+    for (const Cells::Entry& entry : entries) ++rows[entry.feature];
+    for (const std::uint32_t j : scope_.only_features)
+      entry_rates_[j] = std::min(1.0, rows[j] / enough_rows);
+  }
   for (const Variable& variable : sample_.variables) {
     // A text is a vector of length 1, but says more than all the other variables together.
     const double rate =
@@ -126,8 +134,7 @@ double Perceptron::prepare_features() {
       std::fill_n(&entry_rates_[variable.first], variable.count, rate);
   }
   double squares = 0;
-  for (const Cells::Entry& entry :
-       std::span(sample_.cells.entries).first(sample_.cells.starts.back())) {
+  for (const Cells::Entry& entry : entries) {
     squares += entry.value * entry.value * entry_rates_[entry.feature];
   }
   squares += simd::inner_product(sample_.numbers.data(), sample_.numbers.data(),

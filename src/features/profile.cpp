@@ -277,7 +277,8 @@ void TableProfile::add(FilesOrFrame input, const ReadOptions& options, Observer*
     FileProfiler profiler(*this, source.sample(), plan, options);
     const auto add_chunk = [&](Chunk& chunk) {
       profiler.add(chunk);
-      if (!refusals.empty() && (wasted += chunk.rows.count) > rows_after_refusal) {
+      if (!refusals.empty()) wasted += chunk.rows.count;
+      if (wasted > rows_after_refusal) {
         std::exchange(refusals, {}).throw_if_any();
       }
       take(chunk);

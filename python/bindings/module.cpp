@@ -28,8 +28,9 @@ OptionSpelling as_keyword(const Renamed& renamed) {
     if (option.name == "ignore" || option.name == "categorical") {
       // The library counts columns from 1, and Python from 0.
       std::size_t column = 0;
-      const char* end = option.value.data() + option.value.size();
-      if (std::from_chars(option.value.data(), end, column).ptr == end && column > 0) {
+      const std::string digits(option.value);
+      const char* end = digits.c_str() + digits.size();
+      if (std::from_chars(digits.c_str(), end, column).ptr == end && column > 0) {
         return std::string(option.name) + "=[" + std::to_string(column - 1) + "]";
       }
     }

@@ -246,10 +246,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         threads = thread_limit(self.n_jobs)
         if type(X) is not np.ndarray or "feature_names_in_" in self.__dict__:
             self._check_columns(X)
-        if (encoded := encode(self._encoding, X, threads)) is not None:
+        encoding = self._encoding
+        if encoding.encoder and (encoded := encode(encoding, X, threads)) is not None:
             return work(encoded, threads)
         rows = as_rows(X)
-        if rows.shape[1] != (self._encoding.features or rows.shape[1]):
+        if rows.shape[1] != encoding.features and encoding.features:
             # As in scikit-learn, a bad value is reported before the width.
             tidy_rows(rows, check=not self._allows_nan)
             self._check_width(rows.shape[1])
@@ -352,9 +353,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _met_max_iter(self, report: _core.Report) -> bool:
         """A number of epochs that the library chose for itself is no cause for a warning."""
-        state = self.__dict__
-        limited = state.get("max_iter") is not None or state.get("tol", "auto") != "auto"
-        return report.stop_reason == "max_epochs" and (limited or bool(state.get("early_stopping")))
+        if report.stop_reason != "max_epochs":
+            return False
+        given = self.__dict__.get
+        return bool(given("max_iter") or given("tol", "auto") != "auto" or given("early_stopping"))
 
     def _warn_unconverged(self, stacklevel: int) -> None:
         warnings.warn(

@@ -82,8 +82,8 @@ class Encoding:
 
 def as_features(X: Features) -> tuple[Rows, Encoding]:
     """For input that must not be taken for a raw table."""
-    rows, names = as_rows(X), column_names(X)
-    return rows, Encoding(rows.shape[1], names)
+    rows = as_rows(X)
+    return rows, Encoding(rows.shape[1], None if rows is X else column_names(X))
 
 
 def column_parameters(parameters: Mapping[str, Any]) -> list[str]:

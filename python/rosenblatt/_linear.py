@@ -96,7 +96,8 @@ class LinearClassifier(AdditiveClassifier):
 
     def _predict(self, X: Features, work: Callable[[Any, int], Result]) -> Result:
         """Scores a long table of numbers column by column, without a copy."""
-        columns = as_columns(X) if self._encoding.keeps_numbers else None
+        is_short_array = type(X) is np.ndarray and X.size < 10_000
+        columns = as_columns(X) if self._encoding.keeps_numbers and not is_short_array else None
         if columns is None or (self._loaded and not self._has_own_columns(X, len(columns))):
             return self._read(X, work)
         self._check_fitted()
@@ -114,7 +115,7 @@ class LinearClassifier(AdditiveClassifier):
         )
 
     def _scores(self, rows: MatrixOrColumns, threads: int) -> Floats:
-        if isinstance(rows, _core.Matrix) and self._sparse_model():
+        if "coef_" not in self.__dict__ and not isinstance(rows, list) and self._sparse_model():
             return super()._scores(rows, threads)
         weights, bias = self._weights()
         scores = np.empty((_row_count(rows), len(bias)))
@@ -122,7 +123,7 @@ class LinearClassifier(AdditiveClassifier):
         return scores
 
     def _choose(self, rows: MatrixOrColumns, choices: Classes, threads: int) -> Classes:
-        if isinstance(rows, _core.Matrix) and self._sparse_model():
+        if "coef_" not in self.__dict__ and not isinstance(rows, list) and self._sparse_model():
             return super()._choose(rows, choices, threads)
         return choose(self._weights(), rows, choices, threads)
 

@@ -105,8 +105,8 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
 
     def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
         super()._keep_run(problem, trainer, report)
-        if not self._sparse_model():
-            self._fetch_weights()
+        if not self._is_wide():
+            self.coef_, self.intercept_ = trainer.weights()
 
     def _starting_trainer(
         self, problem: Problem, coef: ArrayLike | None = None, intercept: ArrayLike | None = None

@@ -110,7 +110,7 @@ def training(sets: list[TextSet], interface: str, peer: str) -> Race:
     def train_all(trainer: Callable[[TextSet], Any]) -> Measured:
         for texts in sets:
             texts.models[trainer.__name__] = trainer(texts)
-        peaks = [texts.models["by_command"] for texts in sets] if trainer is by_command else [None]
+        peaks = [texts.models["by_command"] for texts in sets] if trainer is by_command else [0]
         return Measured(peak_bytes=max(peaks))
 
     ours = partial(train_all, by_command if interface == "command" else by_python)

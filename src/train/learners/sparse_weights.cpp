@@ -13,7 +13,7 @@ namespace rosenblatt {
 SparseWeights::SparseWeights(std::size_t features, std::size_t hyperplanes)
     : hyperplanes_(hyperplanes),
       row_size_(round_up(hyperplanes, simd::row_unit)),
-      longest_list_(std::bit_ceil(row_size_ / 16)),
+      longest_list_(std::bit_ceil(std::max<std::size_t>(4, row_size_ / 8))),
       heads_(features, Head{}),
       vacant_(std::bit_width(longest_list_)) {}
 

@@ -75,6 +75,11 @@ bool Stopping::reaches_plateau(const Setup& setup, const Evidence& evidence,
   const auto epochs = static_cast<double>(report.epochs);
   if (options.average && partitions == 0 && text_columns(options) > 0)
     return report.epochs >= text_epochs;
+  // Weighted words have a wide margin, which further epochs would only slowly approach.
+  constexpr std::uint64_t word_epochs = 15;
+  if (options.average && partitions == 0 && !options.margin && setup.margin_factor > 1 &&
+      report.epochs >= word_epochs)
+    return true;
   if (separable == true) return is_over_budget(setup, report);
   if (last_round) return epochs >= *last_round;
 

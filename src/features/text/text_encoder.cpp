@@ -41,7 +41,7 @@ double weight_of_repeats(std::uint32_t times) {
 class TermTally {
  public:
   void make_room(std::size_t terms) {
-    used_groups_ = divide_up(terms, 64 * 64);
+    used_groups_ = divide_up(terms, std::size_t{64} * 64);
     if (used_groups_ <= groups_.size()) return;
     times_.resize(used_groups_ * 64 * 64);
     present_.resize(used_groups_ * 64);

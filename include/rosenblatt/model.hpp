@@ -55,7 +55,7 @@ struct KernelRule {
 };
 
 /// Score k is the mean of `sign(w . x + b)` over all the weights that hyperplane k passed
-/// through, each counted by how many visits it lasted. Updates are kept, not the weights.
+/// through, each counted by how many steps it lasted. Updates are kept, not the weights.
 struct VotedRule {
   struct Vote {
     /// Position in `support` of the row that was added.

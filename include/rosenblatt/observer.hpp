@@ -9,12 +9,12 @@
 
 namespace rosenblatt {
 
-/// What one pass over the rows did.
+/// What one epoch over the rows did.
 struct Pass {
   std::uint64_t steps = 0;
   /// Summed over the hyperplanes of a one-vs-rest run.
   std::uint64_t updates = 0;
-  /// The mean over the visits of how far y*score fell short of the margin, before the update.
+  /// The mean over the steps of how far y*score fell short of the margin, before the update.
   double loss = 0;
   std::optional<double> validation_accuracy;
 };
@@ -22,7 +22,7 @@ struct Pass {
 /// One hyperplane just after an update, in the units that the trainer works in.
 /// The spans last until the call returns.
 struct Update {
-  /// Visits so far, this one included.
+  /// Steps so far, this one included.
   std::uint64_t step = 0;
   std::size_t row = 0;
   std::size_t hyperplane = 0;
@@ -41,7 +41,7 @@ class Observer {
   /// Polled many times a second. True ends training with the reason `interrupted`.
   virtual bool cancelled() { return false; }
   virtual void on_pass(const Pass& /*pass*/) {}
-  /// Work other than passes, such as reading. `total` is 0 where it is not known.
+  /// Work other than epochs, such as reading. `total` is 0 where it is not known.
   virtual void on_progress(std::string_view /*task*/, std::uint64_t /*done*/,
                            std::uint64_t /*total*/) {}
   /// Reporting each update confines training to one thread, so it must be asked for.

@@ -40,7 +40,7 @@ struct Report {
   /// After a `plateau` of the plain perceptron: a hyperplane does separate the classes, but the
   /// budget of work ran out. `advice` says so to a user.
   bool separable = false;
-  /// The first `longest_history` passes.
+  /// The first `longest_history` epochs.
   std::vector<Pass> history;
   static constexpr std::size_t longest_history = 100'000;
   /// From `auto`, unless it had too few rows to spare any, or went on from a model.
@@ -112,24 +112,24 @@ class Trainer {
   void extend(std::span<const std::size_t> feature_positions, std::size_t features,
               std::span<const std::size_t> class_positions, std::size_t classes);
 
-  /// Starts a new run from the present weights, and makes passes until a rule stops it.
+  /// Starts a new run from the present weights, and runs epochs until a rule stops it.
   const Report& fit(const Examples& examples, Observer* observer = nullptr);
   /// Updates on exactly these rows; one that needs no update at its turn is RowNotMisclassified.
   /// The run then ends as `converged` if no mistake is left, and otherwise as `max_steps`.
   const Report& follow(const Examples& examples, std::span<const RowIndex> sequence,
                        Observer* observer = nullptr);
 
-  /// Visits one batch, in cyclic or shuffled order. Returns false if a cap or the observer ended
-  /// the run part way.
+  /// Learns from one batch, in cyclic or shuffled order. Returns false if a cap or the observer
+  /// ended the run part way.
   bool learn(const Examples& batch, Observer* observer = nullptr);
-  /// Closes a pass of `learn` calls. Returns whether the stopping rules allow another.
+  /// Closes an epoch of `learn` calls. Returns whether the stopping rules allow another.
   bool end_pass(Observer* observer = nullptr);
   /// Clears the report and the stopping rules' memory, as `fit` does first.
   void begin_run();
 
-  /// One pass over a partition from the present weights, which stay as they are.
+  /// One epoch over a partition from the present weights, which stay as they are.
   [[nodiscard]] Share share(const Examples& partition, std::uint64_t partition_number) const;
-  /// Takes the sum of all partitions' shares as one pass. Returns what `end_pass` would.
+  /// Takes the sum of all partitions' shares as one epoch. Returns what `end_pass` would.
   bool mix(const Share& total, Observer* observer = nullptr);
 
   [[nodiscard]] const Options& options() const;

@@ -153,7 +153,9 @@ class CachedRun {
   void prepare(std::optional<Statistics> statistics) {
     if (!trainer_)
       trainer_ = recipe_.trainer(contents_.notes.features, contents_.classes, contents_.schema);
-    const bool gathers = trainer_->needs_statistics() && !statistics;
+    // A finished run has had its statistics, and must not count its rows again.
+    const bool needed = !position_.finished && trainer_->needs_statistics();
+    const bool gathers = needed && !statistics;
     if (gathers) statistics.emplace();
     std::size_t done = 0;
     const auto take = [&](const Examples& rows) {
@@ -167,7 +169,7 @@ class CachedRun {
     } else if (gathers) {
       segments_->sweep(segments_->all(), take);
     }
-    if (trainer_->needs_statistics()) trainer_->calibrate(*statistics);
+    if (needed) trainer_->calibrate(*statistics);
   }
 
   /// After a single epoch, to measure every row would take as long as the training did. Mixed

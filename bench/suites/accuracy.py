@@ -1,4 +1,4 @@
-"""Held-out error of `train` with no options, on the shared data sets, beside scikit-learn."""
+"""Held-out error of `train --algorithm averaged`, on the shared data sets, beside scikit-learn."""
 
 import gzip
 import warnings
@@ -66,7 +66,8 @@ def peer_errors(scaler: Any, x: Any, y: Any, x_test: Any, y_test: Any) -> list[f
 
 
 def our_error(plan: Plan, training: object, test: object, *flags: object) -> float:
-    report = run_command("train", training, "--test", test, "--seed", plan.seed, *flags, "--json")
+    options = ["--algorithm", "averaged", "--seed", plan.seed, *flags]
+    report = run_command("train", training, "--test", test, *options, "--json")
     return float(1 - report.value["test_accuracy"])
 
 

@@ -22,6 +22,8 @@ function(rosenblatt_join_by_folder target)
     file(STRINGS ${source} for_each_target REGEX "hwy/foreach_target.h")
     if(for_each_target)
       list(APPEND rosenblatt_kernels ${source})
+      # After a precompiled header, GCC's target pragmas lose track of the optimisation level.
+      set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
     else()
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})

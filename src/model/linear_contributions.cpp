@@ -46,8 +46,9 @@ class LinearContributions final : public AdditiveRule {
       const std::size_t k = hyperplanes[row];
       double* const parts = out.data() + (row * columns());
       for (std::size_t c = 0; c < columns(); ++c) parts[c] = 0 - centre(k, c);
-      for_each_value(data, row,
-                     [&](std::size_t j, double x) { parts[column_of_[j]] += weight(k, j) * x; });
+      for_each_value(data, row, [&](std::size_t j, double x) {
+        if (!std::isnan(x)) parts[column_of_[j]] += weight(k, j) * x;
+      });
     }
   }
 

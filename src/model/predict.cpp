@@ -79,8 +79,16 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
 void apply(const Model& model, const DataView& data, Outputs out, unsigned threads) {
   check_width(data, model.features);
   if (!out.probabilities.empty()) check_probabilities(model);
-  apply(model.rule, data, out, threads,
-        {model.calibration ? &*model.calibration : nullptr, model.threshold});
+  const Decision decision{model.calibration ? &*model.calibration : nullptr, model.threshold};
+  try {
+    apply(model.rule, data, out, threads, decision);
+  } catch (const DataError&) {
+    // Blanks are looked for only now, so that rows without any are read once.
+    if (model.options.algorithm != Algorithm::automatic) throw;
+    const std::optional<Matrix> filled = association::blanks_as_zeros(data);
+    if (!filled) throw;
+    apply(model.rule, filled->view(), out, threads, decision);
+  }
 }
 
 std::vector<ClassId> predict(const Model& model, const DataView& data, unsigned threads) {

@@ -155,7 +155,7 @@ Trainer::Trainer(const Model& model, Options options)
   if (!setup.uses_statistics()) state.earlier = {model.statistics.rows};
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
   if (state.earlier.rows == 0 && model.options.average) state.earlier.rows = least_guessed_rows;
-  state.calibration = {.has_weights = true, .restored = true};
+  state.readiness = {.has_weights = true, .restored = true};
   state.learner->restore(setup, model,
                          static_cast<double>(state.earlier.rows) * steps_per_row(setup.options));
 }
@@ -189,6 +189,7 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
     state.setup = std::move(setup);
     return;
   }
+  if (classes > old.classes) state.recalibration.drop_scores();
   setup.text_length = old.text_length;
   setup.eta_share = old.eta_share;
   if (setup.eta_share != 1)
@@ -196,7 +197,7 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   state.earlier =
       extended(state.statistics(), feature_positions, features, class_positions, classes);
   state.recent = {};
-  state.calibration.done = false;
+  state.readiness.done = false;
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
   if (primal.weights.sparse && !setup.scales()) {
     primal.move_sparse_weights(setup, feature_positions, class_positions);
@@ -231,7 +232,7 @@ void Trainer::State::calibrate(const Statistics& statistics) {
     class_rows.resize(setup.classes);
     setup.balance(class_rows);
   }
-  calibration.done = true;
+  readiness.done = true;
 }
 
 void Trainer::State::calibrate_on_batch(const Examples& batch) {
@@ -249,15 +250,15 @@ void Trainer::State::calibrate_on_batch(const Examples& batch) {
   const bool first_look = recent.rows == 0;
   add_checked(recent, batch, setup.options.threads);
   // A review reads all weights, so it waits for an eighth more rows.
-  if (!first_look && recent.rows < calibration.due) return;
-  calibration.due = recent.rows + (recent.rows / 8);
+  if (!first_look && recent.rows < readiness.due) return;
+  readiness.due = recent.rows + (recent.rows / 8);
   review(recent, first_look, true);
 }
 
 ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_look, bool one_epoch) {
   ColumnStatistics summary = setup.summary_of(latest);
   const double per_row = one_epoch ? 1 : steps_per_row(setup.options);
-  if (!calibration.has_weights || !is_online(setup.options.algorithm)) {
+  if (!readiness.has_weights || !is_online(setup.options.algorithm)) {
     ColumnStatistics all = pooled(earlier, std::move(summary));
     setup.calibrate(all, per_row == 1 && earlier.empty());
     return all;
@@ -265,7 +266,7 @@ ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_loo
   Primal& primal = this->primal("go on learning");
   Primal::Snapshot learned = primal.snapshot(setup);
   const double steps = learned.steps;
-  const bool restored = std::exchange(calibration.restored, false);
+  const bool restored = std::exchange(readiness.restored, false);
   if (restored && earlier.empty()) {
     earlier = guessed(summary, learned.mean, setup.options.eta);
     // The classes without weights are the new ones. The others are taken to be of one size.

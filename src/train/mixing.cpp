@@ -41,9 +41,6 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
   if (state_->units) return state_->share_units(partition, partition_number);
   if (options().algorithm == Algorithm::automatic && !state_->odds)
     throw OptionError("auto must first `learn` from a sample of all partitions");
-  if (state_->units) return state_->share_units(partition, partition_number);
-  if (options().algorithm == Algorithm::automatic && !state_->odds)
-    throw OptionError("auto must first `learn` from a sample of all partitions");
   const Setup& setup = state_->setup;
   const LinearRule start = state_->primal("be mixed").last();
   if (setup.uses_statistics() && state_->earlier.empty())
@@ -58,7 +55,7 @@ Share Trainer::share(const Examples& partition, std::uint64_t partition_number) 
   Primal& primal = local.state_->primal("be mixed");
   primal.weights.assign(start);
   local.state_->position.batches_in_epoch = partition_number;
-  local.state_->calibration.done = true;
+  local.state_->readiness.done = true;
   local.state_->stopping = {};
   local.learn(partition);
   const std::vector<EpochCounts>& epoch_counts = local.state_->epoch_counts;
@@ -89,10 +86,6 @@ bool Trainer::mix(const Share& total, Observer* observer) {
     state.mix_units(total, observer);
     return false;
   }
-  if (state.units) {
-    state.mix_units(total, observer);
-    return false;
-  }
   const Setup& setup = state.setup;
   Primal& primal = state.primal("be mixed");
   if (total.sums.empty() || total.sums[0] == 0) throw DataError("there are no rows to train on");
@@ -101,7 +94,7 @@ bool Trainer::mix(const Share& total, Observer* observer) {
   auto next = total.sums.begin();
   const double steps = *next++;
   state.stopping.partitions = *next++;
-  state.calibration.has_weights = true;
+  state.readiness.has_weights = true;
   state.position.steps_in_epoch = static_cast<std::uint64_t>(steps);
   state.report.steps += state.position.steps_in_epoch;
   state.report.margin = setup.margin();

@@ -47,6 +47,7 @@ Trainer::State::State(Setup from)
 Trainer::State::State(const State& other)
     : units(other.units),
       odds(other.odds),
+      recalibration(other.recalibration),
       setup(other.setup),
       learner(other.learner->clone()),
       position(other.position),
@@ -56,7 +57,7 @@ Trainer::State::State(const State& other)
       most_updates(other.most_updates),
       earlier(other.earlier),
       recent(other.recent),
-      calibration(other.calibration) {}
+      readiness(other.readiness) {}
 
 Primal& Trainer::State::primal(std::string_view what) const {
   const Algorithm algorithm = setup.options.algorithm;
@@ -78,11 +79,11 @@ void Trainer::State::begin(const Examples& examples, bool is_batch) {
       options.order == Order::restart) {
     check_values(examples.data, options.threads);
   }
-  if (!is_batch && !calibration.has_weights && is_online(options.algorithm) && setup.scales() &&
+  if (!is_batch && !readiness.has_weights && is_online(options.algorithm) && setup.scales() &&
       text_columns(options) > 0 && !std::exchange(setup.has_chosen_text_length, true)) {
     setup.text_length = choose_text_length(setup, examples);
   }
-  if (report.epochs == 0 && !calibration.done && setup.uses_statistics()) {
+  if (report.epochs == 0 && !readiness.done && setup.uses_statistics()) {
     if (is_batch) {
       calibrate_on_batch(examples);
     } else {
@@ -91,7 +92,7 @@ void Trainer::State::begin(const Examples& examples, bool is_batch) {
       calibrate(statistics);
     }
   }
-  calibration.has_weights = true;
+  readiness.has_weights = true;
   learner->begin(setup, examples);
   report.margin = setup.margin();
   if (!std::isfinite(report.margin)) throw NotFinite{};
@@ -156,7 +157,7 @@ bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer)
   } else {
     return false;
   }
-  calibration.done = false;
+  readiness.done = false;
   if (position.steps_in_epoch > 0) {
     record(epoch_so_far(), observer);
     start_next_epoch();
@@ -164,8 +165,8 @@ bool Trainer::State::ended_early(const CancelPoller& poller, Observer* observer)
   return true;
 }
 
-bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
-                           CancelPoller& poller, Observer* observer) {
+bool Trainer::State::step_through(const Examples& examples, const RowOrder& row_order,
+                                  CancelPoller& poller, Observer* observer) {
   ++position.batches_in_epoch;
   stopping.check.gather(setup, examples);
   const StepCounts made = run({examples, row_order, epoch_counts, poller}, observer, false);
@@ -175,8 +176,8 @@ bool Trainer::State::visit(const Examples& examples, const RowOrder& row_order,
 }
 
 /// An epoch is as many steps as there are rows, wherever they fall.
-bool Trainer::State::visit_restarting(const Examples& examples, CancelPoller& poller,
-                                      Observer* observer) {
+bool Trainer::State::step_restarting(const Examples& examples, CancelPoller& poller,
+                                     Observer* observer) {
   const RowOrder row_order(examples, Order::restart, 0, 0, 0);
   stopping.check.gather(setup, examples);
   while (position.steps_in_epoch < row_order.steps()) {
@@ -191,8 +192,8 @@ bool Trainer::State::visit_restarting(const Examples& examples, CancelPoller& po
   return true;
 }
 
-void Trainer::State::visit_in_turn(const Examples& examples, std::span<const RowIndex> rows,
-                                   Observer* observer) {
+void Trainer::State::step_in_turn(const Examples& examples, std::span<const RowIndex> rows,
+                                  Observer* observer) {
   CancelPoller poller(observer);
   for (std::size_t turn = 0; turn < rows.size(); ++turn) {
     const RowOrder row_order(rows.subspan(turn, 1));
@@ -246,7 +247,7 @@ bool Trainer::State::close_epoch(Observer* observer, std::optional<bool> clean,
   if (reason) {
     report.stop_reason = *reason;
     report.separable = reason == StopReason::plateau && stopping.separable == true;
-    calibration.done = false;
+    readiness.done = false;
   }
   return !reason && !ended_early(CancelPoller(nullptr), observer);
 }

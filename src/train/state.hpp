@@ -38,10 +38,10 @@ struct Trainer::State {
   void begin_run();
 
   /// These add to the epoch in progress. They return false if they end the run.
-  bool visit(const Examples& examples, const RowOrder& row_order, CancelPoller& poller,
-             Observer* observer);
-  bool visit_restarting(const Examples& examples, CancelPoller& poller, Observer* observer);
-  void visit_in_turn(const Examples& examples, std::span<const RowIndex> rows, Observer* observer);
+  bool step_through(const Examples& examples, const RowOrder& row_order, CancelPoller& poller,
+                    Observer* observer);
+  bool step_restarting(const Examples& examples, CancelPoller& poller, Observer* observer);
+  void step_in_turn(const Examples& examples, std::span<const RowIndex> rows, Observer* observer);
 
   /// `clean` overrides the epoch's own evidence, in orders that may miss a row.
   bool close_epoch(Observer* observer, std::optional<bool> clean = std::nullopt,
@@ -50,8 +50,10 @@ struct Trainer::State {
   // For `auto`, in auto/automatic.cpp.
   /// Trains association units, if the algorithm and the rows call for them. Returns whether so.
   bool learn_units(const Examples& examples, bool last, Observer* observer);
-  /// Calls `train`. If a linear model of `auto` lacks its `odds`, they are found meanwhile.
+  /// Calls `train`. If `auto` is a linear model, its `odds` are found or brought up to date.
   void with_odds(const Examples& examples, const std::function<void()>& train);
+  /// For a linear model of `auto`, a copy of rows that hold NaN, with 0 in its place.
+  [[nodiscard]] std::optional<Matrix> fill_blanks(const DataView& data) const;
   [[nodiscard]] Share share_units(const Examples& partition, std::uint64_t number) const;
   void mix_units(const Share& total, Observer* observer);
   /// Takes what `auto` keeps in a model. Returns true if that is all of it.
@@ -59,7 +61,9 @@ struct Trainer::State {
 
   /// If set, it trains in place of `learner`.
   std::optional<association::UnitTrainer> units;
+  /// What turns the scores of a linear model of `auto` into log-odds.
   std::optional<association::LinearCalibration> odds;
+  association::Recalibration recalibration;
 
   Setup setup;
   std::unique_ptr<Learner> learner;
@@ -83,7 +87,8 @@ struct Trainer::State {
   /// `recent`, whose sample sees outliers for what they are however small the batches.
   ColumnStatistics earlier;
   Statistics recent;
-  struct Calibration {
+  /// Where the weights and their scaling stand against those statistics.
+  struct Readiness {
     /// The coming or running run has its statistics.
     bool done = false;
     /// The weights are not all 0, so a change of scaling must convert them.
@@ -92,7 +97,7 @@ struct Trainer::State {
     bool restored = false;
     /// The count of recent rows at which the scaling is next reviewed.
     std::uint64_t due = 0;
-  } calibration;
+  } readiness;
 
  private:
   struct StepCounts {

@@ -21,7 +21,7 @@ struct TrainerMembers {
     archive(s.rows, s.class_rows, s.features, sample.seed, sample.least_rank, sample.ranks,
             sample.labels, sample.values, sample.indices, sample.starts);
   }
-  static void list(auto& archive, Trainer::State::Calibration& c) {
+  static void list(auto& archive, Trainer::State::Readiness& c) {
     archive(c.done, c.has_weights, c.restored, c.due);
   }
   static void list(auto& archive, Pass& p) {
@@ -41,6 +41,9 @@ struct TrainerMembers {
             r.effect_variances, r.rows);
   }
   static void list(auto& archive, association::LinearCalibration& c) { archive(c.slope, c.shift); }
+  static void list(auto& archive, association::Recalibration& r) {
+    archive(r.rows, r.doubtful, r.due, r.hashes, r.unseen.labels, r.unseen.weights, r.scores);
+  }
   static void list(auto& archive, association::UnitTrainer& u) {
     archive(u.design.rule, u.earlier, u.designed_rows, u.fixed, u.new_features, u.new_classes);
     archive(u.kept.values, u.kept.indices, u.kept.starts, u.kept.labels, u.kept.weights);
@@ -66,7 +69,7 @@ struct TrainerMembers {
     if (w.stored.empty() && !w.sparse) w.sparse.emplace(w.features, w.hyperplanes.size());
     if (w.sparse && w.sparse->capacity() == 0) w.sparse->set_numbers(sparse);
     Report& r = state.report;
-    archive(state.units, state.odds, r.held_out.labels, r.held_out.scores);
+    archive(state.units, state.odds, state.recalibration, r.held_out.labels, r.held_out.scores);
     archive(r.stop_reason, r.epochs, r.steps, r.updates, r.cycle_updates, r.margin, r.separable,
             r.history);
     Stopping& s = state.stopping;
@@ -74,8 +77,8 @@ struct TrainerMembers {
             s.cycles.notes_since_saved, s.cycles.interval, s.gave_up, s.overlap, s.separable,
             s.partitions, s.last_round, s.check.phase, s.check.most_rows, s.check.complete,
             s.check.values, s.check.labels);
-    archive(state.position, state.epoch_counts, state.most_updates, state.calibration,
-            state.earlier, state.recent);
+    archive(state.position, state.epoch_counts, state.most_updates, state.readiness, state.earlier,
+            state.recent);
   }
 };
 

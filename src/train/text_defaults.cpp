@@ -89,8 +89,9 @@ double choose_text_length(const Setup& setup, const Examples& examples) {
         some.subset = split.training;
         state.begin(some);
         CancelPoller unwatched(nullptr);
-        while (state.visit(some, {some, options.order, options.seed, state.position.epochs, 0},
-                           unwatched, nullptr) &&
+        while (state.step_through(some,
+                                  {some, options.order, options.seed, state.position.epochs, 0},
+                                  unwatched, nullptr) &&
                state.close_epoch(nullptr)) {
         }
         std::vector<ClassId> predicted(split.held_out.size());

@@ -81,12 +81,12 @@ bool run_epoch(Trainer::State& state, const Examples& examples,
   // Checks between epochs may read all the weights, however few the rows are.
   poller.cancelled_after(setup.features * setup.hyperplanes());
   if (options.order == Order::restart) {
-    if (!state.visit_restarting(examples, poller, observer)) return false;
+    if (!state.step_restarting(examples, poller, observer)) return false;
     clean = state.position.scan == examples.size();
     state.position.scan %= examples.size();
   } else {
     const RowOrder row_order(examples, options.order, options.seed, state.position.epochs, 0);
-    if (!state.visit(examples, row_order, poller, observer)) return false;
+    if (!state.step_through(examples, row_order, poller, observer)) return false;
     const auto idle = [](const EpochCounts& counts) { return counts.updates == 0; };
     if (options.order == Order::random) {
       clean = std::ranges::all_of(state.epoch_counts, idle) &&
@@ -126,9 +126,9 @@ Trainer& Trainer::operator=(Trainer other) noexcept {
 bool Trainer::needs_statistics() const {
   // Only the first rows tell whether `auto` is a linear model.
   if (options().algorithm == Algorithm::automatic &&
-      (state_->units || !state_->calibration.has_weights))
+      (state_->units || !state_->readiness.has_weights))
     return false;
-  return state_->setup.uses_statistics() && !state_->calibration.done;
+  return state_->setup.uses_statistics() && !state_->readiness.done;
 }
 void Trainer::calibrate(const Statistics& statistics) { state_->calibrate(statistics); }
 void Trainer::begin_run() { state_->begin_run(); }
@@ -151,7 +151,7 @@ void Trainer::start_from(const LinearRule& start) {
     throw OptionError("the start must not contain NaN or infinity");
   }
   primal.weights.assign(setup.to_scaled_units(start));
-  state_->calibration.has_weights = true;
+  state_->readiness.has_weights = true;
 }
 
 void Trainer::set_options(Options options) {
@@ -168,11 +168,14 @@ void Trainer::widen(std::size_t features) {
   primal.adapt(state_->setup);
 }
 
-const Report& Trainer::fit(const Examples& all_examples, Observer* observer) {
+const Report& Trainer::fit(const Examples& given, Observer* observer) {
   State& state = *state_;
   if (state.position.epochs > 0) std::ignore = state.primal("go on after a run");
   state.begin_run();
-  if (state.learn_units(all_examples, true, observer)) return state.report;
+  if (state.learn_units(given, true, observer)) return state.report;
+  const std::optional<Matrix> filled = state.fill_blanks(given.data);
+  Examples all_examples = given;
+  if (filled) all_examples.data = filled->view();
   const auto run = [&] {
     const ThreadPool pool;
     Examples examples = all_examples;
@@ -200,27 +203,30 @@ const Report& Trainer::follow(const Examples& examples, std::span<const RowIndex
   explaining_overflow(examples.data, [&] {
     state.begin_run();
     state.begin(examples);
-    state.visit_in_turn(examples, sequence, observer);
+    state.step_in_turn(examples, sequence, observer);
     state.learner->end(state.setup);
   });
   return state.report;
 }
 
-bool Trainer::learn(const Examples& batch, Observer* observer) {
+bool Trainer::learn(const Examples& given, Observer* observer) {
   State& state = *state_;
   std::ignore = state.primal("learn in batches");
   if (options().order != Order::cyclic && options().order != Order::shuffle) {
     throw OptionError("learning in batches needs the order cyclic or shuffle");
   }
-  if (batch.size() == 0) return true;
-  if (state.learn_units(batch, false, observer)) return true;
+  if (given.size() == 0) return true;
+  if (state.learn_units(given, false, observer)) return true;
+  const std::optional<Matrix> filled = state.fill_blanks(given.data);
+  Examples batch = given;
+  if (filled) batch.data = filled->view();
   bool goes_on = true;
   const auto run = [&] {
     state.begin(batch, true);
     const RowOrder row_order(batch, options().order, options().seed, state.position.epochs,
                              state.position.batches_in_epoch);
     CancelPoller poller(observer);
-    goes_on = state.visit(batch, row_order, poller, observer);
+    goes_on = state.step_through(batch, row_order, poller, observer);
   };
   state.with_odds(batch, [&] { explaining_overflow(batch.data, run); });
   return goes_on;

@@ -1,5 +1,6 @@
 """AutoPerceptron, and the reasons that it and the linear estimators give."""
 
+import json
 import pickle
 
 import dask
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.special import softmax
 from sklearn.metrics import log_loss
 from test_ecosystem import failures
 
@@ -126,3 +129,71 @@ def test_dask(monkeypatch):
     assert_array_equal(small.predict_proba(X), serial.predict_proba(X))
     assert mixed.score(*test) > serial.score(*test) - 0.015
     assert log_loss(test[1], mixed.predict_proba(test[0])) < 0.22
+
+
+def synthetic_sparse(rows, classes=2, seed=0):
+    """Sparse rows whose labels are drawn from a softmax of linear scores."""
+    rng = np.random.default_rng(seed)
+    X = sparse.csr_matrix(rng.random((rows, 400)) < 0.03, dtype=float)
+    scores = X @ np.random.default_rng(99).normal(size=(400, classes))
+    return X, np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
+
+
+def excess_log_loss(model, X, y):
+    """How much log loss the best of many temperatures would save."""
+    logs = np.log(model.predict_proba(X))
+    best = min(log_loss(y, softmax(logs * t, axis=1)) for t in np.geomspace(0.1, 100, 61))
+    return log_loss(y, np.exp(logs)) - best
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("batch", [200, 1000])
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_linear_model_stays_calibrated_as_it_learns_more(classes, batch, saved, tmp_path):
+    X, y = synthetic_sparse(6000, classes)
+    model = AutoPerceptron().partial_fit(X[:batch], y[:batch], classes=range(classes))
+    if saved:
+        model.save(tmp_path / "model.json")
+        model = rosenblatt.load(tmp_path / "model.json")
+    for start in range(batch, 6000, batch):
+        model.partial_fit(X[start : start + batch], y[start : start + batch])
+    assert excess_log_loss(model, *synthetic_sparse(2000, classes, seed=1)) < 0.03
+
+
+def test_rows_given_again_do_not_calibrate():
+    X, _ = synthetic_sparse(400)
+    y = np.random.default_rng(0).integers(2, size=400)
+    model = AutoPerceptron()
+    for _ in range(20):
+        model.partial_fit(X, y, classes=[0, 1])
+        model = pickle.loads(pickle.dumps(model))
+    # The labels are noise, so any confidence comes from rows that were learnt by heart.
+    assert abs(model.predict_proba(synthetic_sparse(500, seed=1)[0]) - 0.5).mean() < 0.2
+
+
+@pytest.mark.parametrize("store", [sparse.csr_matrix, sparse.csr_matrix.toarray])
+def test_nan_in_wide_sparse_rows_counts_as_zero(store):
+    zeros, y = synthetic_sparse(500)
+    blanks = zeros.copy()
+    zeros.data[::7], blanks.data[::7] = 0, np.nan
+    zeros, blanks = store(zeros), store(blanks)
+    for learn in AutoPerceptron.fit, lambda *given: AutoPerceptron.partial_fit(*given, [0, 1]):
+        model, expected = learn(AutoPerceptron(), blanks, y), learn(AutoPerceptron(), zeros, y)
+        assert_array_equal(model.predict_proba(blanks), expected.predict_proba(zeros))
+        assert_array_equal(model.explain(blanks[:9]), expected.explain(zeros[:9]))
+
+
+def test_weights_too_large_to_add_up_act_as_their_ratios():
+    X, y = synthetic_table(500)
+    heavy = AutoPerceptron().fit(X, y, sample_weight=np.full(500, 2.0**1023))
+    assert_array_equal(heavy.predict_proba(X), AutoPerceptron().fit(X, y).predict_proba(X))
+
+
+def test_a_negative_variance_marks_a_file_as_damaged(tmp_path):
+    path = tmp_path / "model.json"
+    AutoPerceptron().fit(*synthetic_table(100)).save(path)
+    document = json.loads(path.read_text())
+    document["rule"]["effect_variances"][0] = -1
+    path.write_text(json.dumps(document))
+    with pytest.raises(ValueError, match="damaged.*variance"):
+        rosenblatt.load(path)

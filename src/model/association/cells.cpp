@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <memory>
+#include <utility>
 
 #include "data/checks.hpp"
 #include "data/rows.hpp"
@@ -27,7 +29,42 @@ void prefetch_row(const CsrView<T, Index>& data, RowIndex row) {
   __builtin_prefetch(data.indices + data.starts[row]);
 }
 
+template <class View, class T>
+Matrix with_zeros_for_blanks(View view, std::vector<T> values) {
+  std::ranges::replace_if(values, [](T value) { return std::isnan(value); }, T{0});
+  const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+  view.values = owner->data();
+  return {view, owner};
+}
+
+template <class T>
+std::optional<Matrix> filled_copy(DenseView<T> data) {
+  const auto row = [&](std::size_t i) {
+    return std::span(data.values + (i * data.stride), data.columns);
+  };
+  bool finite = true;
+  for (std::size_t i = 0; i < data.rows && finite; ++i) finite = all_finite(row(i));
+  if (finite) return std::nullopt;
+  std::vector<T> values(data.rows * data.columns);
+  for (std::size_t i = 0; i < data.rows; ++i) std::ranges::copy(row(i), &values[i * data.columns]);
+  data.stride = data.columns;
+  return with_zeros_for_blanks(data, std::move(values));
+}
+
+template <class T, class Index>
+std::optional<Matrix> filled_copy(const CsrView<T, Index>& data) {
+  const T* end = data.values + data.starts[data.rows];
+  if (all_finite(std::span(data.values + data.starts[0], end))) return std::nullopt;
+  return with_zeros_for_blanks(data, std::vector<T>(data.values, end));
+}
+
 }  // namespace
+
+std::optional<Matrix> blanks_as_zeros(const DataView& data) {
+  if (row_count(data) == 0) return std::nullopt;
+  check_row_starts(data);
+  return std::visit([](const auto& view) { return filled_copy(view); }, data);
+}
 
 CellReader::CellReader(std::span<const Variable> variables) : variables_(variables) {
   for (std::uint32_t v = 0; v < variables.size(); ++v) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -69,6 +70,10 @@ class CellReader {
 
 /// Throws the DataError that names the first infinity in `data`, or else overflow.
 [[noreturn]] void explain_infinity(const DataView& data);
+
+/// Where `auto` is a linear model, a blank counts as 0. Returns such a copy of the values, or
+/// nothing if they are all finite. A sparse copy shares the indices of `data`.
+[[nodiscard]] std::optional<Matrix> blanks_as_zeros(const DataView& data);
 
 /// A numeric variable as the linear part sees it.
 [[nodiscard]] inline double bounded(const Variable& variable, double value) {

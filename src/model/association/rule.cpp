@@ -43,6 +43,8 @@ void check(const AssociationRule& rule) {
   require(rule.effect_means.size() == rule.bias.size() * rule.variables.size() &&
               rule.effect_variances.size() == rule.effect_means.size(),
           "effects that do not match its variables");
+  require(std::ranges::none_of(rule.effect_variances, [](double v) { return v < 0; }),
+          "a variance below 0");
   for (const Binning& binning : rule.binnings) check_binning(rule, binning);
 
   std::int64_t largest_sum = 0;

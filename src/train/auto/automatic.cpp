@@ -30,8 +30,7 @@ auto explaining_infinity(const DataView& data, Work work) {
 
 bool Trainer::State::learn_units(const Examples& examples, bool last, Observer* observer) {
   const Options& options = setup.options;
-  if (options.algorithm != Algorithm::automatic || (!units && calibration.has_weights))
-    return false;
+  if (options.algorithm != Algorithm::automatic || (!units && readiness.has_weights)) return false;
   check_width(examples.data, setup.features);
   check_examples(examples, setup.classes, options.threads);
   if (examples.size() == 0) throw DataError("there are no rows to train on");
@@ -53,9 +52,24 @@ bool Trainer::State::learn_units(const Examples& examples, bool last, Observer* 
 }
 
 void Trainer::State::with_odds(const Examples& examples, const std::function<void()>& train) {
-  if (setup.options.algorithm != Algorithm::automatic || odds) return train();
+  if (setup.options.algorithm != Algorithm::automatic) return train();
   const Options options = setup.options;
   const std::size_t classes = setup.classes;
+  // A run is calibrated on its first batch, since a stream's later epochs have no unseen rows.
+  if (odds && (report.epochs > 0 || position.batches_in_epoch > 0)) {
+    if (report.epochs == 0) recalibration.rows += examples.size();
+    return train();
+  }
+  check_width(examples.data, setup.features);
+  check_examples(examples, classes, options.threads);
+  // The present weights say little of those to come if the new rows are most of all.
+  if (odds && examples.size() < 2 * recalibration.rows) {
+    check_values(examples.data, options.threads);
+    recalibration.score_unseen(examples, setup, *learner);
+    train();
+    if (auto found = recalibration.refit(report.margin)) odds = std::move(found);
+    return;
+  }
   StopFlag flag;
   std::optional<association::LinearCalibration> found;
   std::atomic<bool> taken{false};
@@ -67,13 +81,20 @@ void Trainer::State::with_odds(const Examples& examples, const std::function<voi
       throw;
     }
     if (worker == 0 && report.stop_reason == StopReason::interrupted) flag.stopped = true;
-    if (!taken.exchange(true))
-      found = association::calibrate_linear(examples, classes, options, flag);
+    if (taken.exchange(true)) return;
+    found = association::calibrate_linear(examples, classes, options, flag);
+    std::ignore = recalibration.note_rows(examples);
   });
   if (flag.stopped) throw Interrupted();
   report.held_out = std::exchange(found->held_out, {});
   const double growth = report.margin / found->margin;
   odds = {found->slope / growth, found->shift * growth, report.margin};
+  recalibration.restart();
+}
+
+std::optional<Matrix> Trainer::State::fill_blanks(const DataView& data) const {
+  if (setup.options.algorithm != Algorithm::automatic) return std::nullopt;
+  return association::blanks_as_zeros(data);
 }
 
 Share Trainer::State::share_units(const Examples& partition, std::uint64_t number) const {
@@ -108,6 +129,9 @@ bool Trainer::State::restore_automatic(const Model& model) {
   }
   if (rule != nullptr) units.emplace(*rule);
   odds = {model.calibration->slope};
+  // A model has no hashes of its rows, so as many new rows might be those same ones again.
+  const std::uint64_t rows = model.statistics.rows;
+  recalibration = {.rows = rows, .doubtful = 2 * rows, .due = (5 * rows) / 2};
   return rule != nullptr;
 }
 

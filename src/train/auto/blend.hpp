@@ -1,7 +1,8 @@
 // Calibration: the factors and offsets that turn several sets of held-out scores into log-odds.
 //
-//   score_k = prior_k + offset_k + sum over parts q of factor_q (score_qk - prior_k),  factor_q >=
-//   0
+//   score_k = prior_k + offset_k + sum over parts q of factor_q (score_qk - prior_k)
+//
+// with no factor below 0.
 #pragma once
 
 #include <cstddef>

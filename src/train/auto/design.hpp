@@ -20,7 +20,7 @@ struct DesignOptions {
   unsigned threads = 0;
   /// Whether some rows may be the same row given again, which must not be held out from itself.
   bool repeats = false;
-  /// Hears of each epoch, with the held-out log loss. It may throw.
+  /// Called after each epoch, with the held-out log loss. It may throw.
   std::function<void(const Pass&)> on_epoch = [](const Pass& /*epoch*/) {};
 };
 

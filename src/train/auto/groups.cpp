@@ -159,7 +159,7 @@ std::vector<Group> GroupMaker::from_mistakes(std::size_t count, Depths depths,
       add_best_test(search, group, gain, credits);
     search.end_group(group.tests);
 
-    // Up to half of the chances go to the variables whose tests have paid.
+    // Up to half of the chances go to the variables whose tests have lowered the loss.
     std::partial_sum(credits.begin(), credits.end(), chances_.begin());
     const double scale = 1 / (chances_.back() + 20);
     for (std::size_t v = 0; v < chances_.size(); ++v)

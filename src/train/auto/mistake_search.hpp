@@ -15,8 +15,8 @@
 
 namespace rosenblatt::association {
 
-/// Holds every row's class probabilities, as they would be if each group so far had had some
-/// effect. That keeps later groups from going after the same mistakes.
+/// Holds every row's class probabilities, as they would be after a short Newton step on each group
+/// so far. That keeps later groups from going after the same mistakes.
 class MistakeSearch {
  public:
   /// Only `rows` count, and they start from the scores in `prior`. The levels must outlive it.

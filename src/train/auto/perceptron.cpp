@@ -215,7 +215,7 @@ Perceptron::Counts Perceptron::epoch(std::span<const RowIndex> rows, double rate
   Counts counts{order.size()};
 
   // The average is of a few snapshots, so that an update writes to one table and not two. Each
-  // epoch halves the say of the earlier ones, whose weights were further from the goal.
+  // epoch halves the share of the earlier ones, whose weights were further from the goal.
   const std::size_t snapshots = std::clamp<std::size_t>(steps / 1000, 4, 64);
   for (std::size_t snapshot = 0; snapshot < snapshots; ++snapshot) {
     const std::size_t end = order.size() * (snapshot + 1) / snapshots;

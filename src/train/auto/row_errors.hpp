@@ -8,7 +8,7 @@
 
 namespace rosenblatt::association {
 
-/// Errors are sized in whole multiples of this, so that their sum has no order to keep to.
+/// Errors are sized in whole multiples of this, so that their sum is the same in any order.
 inline constexpr float error_unit = 0x1p-16F;
 
 /// One value for each row in each array. `rows` is a multiple of `row_padding`.

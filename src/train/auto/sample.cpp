@@ -134,6 +134,16 @@ std::vector<double> class_weights(const Examples& examples, const Options& optio
   return weights;
 }
 
+void scale_to_mean_one(std::span<double> weights) {
+  if (std::isinf(std::accumulate(weights.begin(), weights.end(), 0.0))) {
+    for (double& weight : weights)
+      weight = std::min(weight, std::numeric_limits<double>::max()) * 0x1p-64;
+  }
+  const double mean =
+      std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(weights.size());
+  for (double& weight : weights) weight /= mean;
+}
+
 std::vector<RowIndex> shuffled_rows(const Examples& examples, const Options& options,
                                     std::size_t classes, std::uint64_t stream) {
   const std::vector<double> weights = class_weights(examples, options, classes);
@@ -158,9 +168,7 @@ Sample::Sample(const Examples& examples, std::span<const RowIndex> rows,
     labels.push_back(examples.labels[row]);
     weights.push_back(examples.sample_weight(row) * class_weights[labels.back()]);
   }
-  const double mean =
-      std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(size());
-  for (double& weight : weights) weight /= mean;
+  scale_to_mean_one(weights);
 }
 
 void Sample::measure(unsigned threads) {

@@ -15,6 +15,9 @@ namespace rosenblatt::association {
 [[nodiscard]] std::vector<double> class_weights(const Examples& examples, const Options& options,
                                                 std::size_t classes);
 
+/// Divides positive weights by their mean, even if their sum is too large for a double.
+void scale_to_mean_one(std::span<double> weights);
+
 /// The rows that have any weight, in one of the seed's random orders.
 [[nodiscard]] std::vector<RowIndex> shuffled_rows(const Examples& examples, const Options& options,
                                                   std::size_t classes, std::uint64_t stream);

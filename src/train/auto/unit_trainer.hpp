@@ -40,7 +40,7 @@ struct UnitTrainer {
   struct Run {
     const Options& options;
     std::size_t classes;
-    /// Hears of each epoch, or of each part of one. It may throw.
+    /// Called after each epoch, or each part of one. It may throw.
     std::function<void(const Pass&)> on_epoch;
   };
 

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -23,17 +25,34 @@ struct GenerateSettings {
   GenerateOptions options;
 };
 
+/// Whether the whole lines hold only plain numbers, with classes such as `generate` gives: not 0.
+bool has_generated_rows(std::string_view rows, bool class_is_last) {
+  for (std::size_t end = rows.find('\n'); end != rows.npos; end = rows.find('\n')) {
+    const std::string_view row = rows.substr(0, end);
+    rows.remove_prefix(end + 1);
+    if (row.empty()) continue;
+    const std::string_view label =
+        class_is_last ? row.substr(row.rfind(',') + 1) : row.substr(0, row.find(' '));
+    if (row.find_first_not_of(class_is_last ? "0123456789.e+-," : "0123456789.e+-: ") != row.npos ||
+        label.empty() || label[0] == '0' || label[0] == '+' || label.find('.') != label.npos) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// Whether a file begins as `generate` writes one: every feature, by number, and a numeric class.
 bool is_generated(std::string_view start) {
   const std::string_view line = first_line(start);
   std::string header;
   for (std::size_t j = 1; header.size() + 5 < line.size(); ++j) header += fmt::format("x{},", j);
-  if (line == header + "label") return true;
+  if (line == header + "label")
+    return has_generated_rows(start.substr(std::min(start.size(), line.size() + 1)), true);
   std::size_t index = 0;
   for (std::size_t at = line.find(' '); at != std::string_view::npos; at = line.find(' ', at + 1)) {
     if (!line.substr(at).starts_with(fmt::format(" {}:", ++index))) return false;
   }
-  return index > 0 && !line.starts_with('+');
+  return index > 0 && has_generated_rows(start, false);
 }
 
 void run(const GenerateSettings& settings) {

@@ -76,6 +76,16 @@ class Training {
                            .schema = data.schema});
   }
 
+  /// The option's, or else that of the model to go on from, while there are two classes.
+  void give_threshold(Model& model) const {
+    if (settings_.threshold) {
+      set_threshold(model, *settings_.threshold);
+    } else if (recipe_.from != nullptr && recipe_.from->threshold &&
+               model.classes == recipe_.from->classes && model.calibration) {
+      set_threshold(model, *recipe_.from->threshold);
+    }
+  }
+
   Outcome where_it_fits() {
     const bool could_stream = can_stream(recipe_.options) && !settings_.holdout &&
                               !settings_.folds && rereadable(settings_.data, reading_);
@@ -100,7 +110,7 @@ class Training {
     try {
       Streamed result = train_stream(settings_.data, reading_, recipe_, streaming,
                                      checkpoint.empty() ? &console_ : &patient);
-      if (settings_.threshold) set_threshold(result.trained.model, *settings_.threshold);
+      give_threshold(result.trained.model);
       return {std::move(result.trained), result.notes, result.notes.rows,
               std::move(result.confusion), mode};
     } catch (const Interrupted&) {
@@ -158,7 +168,7 @@ class Training {
     try {
       Trained trained = recipe_.train(data, rows, &console_);
       if (trained.report.stop_reason == StopReason::interrupted) throw Interrupted();
-      if (settings_.threshold) set_threshold(trained.model, *settings_.threshold);
+      give_threshold(trained.model);
       console_.clear();
       return trained;
     } catch (const NotSeparable& error) {

@@ -176,7 +176,8 @@ void add_model(TextTable& table, const TrainSettings& settings, const Model& mod
 /// Other thresholds are worth the room where one was chosen, or a class is rare.
 bool shows_thresholds(const Outcome& outcome) {
   if (!outcome.held_out) return false;
-  return outcome.trained.model.threshold || outcome.held_out->confusion.baseline() > 0.75;
+  const double commonest = outcome.held_out->confusion.baseline();
+  return commonest < 1 && (outcome.trained.model.threshold || commonest > 0.75);
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ class Matcher {
   }
 
   bool time_after_date() {
-    if (!skip("T")) gap();
+    if (!skip("T") && !skip(":")) gap();
     optional({"at "});
     return time() && rest_.empty();
   }

@@ -187,7 +187,7 @@ class FileProfiler {
 void begin(TableProfile& profile, const RowSource& source, const ReadOptions& options,
            bool labelled) {
   const TrainingPlan& layout = profile.layout =
-      TrainingPlan(source, options, labelled, profile.refusals);
+      TrainingPlan(source, options, labelled, profile.revised, profile.refusals);
   profile.schema.dialect = source.dialect();
   note_form(profile.notes, source.sample(), layout.plan);
   for (std::size_t c = 0; c < layout.names.size(); ++c) {

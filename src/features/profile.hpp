@@ -65,6 +65,8 @@ struct TableProfile {
 
   /// False if the caller keeps the rows, and fits from them.
   bool feeds_fitters = true;
+  /// What an earlier reading found to be of another kind than its first rows showed.
+  Drafts revised;
   /// As in ReadOptions.
   bool first_batch = false;
   std::vector<std::string> files;

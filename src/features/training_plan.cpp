@@ -129,7 +129,7 @@ void refuse_column_options(const ReadOptions& options) {
 }  // namespace
 
 TrainingPlan::TrainingPlan(const RowSource& source, const ReadOptions& options, bool labelled,
-                           Refusals& refusals)
+                           const Drafts& revised, Refusals& refusals)
     : format(source.sample().format), header(source.sample().header), names(source.sample().names) {
   const FileSample& sample = source.sample();
   if (format == Format::libsvm) {
@@ -150,6 +150,10 @@ TrainingPlan::TrainingPlan(const RowSource& source, const ReadOptions& options, 
   for (std::size_t c = 0; c < names.size(); ++c) {
     Role role = choices[c].role;
     PlannedColumn planned{c, {names[c]}};
+    if (const auto found = revised.find(c); found != revised.end()) {
+      planned.draft = found->second;
+      role = kind_of(planned.draft).role(planned.draft);
+    }
     try {
       if (role == Role::undecided)
         role = plan_column(sample, options, choices[c].kind, alone, planned);

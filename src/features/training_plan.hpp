@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -25,14 +26,17 @@ struct PlannedColumn {
   bool forced = false;
 };
 
+/// By position, columns as in `PlannedColumn::draft`.
+using Drafts = std::map<std::size_t, Column>;
+
 /// The first file settles the plan for all. Faults are a DataError without the file's name.
 class TrainingPlan {
  public:
   TrainingPlan() = default;
   /// Unless `labelled`, only an option makes a column the label. A column that cannot be used is
-  /// skipped, and added to `refusals`.
+  /// skipped, and added to `refusals`. The `revised` columns are taken as they are.
   TrainingPlan(const RowSource& source, const ReadOptions& options, bool labelled,
-               Refusals& refusals);
+               const Drafts& revised, Refusals& refusals);
 
   /// For a further file, whose columns may be in another order.
   [[nodiscard]] ParsePlan for_file(const FileSample& sample) const;

@@ -113,7 +113,14 @@ std::optional<Amount> split_amount(std::string_view text) {
     text = text.substr(1, text.size() - 2);
   }
   std::size_t first = text.find_first_of(all_digits);
-  if (first == text.npos) return std::nullopt;
+  if (first == text.npos) {
+    // A spreadsheet's accounting format shows zero as a dash beside the currency.
+    if (!remove_minus(text) || std::ranges::count(currencies, trim(text)) == 0) return std::nullopt;
+    amount.digits += '0';
+    amount.unit = trim(text);
+    amount.marked = true;
+    return amount;
+  }
   if (first > 0 && text[first - 1] == '.' && (first == 1 || !is_letter(text[first - 2]))) --first;
   const std::size_t end = std::min(text.find_first_not_of("0123456789.,' ", first), text.size());
   std::string_view before = text.substr(0, first);

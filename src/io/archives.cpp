@@ -155,7 +155,8 @@ bool is_beside_the_table(std::string path) {
   constexpr std::array starts{"."sv, "~$"sv, "readme"sv, "license"sv, "licence"sv, "copying"sv};
   constexpr std::array ends{"/thumbs.db"sv, "/desktop.ini"sv, "/index"sv, ".names"sv,
                             ".md"sv,        ".pdf"sv,         ".html"sv,  ".docx"sv};
-  for (char& c : path.insert(0, "/")) c = is_letter(c) ? static_cast<char>(c | ' ') : c;
+  path = fmt::format("/{}", path);
+  for (char& c : path) c = is_letter(c) ? static_cast<char>(c | ' ') : c;
   const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
   const bool named_as_table = name.ends_with(".csv") || name.ends_with(".tsv");
   const auto starts_name = [&](std::string_view start) {

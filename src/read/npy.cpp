@@ -358,7 +358,7 @@ std::unique_ptr<RowSource> open_npy(std::unique_ptr<Input> input) {
     return std::make_unique<NumberSource>(std::move(input), std::move(array));
 
   // Strings may hold anything that the cells of a CSV file can, so they are read as such.
-  input->options.separator = ",";
+  input->options.separator.emplace(",");
   input->options.header = input->options.header.value_or(false);
   input->options.skip_lines = 0;
   input->make_text([array](std::string& out) mutable {

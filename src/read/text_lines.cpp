@@ -64,6 +64,7 @@ bool is_table(std::string_view head, const SnifferHints& hints) {
 }
 
 void rewrite_labelled(std::string_view line, std::string& out) {
+  if (trim(line).empty()) return;
   const std::size_t at = std::min(find_label(line), line.size());
   const std::size_t end = std::min(line.find_first_of(" \t", at), line.size());
   if (find_label(line.substr(end)) != nowhere) {

@@ -142,7 +142,9 @@ bool is_blank(std::string_view text, std::span<const std::string> missing) {
 }
 
 bool is_blank_number(std::string_view text, std::span<const std::string> missing) {
-  constexpr std::array usual{"None"sv, "null"sv, "na"sv, "NAN"sv, "-nan"sv, "\\N"sv};
+  constexpr std::array usual{"None"sv, "null"sv,       "na"sv,
+                             "NAN"sv,  "-nan"sv,       "\\N"sv,
+                             "NaT"sv,  "0000-00-00"sv, "0000-00-00 00:00:00"sv};
   return is_blank(text, missing) || (missing.empty() && is_one_of(text, usual));
 }
 

@@ -97,7 +97,7 @@ bool is_prose(std::string_view name, std::span<const std::string_view> cells, bo
   const double ordinary = words.ordinary / count;
   const double of_letters = (words.ordinary + words.capitalised) / count;
   if (length >= 12) return 3 * of_letters >= length;
-  const bool like_addresses = words.cells_with_digits >= 0.8 * count;
+  const bool like_addresses = words.cells_with_digits >= 0.8 * count && ordinary < 7;
   if (alone && ordinary >= 1.2 && ordinary >= 0.6 * length) return true;
   // Headlines may be all in capitals, but are longer than names.
   return !like_addresses && ((ordinary >= 3 && 3 * ordinary >= length) || of_letters >= 6.5);

@@ -108,6 +108,10 @@ Fit try_separator(std::string_view text, char separator) {
 struct MarkEvidence {
   std::size_t points = 0;
   std::size_t commas = 0;
+  /// Numbers such as 1,234,567 or 1,234.5.
+  std::size_t grouped_by_commas = 0;
+  /// Numbers such as 1,234.
+  std::size_t unclear_commas = 0;
   bool has_whole_numbers = false;
   /// The first row with a number such as 1.234 or 1,234.
   const Record* unclear = nullptr;
@@ -127,8 +131,10 @@ struct MarkEvidence {
     const Number with_comma = read_number(cell, {','});
     if (with_point.kind == Number::Kind::ambiguous || with_comma.kind == Number::Kind::ambiguous) {
       if (unclear == nullptr) unclear = &row;
+      unclear_commas += static_cast<std::size_t>(has_comma);
     } else if (with_point.finite() != with_comma.finite()) {
       ++(with_point.finite() ? points : commas);
+      grouped_by_commas += static_cast<std::size_t>(has_comma && with_point.finite());
     }
   }
 };
@@ -266,7 +272,12 @@ NumberStyle detect_number_style(std::span<const Record> rows, char separator,
   const char remembered = dialect.decimal_comma ? ',' : '.';
   if (points + commas > 0) {
     const char shown = commas > points ? ',' : '.';
-    return {shown, dialect.thousands && shown == remembered};
+    const auto shows_thousands = [separator](const MarkEvidence& column) {
+      return column.unclear_commas > 0 &&
+             (column.grouped_by_commas > 0 || (column.unclear_commas >= 3 && separator != ';'));
+    };
+    return {shown, (dialect.thousands && shown == remembered) ||
+                       (commas == 0 && std::ranges::any_of(columns, shows_thousands))};
   }
   // A number that the remembered mark would make a thousand times larger is then refused.
   const bool unclear = std::ranges::any_of(columns, &MarkEvidence::unclear);

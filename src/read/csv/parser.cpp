@@ -268,7 +268,7 @@ class Parser {
   std::uint32_t blank_label(std::string_view text, bool is_quoted) {
     if (text != "NA" || !missing_.empty()) return no_word;
     if (is_quoted && sample_.quoted_na_is_word) return chunk_.labels.code(0, text);
-    chunk_.skipped_word = text;
+    chunk_.skipped_word = std::string(text);
     return no_word;
   }
 
@@ -350,7 +350,9 @@ class Parser {
     const std::uint32_t code = dictionary.code(slot, text);
     if (code < meanings.size()) return meanings[code];
     check_text(text);
-    meanings.push_back(is_blank(text, missing_) ? no_word : code);
+    // A database's mark for NULL is no class.
+    const bool is_null_label = &dictionary == &chunk_.labels && missing_.empty() && text == "\\N";
+    meanings.push_back(is_null_label || is_blank(text, missing_) ? no_word : code);
     if (sample_.style.point == ',' && text.find(',') != std::string_view::npos &&
         text.find('.') == std::string_view::npos && read_number(text, sample_.style).finite()) {
       std::string with_point(text);

@@ -59,7 +59,7 @@ struct Workbook {
     const auto relate = [&](const Element& element) {
       const std::string_view target = element["Target"];
       std::string& part = parts[std::string(element["Id"])];
-      part = target.starts_with('/') ? target.substr(1) : "xl/" + std::string(target);
+      part = target.starts_with('/') ? std::string(target.substr(1)) : fmt::format("xl/{}", target);
       if (element["Type"].ends_with("/sharedStrings")) strings_part = part;
       if (element["Type"].ends_with("/styles")) styles_part = part;
       package.check_size(bytes += part.size(), most_text_bytes);
@@ -173,7 +173,8 @@ std::string iso_date(double days, Shown shown, bool counts_from_1904) {
   const sys_days origin = counts_from_1904 ? 1904y / 1 / 1 : 1899y / 12 / (days < 60 ? 31 : 30);
   const year_month_day date(floor<std::chrono::days>(origin + elapsed));
   return fmt::format("{:04}-{:02}-{:02}{}", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, shown.time || elapsed % 24h != 0s ? " " + time : "");
+                     unsigned{date.day()},
+                     shown.time || elapsed % 24h != 0s ? fmt::format(" {}", time) : "");
 }
 
 /// Gathers a string from its runs, less the phonetic guides above Japanese words.
@@ -367,7 +368,7 @@ std::unique_ptr<RowSource> open_xlsx(std::unique_ptr<Input> input) {
   // How the training file wrote its numbers says nothing about a workbook's.
   SnifferHints hints = input->hints;
   hints.dialect = {.header = hints.dialect.header, .skip_lines = hints.dialect.skip_lines};
-  input->options.separator = ",";
+  input->options.separator.emplace(",");
   input->options.decimal.reset();
   const std::string others =
       book.sheets.size() > 1 ? fmt::format(" of {}", counted(book.sheets.size(), "sheet")) : "";

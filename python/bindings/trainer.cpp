@@ -18,18 +18,18 @@ namespace {
 
 using namespace nb::literals;
 
-using OnPass = std::optional<nb::typed<nb::callable, void(Pass)>>;
+using OnEpoch = std::optional<nb::typed<nb::callable, void(Pass)>>;
 
 class PassObserver : public SignalObserver {
  public:
-  explicit PassObserver(OnPass callback) : callback_(std::move(callback)) {}
+  explicit PassObserver(OnEpoch callback) : callback_(std::move(callback)) {}
 
   void on_pass(const Pass& pass) override {
     if (callback_) call_python([&] { (*callback_)(Pass(pass)); });
   }
 
  private:
-  OnPass callback_;
+  OnEpoch callback_;
 };
 
 /// No run of updates from values of this size can reach an overflow. False for NaN.
@@ -92,7 +92,7 @@ Report learn(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
 }
 
 Report fit(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
-           const Vector<double>& weights, OnPass on_pass) {
+           const Vector<double>& weights, OnEpoch on_pass) {
   const Examples examples = examples_of(rows, labels, weights);
   self.moderate_weights = false;
   PassObserver observer(std::move(on_pass));
@@ -102,7 +102,7 @@ Report fit(Learner& self, const Matrix& rows, const Vector<ClassId>& labels,
 std::pair<Model, Report> train_model(const Matrix& rows, const Vector<ClassId>& labels,
                                      const Vector<double>& weights,
                                      std::vector<std::string> classes, const Options& options,
-                                     OnPass on_pass) {
+                                     OnEpoch on_pass) {
   const Examples examples = examples_of(rows, labels, weights);
   PassObserver observer(std::move(on_pass));
   auto [model, report] =
@@ -178,7 +178,7 @@ void bind_mixing(nb::module_& module, nb::class_<Learner>& learner) {
           "rows"_a, "labels"_a, "weights"_a.none(), "number"_a)
       .def(
           "mix",
-          [=](Learner& self, const Vector<double>& total, OnPass on_pass) {
+          [=](Learner& self, const Vector<double>& total, OnEpoch on_pass) {
             self.moderate_weights = false;
             PassObserver observer(std::move(on_pass));
             return observer.run([&] { return self.trainer.mix(share_of(total), &observer); });
@@ -255,7 +255,7 @@ void bind_trainer(nb::module_& module) {
       .def("fit", &fit, "rows"_a, "labels"_a, "weights"_a.none(), "on_pass"_a.none(),
            "After a failure the trainer is of no use.")
       .def("learn", &learn, "rows"_a, "labels"_a, "weights"_a.none(),
-           "One pass, as a run of its own. A failure changes nothing.")
+           "One epoch, as a run of its own. A failure changes nothing.")
       .def("weights",
            [](const Learner& self) { return arrays_of(dense_rule(self.trainer.rule())); })
       .def(

@@ -114,7 +114,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         ) -> _core.Report:
             names = class_names(problem.classes)
             model, report = _core.train(
-                matrix, ids, weights, names, problem.options, self._pass_printer()
+                matrix, ids, weights, names, problem.options, self._epoch_printer()
             )
             self._keep_problem(problem)
             self._describe(model)
@@ -367,7 +367,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             stacklevel=stacklevel,
         )
 
-    def _pass_printer(self) -> Callable[[_core.Pass], None] | None:
+    def _epoch_printer(self) -> Callable[[_core.Pass], None] | None:
         if not self.__dict__.get("verbose"):
             return None
         numbers = count(1)

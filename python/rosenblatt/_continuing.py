@@ -75,7 +75,7 @@ class ContinuingClassifier(AdditiveClassifier):
             self._learn_first_batch(X, y, classes, sample_weight)
         else:
             self._learn_batch(X, y, classes, sample_weight)
-        if show := self._pass_printer():
+        if show := self._epoch_printer():
             for epoch in self.history_:
                 show(epoch)
         return self

@@ -49,7 +49,7 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
             problem: Problem, matrix: _core.Matrix, ids: ClassIds, weights: Floats | None
         ) -> _core.Report:
             trainer = self._starting_trainer(problem, coef_init, intercept_init)
-            report = trainer.fit(matrix, ids, weights, self._pass_printer())
+            report = trainer.fit(matrix, ids, weights, self._epoch_printer())
             self._keep_run(problem, trainer, report)
             return report
 

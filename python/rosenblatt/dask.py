@@ -253,7 +253,7 @@ def _spread(parts: list[Delayed]) -> list[Delayed]:
 def _mix_until_stopped(
     estimator: ContinuingClassifier, trainer: _core.Trainer, parts: list[Delayed]
 ) -> _core.Report:
-    show = estimator._pass_printer()
+    show = estimator._epoch_printer()
     while trainer.mix(_round(trainer, parts, estimator.n_jobs), show):
         pass
     return trainer.report()

@@ -23,7 +23,7 @@ class Pipeline {
   void serve(unsigned worker) {
     try {
       while (run_piece(worker)) {
-        if (stages_.chore) stages_.chore();
+        if (stages_.after_take) stages_.after_take();
       }
     } catch (...) {
       if (!failed_.exchange(true)) failure_ = std::current_exception();

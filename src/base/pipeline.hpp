@@ -17,7 +17,7 @@ struct Stages {
 
   // These may be left out.
   /// Called after each piece, by several threads at once.
-  std::function<void()> chore;
+  std::function<void()> after_take;
   /// Called on the caller's thread between pieces and while it waits. It may throw.
   std::function<void()> poll;
   /// Called after a failure, so that a `read` that is waiting can give up.

@@ -244,9 +244,9 @@ void ColumnSums::add(const ParsedRows& from, std::size_t first, std::size_t coun
 
 void TableProfile::read(FilesOrFrame input, const ReadOptions& options, Observer* observer,
                         const std::function<void(const Chunk&)>& take,
-                        const std::function<void()>& chore) {
+                        const std::function<void()>& after_take) {
   try {
-    add(input, options, observer, take, chore);
+    add(input, options, observer, take, after_take);
     finish(options);
   } catch (const DataError& fault) {
     if (refusals.empty()) throw;
@@ -257,7 +257,7 @@ void TableProfile::read(FilesOrFrame input, const ReadOptions& options, Observer
 
 void TableProfile::add(FilesOrFrame input, const ReadOptions& options, Observer* observer,
                        const std::function<void(const Chunk&)>& take,
-                       const std::function<void()>& chore) {
+                       const std::function<void()>& after_take) {
   // After a refusal, reading goes on only to find others.
   constexpr std::uint64_t rows_after_refusal = 200'000;
   std::uint64_t wasted = 0;
@@ -283,7 +283,7 @@ void TableProfile::add(FilesOrFrame input, const ReadOptions& options, Observer*
       }
       take(chunk);
     };
-    source.parse(plan, add_chunk, chore);
+    source.parse(plan, add_chunk, after_take);
     for (ColumnProfile& column : columns) column.row_numbers.end_file();
     if (is_file && !options.verbatim && refusals.empty()) profiler.refuse_summary_row();
   });

@@ -61,7 +61,8 @@ struct Extremes {
 struct TableProfile {
   /// Reads all of the training data. `take` gets each chunk, with codes that hold for the whole.
   void read(FilesOrFrame input, const ReadOptions& options, Observer* observer,
-            const std::function<void(const Chunk&)>& take, const std::function<void()>& chore = {});
+            const std::function<void(const Chunk&)>& take,
+            const std::function<void()>& after_take = {});
 
   /// False if the caller keeps the rows, and fits from them.
   bool feeds_fitters = true;
@@ -94,7 +95,7 @@ struct TableProfile {
 
  private:
   void add(FilesOrFrame input, const ReadOptions& options, Observer* observer,
-           const std::function<void(const Chunk&)>& take, const std::function<void()>& chore);
+           const std::function<void(const Chunk&)>& take, const std::function<void()>& after_take);
   void finish(const ReadOptions& options);
 };
 

@@ -30,7 +30,7 @@ class ModelReader {
 
   /// `take` gets each chunk, with categories and classes in place of its own codes.
   void read(FilesOrFrame input, Observer* observer, const std::function<void(const Chunk&)>& take,
-            const std::function<void()>& chore = {}) {
+            const std::function<void()>& after_take = {}) {
     std::string first_file;
     for_each_source(input, options_, columns_.hints(), observer, [&](RowSource& source) {
       const ParsePlan plan = in_file(source.name(), [&] { return plan_for(source.sample()); });
@@ -52,7 +52,7 @@ class ModelReader {
         if (extension_) extension_->add(chunk.rows, options_.threads);
         take(chunk);
       };
-      source.parse(plan, recode, chore);
+      source.parse(plan, recode, after_take);
     });
     if (use_ == LabelUse::require) require_rows(applied_.notes, first_file);
     if (!extension_) return;
@@ -274,9 +274,9 @@ Dataset read_dataset_extending(const Model& model, const Frame& frame, const Rea
 
 Extended read_extending(const Model& model, const Files& files, const ReadOptions& options,
                         Observer* observer, const std::function<void(const Chunk&)>& take,
-                        const std::function<void()>& chore) {
+                        const std::function<void()>& after_take) {
   ModelReader reader(model, options, LabelUse::require, true);
-  reader.read(files, observer, take, chore);
+  reader.read(files, observer, take, after_take);
   return std::move(reader).result();
 }
 

@@ -30,7 +30,7 @@ struct Extended {
 [[nodiscard]] Extended read_extending(const Model& model, const Files& files,
                                       const ReadOptions& options, Observer* observer,
                                       const std::function<void(const Chunk&)>& take,
-                                      const std::function<void()>& chore);
+                                      const std::function<void()>& after_take);
 
 /// The schema must outlive it. Slot i of the rows is the schema's column i.
 class SchemaExtension {

@@ -212,9 +212,15 @@ Combination first_rows(const Problem& problem) {
 
 }  // namespace
 
-bool reaches_origin(const Embedding& embedding, const Budget& budget) {
-  return Search<double>(embedding, first_rows(embedding.problem()), budget).converge() ==
-         End::origin;
+// The hulls meet if the origin lies in their difference.
+bool hulls_meet(const DenseView<double>& rows, std::span<const ClassId> labels) {
+  const auto positives = std::ranges::count(labels, 1);
+  if (positives == 0 || positives == std::ssize(labels)) return false;
+  const Budget budget({.threads = 1}, nullptr);
+  const PointSet points({rows, labels}, 2, budget);
+  const Problem problem{points};
+  const Embedding embedding(problem, Embedding::Metric::range);
+  return Search<double>(embedding, first_rows(problem), budget).converge() == End::origin;
 }
 
 SearchResult search(const Embedding& embedding, Precision precision, const Combination& start,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "hulls/embedding.hpp"
 
@@ -20,11 +21,12 @@ struct SearchResult {
   LinearRule rule;
 };
 
-/// Whether a search in doubles ends at the origin.
-[[nodiscard]] bool reaches_origin(const Embedding& embedding, const Budget& budget);
-
 /// Seeks the nearest point in an embedding, from `start` or, if that is empty, from the first rows.
 [[nodiscard]] SearchResult search(const Embedding& embedding, Precision precision,
                                   const Combination& start, const Budget& budget);
+
+/// Quick, but with no certificate: true if the convex hulls of the classes 0 and 1 meet, to
+/// within the rounding of doubles. The values must be finite. It is the same on every machine.
+[[nodiscard]] bool hulls_meet(const DenseView<double>& rows, std::span<const ClassId> labels);
 
 }  // namespace rosenblatt::hulls

@@ -1,16 +1,30 @@
-// Kernel values K(x, z) of any rows against a fixed set of rows.
+// The linear, polynomial and RBF kernels K(x, z), of any rows against a fixed set of rows.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
+#include "rosenblatt/options.hpp"
 
 #include "base/buffer.hpp"
-#include "linalg/kernel_function.hpp"
 #include "linalg/panel.hpp"
 
 namespace rosenblatt {
+namespace simd {
+
+struct KernelFunction {
+  Kernel kind = Kernel::linear;
+  double gamma = 1;
+  std::uint64_t degree = 3;
+  double coef0 = 1;
+};
+
+/// Turns one row's products with others into kernel values. The squares are the rows' |x|^2.
+void apply_kernel(const KernelFunction& kernel, double own_square, const double* other_squares,
+                  std::span<double> products);
+
+}  // namespace simd
 
 /// |x|^2 for each row, padded with zeros to whole vectors. Throws NotFinite.
 [[nodiscard]] Buffer<double> row_squares(const DataView& data);

@@ -1,5 +1,5 @@
 // K(x, z) = x.z, (gamma x.z + coef0)^degree, or exp(-gamma (|x|^2 + |z|^2 - 2 x.z)).
-#include "linalg/kernel_function.hpp"
+#include "linalg/kernel_basis.hpp"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // p_k = exp(z_k - max z) / sum_j exp(z_j - max z), summed left to right.
-#include "linalg/softmax.hpp"
+#include "linalg/vectors.hpp"
 
 #include <algorithm>
 #include <array>

@@ -18,4 +18,8 @@ void add_multiples(double* to, const double* factors, std::span<const double* co
 /// `(a, b) = (cosine * a + sine * b, cosine * b - sine * a)`.
 void rotate_pairs(double* a, double* b, double cosine, double sine, std::size_t count);
 
+/// Replaces each row z of `width` finite values by exp(z) / sum(exp(z)), with the same bits on
+/// every instruction set.
+void softmax_rows(std::span<double> values, std::size_t width);
+
 }  // namespace rosenblatt::simd

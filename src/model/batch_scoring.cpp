@@ -8,8 +8,8 @@
 
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
-#include "linalg/softmax.hpp"
 #include "linalg/top_two.hpp"
+#include "linalg/vectors.hpp"
 #include "rosenblatt/error.hpp"
 
 namespace rosenblatt {

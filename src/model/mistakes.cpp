@@ -63,8 +63,8 @@ void sum_mistakes(const Hyperplanes& all, const DataView& rows,
   for (std::size_t first = 0; first < signed_costs.size(); first += tile_rows) {
     const std::span demands(storage.data(), std::min(tile_rows, signed_costs.size() - first));
     for (std::size_t i = 0; i < demands.size(); ++i) {
-      const double stake = signed_costs[first + i];
-      demands[i] = {std::copysign(1.0, stake), least_margins[stake > 0 ? 1 : 0], std::abs(stake)};
+      const double cost = signed_costs[first + i];
+      demands[i] = {std::copysign(1.0, cost), least_margins[cost > 0 ? 1 : 0], std::abs(cost)};
     }
     const DataView tile = slice_rows(rows, first, demands.size());
     for (std::size_t start = 0; start < all.panel.size(); start += Panel::strip_width) {

@@ -22,7 +22,7 @@ struct Hyperplanes {
 /// Training takes a score of 0 for a mistake; prediction takes it for the positive class.
 enum class ZeroScore : std::uint8_t { mistake, positive };
 
-/// A row's stake has the sign of its y, and the size of what a mistake on it costs. Over the rows
+/// A row's signed cost is what a mistake on it costs, with the sign of its y. Over the rows
 /// that hyperplane k gets wrong, this adds the costs to `costs[k]` and -y(w·x + b) to `losses[k]`.
 /// Both are padded like the panel. Each sum runs in the order of the rows, on every target.
 void add_mistakes(const Hyperplanes& hyperplanes, const DataView& rows,

@@ -7,7 +7,7 @@
 
 #include "base/buffer.hpp"
 #include "io/files.hpp"
-#include "model/association/rule_json.hpp"
+#include "model/association/rule.hpp"
 #include "model/json_field.hpp"
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"

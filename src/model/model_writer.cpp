@@ -5,7 +5,7 @@
 #include "base/buffer.hpp"
 #include "data/checks.hpp"
 #include "data/rows.hpp"
-#include "model/association/rule_json.hpp"
+#include "model/association/rule.hpp"
 #include "model/schema_json.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/json_writer.hpp"

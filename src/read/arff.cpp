@@ -9,7 +9,6 @@
 #include <array>
 #include <utility>
 
-#include "read/csv/header_detection.hpp"
 #include "read/csv/records.hpp"
 #include "read/csv/sniffer.hpp"
 #include "read/formats.hpp"

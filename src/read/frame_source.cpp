@@ -312,7 +312,7 @@ class FrameSource final : public RowSource {
   [[nodiscard]] const FileSample& sample() const override { return sample_; }
 
   void parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-             const std::function<void()>& chore) override {
+             const std::function<void()>& after_take) override {
     struct alignas(cache_line) Worker {
       std::size_t first = 0;
       Chunk chunk;
@@ -342,7 +342,8 @@ class FrameSource final : public RowSource {
     const auto poll = [this] {
       if (observer_ != nullptr && observer_->cancelled()) throw Interrupted();
     };
-    run_pipeline({read, work, [&](unsigned w) { take(workers[w].chunk); }, chore, poll}, threads);
+    run_pipeline({read, work, [&](unsigned w) { take(workers[w].chunk); }, after_take, poll},
+                 threads);
   }
 
  private:

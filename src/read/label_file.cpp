@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "read/csv/dialect_detection.hpp"
-#include "read/csv/header_detection.hpp"
+#include "read/csv/sniffer.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
 
@@ -132,7 +132,7 @@ class JoinedSource final : public RowSource {
   [[nodiscard]] Dialect dialect() const override { return rows_->dialect(); }
 
   void parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-             const std::function<void()>& chore) override {
+             const std::function<void()>& after_take) override {
     ParsePlan unlabelled = plan;
     unlabelled.reads_labels = false;
     if (sample_.format == Format::table) unlabelled.fields.pop_back();
@@ -145,7 +145,7 @@ class JoinedSource final : public RowSource {
         attach(std::span(labels_.codes).subspan(first, chunk.rows.count), chunk);
       take(chunk);
     };
-    rows_->parse(unlabelled, join, chore);
+    rows_->parse(unlabelled, join, after_take);
     if (count == labels_.codes.size()) return;
     throw DataError(
         fmt::format(

@@ -256,7 +256,7 @@ class NumberSource final : public RowSource {
   [[nodiscard]] const FileSample& sample() const override { return sample_; }
 
   void parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-             const std::function<void()>& chore) override {
+             const std::function<void()>& after_take) override {
     const std::size_t step = 1 + (input_->options.chunk_bytes / array_.row_bytes());
     Chunk chunk;
     for (std::size_t line = 1; !cells_.empty(); line += chunk.lines) {
@@ -264,7 +264,7 @@ class NumberSource final : public RowSource {
       chunk.start = {name(), line};
       fill(chunk, plan);
       take(chunk);
-      if (chore) chore();
+      if (after_take) after_take();
       cells_ = in_file(name(), [&] { return array_.next_rows(step); });
     }
   }

@@ -106,9 +106,9 @@ class RowSource {
   [[nodiscard]] virtual Dialect dialect() const { return {}; }
 
   /// Delivers the data rows, once. `take` gets the chunks in order, one at a time but on any
-  /// thread. If `chore` is set, a thread calls it after its `take`, while others go on taking.
+  /// thread. If `after_take` is set, a thread calls it after its `take`, while others go on taking.
   virtual void parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-                     const std::function<void()>& chore) = 0;
+                     const std::function<void()>& after_take) = 0;
 };
 
 /// Opens a file, or standard input for "-", in whichever format it has. The options must outlive

@@ -68,7 +68,7 @@ class TextSource final : public RowSource {
   [[nodiscard]] const FileSample& sample() const override { return sample_; }
   [[nodiscard]] Dialect dialect() const override { return dialect_; }
   void parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-             const std::function<void()>& chore) override;
+             const std::function<void()>& after_take) override;
 
  private:
   [[nodiscard]] std::size_t whole_part(std::string_view text, bool is_last) const;
@@ -126,7 +126,7 @@ void TextSource::parse_piece(Piece& piece, const ParsePlan& plan) const {
 }
 
 void TextSource::parse(const ParsePlan& plan, const std::function<void(Chunk&)>& take,
-                       const std::function<void()>& chore) {
+                       const std::function<void()>& after_take) {
   const ReadOptions& options = input_->options;
   const std::uint64_t bytes = input_->text().left().value_or(input_->size());
   const bool is_small = bytes != 0 && bytes <= options.chunk_bytes;
@@ -151,7 +151,7 @@ void TextSource::parse(const ParsePlan& plan, const std::function<void(Chunk&)>&
   run_pipeline({.read = [&](unsigned worker) { return read_piece(pieces[worker]); },
                 .work = [&](unsigned worker) { parse_piece(pieces[worker], plan); },
                 .take = take_piece,
-                .chore = chore,
+                .after_take = after_take,
                 .poll = [&] { input_->report_progress(position); },
                 .stop = [this] { input_->stop(); }},
                threads);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "hulls/hulls_meet.hpp"
+#include "hulls/search.hpp"
 
 namespace rosenblatt {
 namespace {

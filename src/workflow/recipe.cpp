@@ -11,8 +11,11 @@
 namespace rosenblatt {
 namespace {
 
-Options options_for(const Recipe& recipe, std::span<const std::string> classes) {
+/// The recipe's options, with what depends on the data: class weights and groups of features.
+Options options_for(const Recipe& recipe, std::span<const std::string> classes,
+                    const Schema& schema) {
   Options options = recipe.options;
+  if (!schema.columns.empty()) options.feature_groups = feature_groups(schema);
   if (!recipe.class_weights.empty()) options.class_weights.assign(classes.size(), 1);
   if (recipe.from != nullptr && options.class_weights.size() == recipe.from->classes.size())
     options.class_weights.resize(classes.size(), 1);
@@ -38,9 +41,10 @@ std::vector<double> sized(std::vector<double> values, std::size_t count, const s
   return values;
 }
 
-Trainer trainer_from(const Model& model, Options options, std::size_t features, std::size_t classes,
-                     const Schema& schema) {
-  Options for_old_classes = options;
+Trainer trainer_from(const Recipe& recipe, Options options, std::size_t features,
+                     std::size_t classes, const Schema& schema) {
+  const Model& model = *recipe.from;
+  Options for_old_classes = recipe.options;
   for_old_classes.class_weights.clear();
   Trainer trainer(model, std::move(for_old_classes));
   if (features != model.features || classes != model.classes.size()) {
@@ -49,7 +53,6 @@ Trainer trainer_from(const Model& model, Options options, std::size_t features, 
     trainer.extend(feature_positions(model.schema, model.features, schema, features), features,
                    class_positions, classes);
   }
-  if (!schema.columns.empty()) options.feature_groups = feature_groups(schema);
   trainer.set_options(std::move(options));
   return trainer;
 }
@@ -92,11 +95,10 @@ void Recipe::check() const {
 Trainer Recipe::trainer(std::size_t features, std::span<const std::string> classes,
                         const Schema& schema) const {
   check();
+  Options complete = options_for(*this, classes, schema);
   if (from != nullptr)
-    return trainer_from(*from, options_for(*this, classes), features, classes.size(), schema);
-  Options grouped = options_for(*this, classes);
-  if (!schema.columns.empty()) grouped.feature_groups = feature_groups(schema);
-  Trainer made(features, classes.size(), std::move(grouped));
+    return trainer_from(*this, std::move(complete), features, classes.size(), schema);
+  Trainer made(features, classes.size(), std::move(complete));
   const std::size_t hyperplanes = hyperplane_count(classes.size());
   if (start) {
     made.start_from(
@@ -115,9 +117,8 @@ Trained Recipe::train(const Dataset& data, std::span<const RowIndex> rows,
     trained.report = started.fit(examples, observer);
     trained.model = started.model(classes);
   } else {
-    Options grouped = options_for(*this, classes);
-    grouped.feature_groups = feature_groups(data.schema);
-    trained = rosenblatt::train(examples, classes, grouped, observer);
+    trained =
+        rosenblatt::train(examples, classes, options_for(*this, classes, data.schema), observer);
   }
   trained.model.schema = data.schema;
   if (lacks_statistics(trained.model) && trained.report.stop_reason != StopReason::interrupted) {

@@ -198,10 +198,10 @@ def test_partial_fit_refuses_what_one_batch_cannot_give(noisy):
         Perceptron(early_stopping=True).partial_fit(X, y, classes=[0, 1])
 
 
-def plain_run(X, y, passes):
+def plain_run(X, y, epochs):
     """The weights after every visit, with the bias last."""
     w, seen = np.zeros(X.shape[1] + 1), []
-    for x, sign in [*zip(np.c_[X, np.ones(len(X))], 2 * y - 1, strict=True)] * passes:
+    for x, sign in [*zip(np.c_[X, np.ones(len(X))], 2 * y - 1, strict=True)] * epochs:
         if sign * (w @ x) <= 0:
             w = w + sign * x
         seen.append(w)
@@ -211,7 +211,7 @@ def plain_run(X, y, passes):
 def test_pocket_and_vote_against_a_plain_loop(noisy):
     X, y = noisy(rows=50)
     X = (X * 10).round()
-    scores = np.c_[X, np.ones(50)] @ plain_run(X, y, passes=3).T
+    scores = np.c_[X, np.ones(50)] @ plain_run(X, y, epochs=3).T
     options = {"shuffle": False, "max_iter": 3, "tol": None}
     fewest_errors = ((scores >= 0) != y[:, None]).sum(axis=0).min()
     assert (PocketPerceptron(**options).fit(X, y).predict(X) != y).sum() == fewest_errors

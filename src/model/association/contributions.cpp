@@ -2,7 +2,6 @@
 //
 // A group's tests narrow a row down, one by one, to its unit. Each test's variable is credited with
 // the change that this makes to the mean weight of the units still in question (Saabas, 2014).
-#include "model/association/contributions.hpp"
 
 #include <algorithm>
 #include <array>

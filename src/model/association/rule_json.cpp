@@ -1,5 +1,4 @@
 // Writes and reads the variables, binnings and groups of an association rule.
-#include "model/association/rule_json.hpp"
 
 #include <limits>
 

@@ -1,6 +1,7 @@
-// Scores rows under an association rule.
+// Scores rows under an association rule, and splits the scores among its variables.
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -18,5 +19,11 @@ void read_levels(const AssociationRule& rule, const CellReader& reader, const Da
 /// Writes each row's scores, one for each hyperplane.
 void score_cells(const AssociationRule& rule, const Cells& cells, const Levels& levels,
                  double* scores);
+
+/// What each variable adds to score k of each of these rows of `cells`, variable by variable. With
+/// the bias and the groups' mean weights, they add up to the score.
+[[nodiscard]] std::vector<double> variable_effects(const AssociationRule& rule, const Cells& cells,
+                                                   const Levels& levels,
+                                                   std::span<const RowIndex> rows, std::size_t k);
 
 }  // namespace rosenblatt::association

@@ -3,7 +3,7 @@
 // A row that is taken for a title or a header gets no prediction, and shifts all later ones. So a
 // record that could be a data row is dropped only on evidence, and is refused if that is unclear.
 
-#include "read/csv/header_detection.hpp"
+#include "read/csv/sniffer.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

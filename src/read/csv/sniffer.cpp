@@ -9,7 +9,6 @@
 
 #include "read/csv/dialect_detection.hpp"
 #include "read/csv/errors.hpp"
-#include "read/csv/header_detection.hpp"
 #include "read/csv/parser.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/schema.hpp"

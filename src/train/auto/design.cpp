@@ -52,7 +52,7 @@ struct Rates {
 
 class Designer {
  public:
-  Designer(Sample& sample, const DesignOptions& options)
+  Designer(TrainingRows& sample, const DesignOptions& options)
       : sample_(sample), options_(options), threads_(thread_limit(options.threads)) {
     sample.measure(threads_);
     sample.standardise(threads_);
@@ -282,7 +282,7 @@ class Designer {
 
   static constexpr double negligible_loss = 1e-3;
 
-  Sample& sample_;
+  TrainingRows& sample_;
   const DesignOptions& options_;
   unsigned threads_;
   std::vector<Fold> folds_;
@@ -301,7 +301,7 @@ class Designer {
 
 }  // namespace
 
-Design design(Sample& sample, const DesignOptions& options) {
+Design design(TrainingRows& sample, const DesignOptions& options) {
   return Designer(sample, options).run();
 }
 

@@ -25,6 +25,6 @@ struct DesignOptions {
 };
 
 /// The sample's rows must be in random order.
-[[nodiscard]] Design design(Sample& sample, const DesignOptions& options);
+[[nodiscard]] Design design(TrainingRows& sample, const DesignOptions& options);
 
 }  // namespace rosenblatt::association

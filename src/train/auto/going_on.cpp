@@ -41,7 +41,8 @@ void add(std::span<const double> moves, double factor, AssociationRule& rule) {
   });
 }
 
-std::vector<double> scores_of(const AssociationRule& rule, const Sample& sample, Levels& levels) {
+std::vector<double> scores_of(const AssociationRule& rule, const TrainingRows& sample,
+                              Levels& levels) {
   find_levels(rule, sample.cells, levels);
   std::vector<double> scores(sample.size() * sample.hyperplanes);
   score_cells(rule, sample.cells, levels, scores.data());
@@ -49,7 +50,7 @@ std::vector<double> scores_of(const AssociationRule& rule, const Sample& sample,
 }
 
 /// Trains on the whole sample, an epoch for each rate, and returns the move of each weight.
-std::vector<double> find_moves(const AssociationRule& rule, Sample& sample, Scope scope,
+std::vector<double> find_moves(const AssociationRule& rule, TrainingRows& sample, Scope scope,
                                std::initializer_list<double> rates, Random& random,
                                std::uint64_t* updates = nullptr) {
   Levels levels;
@@ -107,7 +108,7 @@ double mean_score(const AssociationRule& rule, std::size_t k) {
 /// A sample of new classes alone does not show where they overlap the old ones, but the units'
 /// counts do. So some of its rows take the label that the rule gives them, and stand for the old
 /// rows around them.
-void stand_in_for_old_rows(const AssociationRule& rule, Sample& sample, Random& random) {
+void stand_in_for_old_rows(const AssociationRule& rule, TrainingRows& sample, Random& random) {
   const std::size_t groups = rule.groups.size();
   if (groups == 0) return;
   Levels levels;
@@ -182,7 +183,7 @@ Change& Change::operator+=(const Change& other) {
   return *this;
 }
 
-Change find_change(const AssociationRule& rule, Sample& sample, Random& random) {
+Change find_change(const AssociationRule& rule, TrainingRows& sample, Random& random) {
   std::uint64_t updates = 0;
   const std::vector<double> moves = find_moves(rule, sample, {}, {2}, random, &updates);
   const auto rows = static_cast<double>(sample.size());
@@ -255,12 +256,12 @@ void widen(AssociationRule& rule, std::span<const std::size_t> feature_places, s
   }
 }
 
-void learn_features(AssociationRule& rule, Sample& sample, std::span<const std::uint32_t> features,
-                    Random& random) {
+void learn_features(AssociationRule& rule, TrainingRows& sample,
+                    std::span<const std::uint32_t> features, Random& random) {
   add(find_moves(rule, sample, {.only_features = features}, {1, 2, 2, 2, 1}, random), 1, rule);
 }
 
-void learn_classes(AssociationRule& rule, Sample sample, const std::vector<bool>& is_new,
+void learn_classes(AssociationRule& rule, TrainingRows sample, const std::vector<bool>& is_new,
                    Random& random) {
   const auto old_rows = static_cast<double>(
       std::ranges::count_if(sample.labels, [&](ClassId k) { return !is_new[k]; }));

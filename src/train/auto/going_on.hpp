@@ -19,7 +19,7 @@ struct Change {
 };
 
 /// The sample must have the rule's variables.
-[[nodiscard]] Change find_change(const AssociationRule& rule, Sample& sample, Random& random);
+[[nodiscard]] Change find_change(const AssociationRule& rule, TrainingRows& sample, Random& random);
 
 /// Makes as much of the change as its rows' share of all rows calls for, so that a few rows never
 /// outweigh many. Throws DataError if it is a change to another rule.
@@ -30,9 +30,9 @@ void widen(AssociationRule& rule, std::span<const std::size_t> feature_places, s
            std::span<const std::size_t> class_places, std::size_t classes);
 
 /// No earlier row had these features or classes, so the sample's rows fix their weights alone.
-void learn_features(AssociationRule& rule, Sample& sample, std::span<const std::uint32_t> features,
-                    Random& random);
-void learn_classes(AssociationRule& rule, Sample sample, const std::vector<bool>& is_new,
+void learn_features(AssociationRule& rule, TrainingRows& sample,
+                    std::span<const std::uint32_t> features, Random& random);
+void learn_classes(AssociationRule& rule, TrainingRows sample, const std::vector<bool>& is_new,
                    Random& random);
 
 /// The mean of two rules over the same variables, each counted by its rows.

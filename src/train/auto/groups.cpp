@@ -10,7 +10,7 @@
 
 namespace rosenblatt::association {
 
-GroupMaker::GroupMaker(const Sample& sample, std::span<const Binning> binnings,
+GroupMaker::GroupMaker(const TrainingRows& sample, std::span<const Binning> binnings,
                        const Levels& levels, std::span<const std::uint32_t> usable,
                        std::span<const RowIndex> rows, Random& random)
     : sample_(sample),

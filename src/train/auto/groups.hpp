@@ -23,7 +23,7 @@ class GroupMaker {
  public:
   /// Tests use the `usable` ones of `binnings`, whose columns are `levels`, and only `rows` guide
   /// them. All of these must outlive it.
-  GroupMaker(const Sample& sample, std::span<const Binning> binnings, const Levels& levels,
+  GroupMaker(const TrainingRows& sample, std::span<const Binning> binnings, const Levels& levels,
              std::span<const std::uint32_t> usable, std::span<const RowIndex> rows, Random& random);
 
   /// Groups that each test one variable, and so add up to a curve for each.
@@ -48,7 +48,7 @@ class GroupMaker {
   /// `gain` is the group's so far. The variable's `credits` grow with what its test adds.
   void add_best_test(MistakeSearch& search, Group& group, float& gain, std::span<double> credits);
 
-  const Sample& sample_;
+  const TrainingRows& sample_;
   std::span<const Binning> binnings_;
   const Levels& levels_;
   std::span<const RowIndex> rows_;

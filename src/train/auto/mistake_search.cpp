@@ -25,7 +25,7 @@ float curvature_of(std::int64_t slope) {
 
 }  // namespace
 
-MistakeSearch::MistakeSearch(const Sample& sample, const Levels& levels,
+MistakeSearch::MistakeSearch(const TrainingRows& sample, const Levels& levels,
                              std::span<const RowIndex> rows, std::span<const double> prior)
     : levels_(levels),
       size_(round_up(sample.size(), row_padding)),

@@ -20,7 +20,7 @@ namespace rosenblatt::association {
 class MistakeSearch {
  public:
   /// Only `rows` count, and they start from the scores in `prior`. The levels must outlive it.
-  MistakeSearch(const Sample& sample, const Levels& levels, std::span<const RowIndex> rows,
+  MistakeSearch(const TrainingRows& sample, const Levels& levels, std::span<const RowIndex> rows,
                 std::span<const double> prior);
 
   /// Starts a group for one class, on about `count` rows that are drawn by their errors on it.

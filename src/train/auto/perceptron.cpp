@@ -63,7 +63,7 @@ std::vector<RowIndex> draw_rows(std::span<const RowIndex> rows, std::span<const 
 
 }  // namespace
 
-Perceptron::Perceptron(const Sample& sample, const Levels& levels, Scope scope,
+Perceptron::Perceptron(const TrainingRows& sample, const Levels& levels, Scope scope,
                        std::vector<double> base)
     : sample_(sample),
       scope_(std::move(scope)),

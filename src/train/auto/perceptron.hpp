@@ -41,7 +41,8 @@ class Perceptron {
  public:
   /// The weights start at 0, and add to `base`: a score for each hyperplane, either of each row or
   /// shared by all. The sample must outlive it.
-  Perceptron(const Sample& sample, const Levels& levels, Scope scope, std::vector<double> base);
+  Perceptron(const TrainingRows& sample, const Levels& levels, Scope scope,
+             std::vector<double> base);
 
   struct Counts {
     std::uint64_t steps = 0;
@@ -82,7 +83,7 @@ class Perceptron {
   void add_to_average(float share);
   void prefetch_row(RowIndex row) const;
 
-  const Sample& sample_;
+  const TrainingRows& sample_;
   Scope scope_;
   std::vector<double> base_;
   UnitLayout layout_;

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "model/association/contributions.hpp"
+#include "model/association/scoring.hpp"
 #include "rosenblatt/model.hpp"
 
 namespace rosenblatt::association {
@@ -157,8 +157,8 @@ std::vector<RowIndex> shuffled_rows(const Examples& examples, const Options& opt
   return rows;
 }
 
-Sample::Sample(const Examples& examples, std::span<const RowIndex> rows,
-               std::span<const double> class_weights, std::vector<Variable> variables)
+TrainingRows::TrainingRows(const Examples& examples, std::span<const RowIndex> rows,
+                           std::span<const double> class_weights, std::vector<Variable> variables)
     : features(column_count(examples.data)),
       classes(class_weights.size()),
       hyperplanes(hyperplane_count(classes)),
@@ -171,13 +171,13 @@ Sample::Sample(const Examples& examples, std::span<const RowIndex> rows,
   scale_to_mean_one(weights);
 }
 
-void Sample::measure(unsigned threads) {
+void TrainingRows::measure(unsigned threads) {
   parallel_for(variables.size(), threads, [&](std::size_t v, unsigned /*worker*/) {
     if (variables[v].kind == Kind::number) measure_number(variables[v], cells.column(v));
   });
 }
 
-void Sample::standardise(unsigned threads) {
+void TrainingRows::standardise(unsigned threads) {
   for (std::uint32_t v = 0; v < variables.size(); ++v) {
     if (std::isnormal(1 / variables[v].spread)) {
       varying.push_back(v);
@@ -201,7 +201,7 @@ void Sample::standardise(unsigned threads) {
   });
 }
 
-std::uint64_t Sample::hash(RowIndex row) const {
+std::uint64_t TrainingRows::hash(RowIndex row) const {
   std::uint64_t hash = 0;
   for (std::size_t v = 0; v < variables.size(); ++v) {
     const double value = cells.column(v)[row];
@@ -211,7 +211,7 @@ std::uint64_t Sample::hash(RowIndex row) const {
   return hash;
 }
 
-void measure_effects(AssociationRule& rule, const Sample& sample, const Levels& levels,
+void measure_effects(AssociationRule& rule, const TrainingRows& sample, const Levels& levels,
                      double share, unsigned threads) {
   const std::size_t count =
       std::min(sample.size(), std::clamp<std::size_t>(sample.size() / 16, 256, 1024));
@@ -235,7 +235,7 @@ void measure_effects(AssociationRule& rule, const Sample& sample, const Levels& 
   });
 }
 
-std::vector<Binning> bin_numbers(const Sample& sample, std::uint32_t variable) {
+std::vector<Binning> bin_numbers(const TrainingRows& sample, std::uint32_t variable) {
   const std::span<const double> column = sample.cells.column(variable);
   const std::vector<double> values = sorted_numbers(column);
   const double median = values.empty() ? 0 : values[values.size() / 2];
@@ -252,7 +252,7 @@ std::vector<Binning> bin_numbers(const Sample& sample, std::uint32_t variable) {
   return {binning};
 }
 
-std::vector<Binning> order_categories(const Sample& sample, std::uint32_t variable,
+std::vector<Binning> order_categories(const TrainingRows& sample, std::uint32_t variable,
                                       std::span<const RowIndex> rows, Random& random) {
   // Blanks are one more category.
   const std::size_t blank = sample.variables[variable].count;

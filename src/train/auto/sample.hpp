@@ -22,10 +22,10 @@ void scale_to_mean_one(std::span<double> weights);
 [[nodiscard]] std::vector<RowIndex> shuffled_rows(const Examples& examples, const Options& options,
                                                   std::size_t classes, std::uint64_t stream);
 
-struct Sample {
+struct TrainingRows {
   /// Reads these rows. `class_weights` has one for each class.
-  Sample(const Examples& examples, std::span<const RowIndex> rows,
-         std::span<const double> class_weights, std::vector<Variable> variables);
+  TrainingRows(const Examples& examples, std::span<const RowIndex> rows,
+               std::span<const double> class_weights, std::vector<Variable> variables);
 
   /// Sets each numeric variable's mean, spread and bounds from the rows.
   void measure(unsigned threads);
@@ -53,15 +53,16 @@ struct Sample {
 
 /// Moves the rule's means and variances of effects this `share` of the way to those on the sample's
 /// first rows. `levels` are those of the rule's binnings.
-void measure_effects(AssociationRule& rule, const Sample& sample, const Levels& levels,
+void measure_effects(AssociationRule& rule, const TrainingRows& sample, const Levels& levels,
                      double share, unsigned threads);
 
 /// Ways to bin a numeric variable: none if it is constant, and two if it has blanks, which go below
 /// all numbers in one and above them in the other.
-[[nodiscard]] std::vector<Binning> bin_numbers(const Sample& sample, std::uint32_t variable);
+[[nodiscard]] std::vector<Binning> bin_numbers(const TrainingRows& sample, std::uint32_t variable);
 
 /// Ways to put a variable's categories in order: by the rate of some class on `rows`, or at random.
-[[nodiscard]] std::vector<Binning> order_categories(const Sample& sample, std::uint32_t variable,
+[[nodiscard]] std::vector<Binning> order_categories(const TrainingRows& sample,
+                                                    std::uint32_t variable,
                                                     std::span<const RowIndex> rows, Random& random);
 
 }  // namespace rosenblatt::association

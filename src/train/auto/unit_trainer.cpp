@@ -134,8 +134,8 @@ void UnitTrainer::draw_units(const Examples& examples, std::span<const RowIndex>
                              const Run& run, bool repeats) {
   std::vector<Variable> variables;
   for (const FeatureGroup& group : design.rule.variables) variables.push_back({group});
-  Sample sample(examples, rows, class_weights(examples, run.options, run.classes),
-                std::move(variables));
+  TrainingRows sample(examples, rows, class_weights(examples, run.options, run.classes),
+                      std::move(variables));
   design =
       association::design(sample, {run.options.seed, run.options.threads, repeats, run.on_epoch});
   if (earlier) design.rule = mean_of(std::move(design.rule), *earlier);
@@ -146,8 +146,8 @@ void UnitTrainer::draw_units(const Examples& examples, std::span<const RowIndex>
 
 void UnitTrainer::learn_new(const Examples& examples, std::span<const RowIndex> rows,
                             const Run& run) {
-  Sample sample(examples, rows, class_weights(examples, run.options, run.classes),
-                design.rule.variables);
+  TrainingRows sample(examples, rows, class_weights(examples, run.options, run.classes),
+                      design.rule.variables);
   Random random(run.options.seed, design.rule.rows);
   std::vector<bool> is_new(run.classes);
   for (const ClassId k : new_classes) is_new[k] = std::ranges::count(sample.labels, k) > 0;
@@ -171,7 +171,7 @@ Change UnitTrainer::change(const Examples& examples, std::span<const RowIndex> r
       const std::size_t slice = first + task;
       const std::size_t start = rows.size() * slice / slices;
       const auto own = rows.subspan(start, (rows.size() * (slice + 1) / slices) - start);
-      Sample sample(examples, own, weights, design.rule.variables);
+      TrainingRows sample(examples, own, weights, design.rule.variables);
       Random random(run.options.seed + design.rule.rows, (stream << 32U) + slice);
       changes[task] = find_change(design.rule, sample, random);
     });
@@ -215,7 +215,7 @@ void UnitTrainer::extend(const Run& run, std::size_t features,
   };
   move_and_add(new_features, feature_places, features);
   move_and_add(new_classes, class_places, run.classes);
-  // `Sample` does not need the indices of a row to rise.
+  // `TrainingRows` does not need the indices of a row to rise.
   for (std::int64_t& index : kept.indices) index = static_cast<std::int64_t>(feature_places[index]);
   for (ClassId& label : kept.labels) label = static_cast<ClassId>(class_places[label]);
   // A new class deserves units of its own.

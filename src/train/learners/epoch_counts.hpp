@@ -19,7 +19,7 @@ struct alignas(cache_line) EpochCounts {
 };
 
 /// A multiple of a row, added to one hyperplane.
-struct Change {
+struct LoggedUpdate {
   /// The hyperplane's steps before this one.
   std::uint64_t step = 0;
   RowIndex row = 0;
@@ -27,6 +27,6 @@ struct Change {
 };
 
 /// The changes to each hyperplane, in order.
-using UpdateLog = std::vector<std::vector<Change>>;
+using UpdateLog = std::vector<std::vector<LoggedUpdate>>;
 
 }  // namespace rosenblatt

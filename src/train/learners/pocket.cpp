@@ -68,10 +68,10 @@ class Pocket final : public Primal {
   }
 
   /// The weights after each of the changes, in the input's units.
-  static LinearRule replay(Search& search, std::span<const Change> changes, const Setup& setup,
-                           const DataView& data) {
+  static LinearRule replay(Search& search, std::span<const LoggedUpdate> changes,
+                           const Setup& setup, const DataView& data) {
     std::vector<RowIndex> rows;
-    for (const Change& change : changes) rows.push_back(change.row);
+    for (const LoggedUpdate& change : changes) rows.push_back(change.row);
     const Matrix scaled = scaled_rows(data, rows, setup.transform);
     LinearRule candidates;
     candidates.weights.reserve(changes.size() * setup.features);
@@ -87,7 +87,7 @@ class Pocket final : public Primal {
     return setup.to_input_units(std::move(candidates));
   }
 
-  static void consider(Search& search, std::span<const Change> changes, const Setup& setup,
+  static void consider(Search& search, std::span<const LoggedUpdate> changes, const Setup& setup,
                        const StepRange& range) {
     const DataView& data = range.examples.data;
     const std::size_t batch = std::clamp<std::size_t>((1U << 20U) / setup.features, 1, 48);

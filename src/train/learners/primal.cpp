@@ -7,7 +7,6 @@
 
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
-#include "train/learners/sparse_result.hpp"
 #include "train/learners/sparse_steps.hpp"
 
 namespace rosenblatt {
@@ -181,7 +180,7 @@ bool Primal::report_updates(ClassGroups::Members hyperplanes, std::uint64_t step
   LinearRule true_weights;
   for (const std::uint32_t k : hyperplanes) {
     if (latest_changes_[k].empty()) continue;
-    const Change change = latest_changes_[k].back();
+    const LoggedUpdate change = latest_changes_[k].back();
     latest_changes_[k].clear();
     if (log != nullptr) (*log)[k].push_back(change);
     const double* shown = &weights.stored[weights.layout.at(k, 0)];

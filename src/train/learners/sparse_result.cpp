@@ -1,6 +1,5 @@
 // Collects the weights feature by feature. Those of text are rounded to about eta / 1000, which
 // moves a score by a ten-thousandth of the margin, and makes the model file a third as long.
-#include "train/learners/sparse_result.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -77,8 +77,8 @@ double SparseWeights::dot(SparseRow row, std::size_t k) const {
   return sum;
 }
 
-template <class Change>
-void SparseWeights::change(std::size_t feature, std::size_t k, Change apply) {
+template <class Edit>
+void SparseWeights::change(std::size_t feature, std::size_t k, Edit apply) {
   Head& head = heads_[feature];
   std::size_t at = 0;
   if (head.size != full) {

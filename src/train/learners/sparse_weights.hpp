@@ -99,8 +99,8 @@ class SparseWeights {
   [[nodiscard]] std::size_t in_row(Head head, std::size_t k) const {
     return (head.start * row_size_) + k;
   }
-  template <class Change>
-  void change(std::size_t feature, std::size_t k, Change apply);
+  template <class Edit>
+  void change(std::size_t feature, std::size_t k, Edit apply);
   void insert(Head& head, std::size_t at, std::size_t k);
   void fill_row(Head& head);
 

@@ -37,7 +37,7 @@ class Voted final : public Primal {
                    .intercept_rate = setup.options.intercept_rate,
                    .scaling = setup.scaling};
     for (std::size_t k = 0; k < log_.size(); ++k) {
-      const std::vector<Change>& changes = log_[k];
+      const std::vector<LoggedUpdate>& changes = log_[k];
       auto& votes = rule.votes.emplace_back();
       votes.reserve(changes.size());
       for (std::size_t at = 0; at < changes.size(); ++at) {

@@ -196,7 +196,7 @@ void Weights::mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry
 }
 
 void Weights::restart_average() {
-  // Weights that wait for their clips would bring the forgotten steps back.
+  // L1 penalties that are still pending would bring the forgotten steps back.
   if (!averaged || !clipped_until.empty()) return;
   if (sparse) sparse->clear_offsets();
   std::ranges::fill(average_offset, 0.0);

@@ -172,7 +172,9 @@ std::optional<Trainer> Checkpoint::resumed_trainer(unsigned threads) const {
   return trainer;
 }
 
-Position Checkpoint::resumed_position() const { return resumed_ ? resumed_->position : Position{}; }
+StreamPosition Checkpoint::resumed_position() const {
+  return resumed_ ? resumed_->position : StreamPosition{};
+}
 
 bool Checkpoint::due() const {
   constexpr double runs_per_save = 20;
@@ -180,7 +182,7 @@ bool Checkpoint::due() const {
                          std::max(interval_, runs_per_save * last_cost_);
 }
 
-void Checkpoint::save(const Trainer& trainer, const Position& position) {
+void Checkpoint::save(const Trainer& trainer, const StreamPosition& position) {
   if (!active()) return;
   const auto start = std::chrono::steady_clock::now();
   present_.position = position;

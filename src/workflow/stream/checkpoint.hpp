@@ -13,7 +13,7 @@
 namespace rosenblatt {
 
 /// Where a streamed run stands.
-struct Position {
+struct StreamPosition {
   std::uint64_t epoch = 0;
   /// Segments of this epoch that are done.
   std::uint64_t segment = 0;
@@ -36,10 +36,10 @@ class Checkpoint {
 
   /// The saved trainer, if training had begun.
   [[nodiscard]] std::optional<Trainer> resumed_trainer(unsigned threads) const;
-  [[nodiscard]] Position resumed_position() const;
+  [[nodiscard]] StreamPosition resumed_position() const;
 
   [[nodiscard]] bool due() const;
-  void save(const Trainer& trainer, const Position& position);
+  void save(const Trainer& trainer, const StreamPosition& position);
   /// Before training has begun. A resumed run's file is further on already, and stays as it is.
   void save_unstarted();
 
@@ -49,7 +49,7 @@ class Checkpoint {
     std::uint64_t pieces = 0;
     std::uint32_t checksum = 0;
     bool whole_input = false;
-    Position position;
+    StreamPosition position;
     std::string trainer;
 
     void list(auto& archive) {

@@ -244,7 +244,7 @@ class CachedRun {
   Contents contents_;
   std::optional<Segments> segments_;
   std::optional<Trainer> trainer_;
-  Position position_;
+  StreamPosition position_;
 };
 
 }  // namespace

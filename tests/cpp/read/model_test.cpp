@@ -80,7 +80,7 @@ TEST(Dialect, SkippedLinesAreFoundByTheHeaderOrAskedAbout) {
   for (const char* text : {"9,9,9\na,b,y\n5,6,0\n", "b,a\n6,5\n"}) {
     EXPECT_EQ(rows_of(applied(named, text).features), (Rows{{5, 6}})) << text;
   }
-  // A title is skipped unasked, so the option leaves no trace.
+  // A title is skipped by default, so the option leaves no trace.
   EXPECT_EQ(read_text("Title\n1,2,0\n3,4,1\n", {.skip_lines = 1}).schema.dialect, Dialect{});
 }
 

@@ -1,5 +1,5 @@
 // The quick test for overlap agrees with the certified verdict.
-#include "hulls/hulls_meet.hpp"
+#include "hulls/search.hpp"
 
 #include <gtest/gtest.h>
 

@@ -194,19 +194,19 @@ TEST(Scaling, EqualsTrainingOnColumnsScaledByHand) {
 TEST(Shuffle, VisitsEachRowOnce) {
   for (const std::size_t rows : {1, 2, 63, 64, 65, 1000, 4097}) {
     const Problem problem(rows, 1, 2, Values::integers, 0);
-    const std::vector<RowIndex> expected = rows_of_pass(problem, plain(Order::shuffle), 3);
-    on_every_target([&] { EXPECT_EQ(rows_of_pass(problem, plain(Order::shuffle), 3), expected); });
+    const std::vector<RowIndex> expected = rows_of_epoch(problem, plain(Order::shuffle), 3);
+    on_every_target([&] { EXPECT_EQ(rows_of_epoch(problem, plain(Order::shuffle), 3), expected); });
     std::vector<RowIndex> sorted = expected;
     std::ranges::sort(sorted);
-    EXPECT_EQ(sorted, rows_of_pass(problem, plain(), 0));
+    EXPECT_EQ(sorted, rows_of_epoch(problem, plain(), 0));
   }
 }
 
 TEST(Shuffle, FavoursNoOrder) {
   const Problem problem(5, 1, 2, Values::integers, 0);
   std::map<std::vector<RowIndex>, double> counts;
-  for (std::uint64_t pass = 0; pass < 24'000; ++pass) {
-    ++counts[rows_of_pass(problem, plain(Order::shuffle), pass)];
+  for (std::uint64_t epoch = 0; epoch < 24'000; ++epoch) {
+    ++counts[rows_of_epoch(problem, plain(Order::shuffle), epoch)];
   }
   double chi_square = 0;
   for (const auto& [order, count] : counts) chi_square += (count - 200) * (count - 200) / 200;

@@ -10,15 +10,15 @@
 
 namespace rosenblatt::test {
 
-inline std::vector<RowIndex> rows_of_pass(const Problem& problem, const Options& options,
-                                          std::uint64_t pass) {
-  const RowOrder row_order(problem.examples(), options.order, options.seed, pass, 0);
+inline std::vector<RowIndex> rows_of_epoch(const Problem& problem, const Options& options,
+                                           std::uint64_t epoch) {
+  const RowOrder row_order(problem.examples(), options.order, options.seed, epoch, 0);
   std::vector<RowIndex> rows(row_order.slots());
   rows.resize(row_order.fill(0, row_order.slots(), rows.data()));
   return rows;
 }
 
-/// What a visit adds to each hyperplane, as a multiple of the row, straight from the definitions.
+/// What a step adds to each hyperplane, as a multiple of the row, straight from the definitions.
 inline std::vector<double> reference_steps(const Problem& problem, const Options& options,
                                            RowIndex row, const std::vector<double>& scores) {
   const auto label = static_cast<std::size_t>(problem.labels[row]);
@@ -46,16 +46,16 @@ inline std::vector<double> reference_steps(const Problem& problem, const Options
 
 /// The plain loop: no laziness, no vectors, no blocks.
 struct Reference {
-  Reference(const Problem& problem, const Options& options, std::uint64_t passes) {
+  Reference(const Problem& problem, const Options& options, std::uint64_t epochs) {
     const std::size_t lines = hyperplane_count(problem.classes);
     last = {std::vector<double>(lines * problem.columns), std::vector<double>(lines)};
     mean = last;
     paid_ = last.weights;
-    for (std::uint64_t pass = 0; pass < passes; ++pass) {
-      for (const RowIndex row : rows_of_pass(problem, options, pass)) visit(problem, options, row);
+    for (std::uint64_t epoch = 0; epoch < epochs; ++epoch) {
+      for (const RowIndex row : rows_of_epoch(problem, options, epoch)) step(problem, options, row);
     }
     for (auto* sums : {&mean.weights, &mean.bias}) {
-      for (double& sum : *sums) sum /= static_cast<double>(passes * problem.rows);
+      for (double& sum : *sums) sum /= static_cast<double>(epochs * problem.rows);
     }
   }
 
@@ -63,7 +63,7 @@ struct Reference {
   LinearRule mean;
 
  private:
-  void visit(const Problem& problem, const Options& options, RowIndex row) {
+  void step(const Problem& problem, const Options& options, RowIndex row) {
     const std::size_t d = problem.columns;
     std::vector<double> scores = last.bias;
     for (std::size_t k = 0; k < scores.size(); ++k) {

@@ -62,7 +62,7 @@ TEST(Stopping, IsQuickWithLargeNoisyData) {
 }
 
 TEST(Stopping, WaitsOnlyForSmallDataThatCanConverge) {
-  // A gap this far from the origin takes hundreds of passes.
+  // A gap this far from the origin takes hundreds of epochs.
   std::vector<double> values;
   std::vector<ClassId> labels;
   for (int i = 0; i < 20; ++i) {

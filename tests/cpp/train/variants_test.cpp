@@ -25,16 +25,16 @@ double kernel_value(const Problem& problem, const Options& options, std::size_t 
   return std::exp(-*options.gamma * distance);
 }
 
-/// The averaged dual form by the book: each row's scores, summed over all visits.
+/// The averaged dual form by the book: each row's scores, summed over all steps.
 std::vector<double> reference_dual_scores(const Problem& problem, const Options& options,
-                                          std::uint64_t passes) {
+                                          std::uint64_t epochs) {
   const std::size_t lines = hyperplane_count(problem.classes);
   std::vector<double> now(problem.rows * lines);
   std::vector<double> mean = now;
-  const auto visits = static_cast<double>(passes * problem.rows);
-  double left = visits;
-  for (std::uint64_t pass = 0; pass < passes; ++pass) {
-    for (const RowIndex row : rows_of_pass(problem, options, pass)) {
+  const auto all_steps = static_cast<double>(epochs * problem.rows);
+  double left = all_steps;
+  for (std::uint64_t epoch = 0; epoch < epochs; ++epoch) {
+    for (const RowIndex row : rows_of_epoch(problem, options, epoch)) {
       const std::vector<double> scores(&now[row * lines], &now[row * lines] + lines);
       const std::vector<double> steps = reference_steps(problem, options, row, scores);
       for (std::size_t at = 0; at < now.size(); ++at) {
@@ -42,7 +42,7 @@ std::vector<double> reference_dual_scores(const Problem& problem, const Options&
         const double change =
             steps[at % lines] * (kernel_value(problem, options, row, at / lines) + 1);
         now[at] += change;
-        mean[at] += change * left / visits;
+        mean[at] += change * left / all_steps;
       }
       left -= 1;
     }
@@ -149,7 +149,7 @@ TEST(Threads, NeverChangeAKernelOrPocketModel) {
   }
 }
 
-/// The pocket's weights and each row's vote, after two passes over 300 rows.
+/// The pocket's weights and each row's vote, after two epochs over 300 rows.
 std::pair<LinearRule, std::vector<double>> reference_pocket_and_votes(const Problem& problem,
                                                                       const Options& options) {
   LinearRule now{std::vector<double>(problem.columns), {0}};
@@ -170,8 +170,8 @@ std::pair<LinearRule, std::vector<double>> reference_pocket_and_votes(const Prob
     if (errors < fewest) best = now;
     fewest = std::min(fewest, errors);
   };
-  for (const std::uint64_t pass : {0, 1}) {
-    for (const RowIndex row : rows_of_pass(problem, options, pass)) {
+  for (const std::uint64_t epoch : {0, 1}) {
+    for (const RowIndex row : rows_of_epoch(problem, options, epoch)) {
       const double y = (2 * problem.labels[row]) - 1;
       if (y * (problem.dot(row, now.weights.data()) + now.bias[0]) <= 0) update(row, y);
       for (std::size_t i = 0; i < problem.rows; ++i) votes[i] += signs[i] / 600;

@@ -195,5 +195,5 @@ def test_a_negative_variance_marks_a_file_as_damaged(tmp_path):
     document = json.loads(path.read_text())
     document["rule"]["effect_variances"][0] = -1
     path.write_text(json.dumps(document))
-    with pytest.raises(ValueError, match="damaged.*variance"):
+    with pytest.raises(ValueError, match=r"damaged.*variance"):
         rosenblatt.load(path)

@@ -6,6 +6,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "pickling.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "signals.hpp"
@@ -21,7 +23,23 @@ Model linear_model(const Options& options, std::vector<std::string> classes, con
   return {options, std::move(classes), weights.shape(1), rule_of(weights, bias), {}, {}};
 }
 
+/// Whether the scores of rows without blanks are `w . x + b`.
+bool is_linear(const Model& model) {
+  const auto* rule = std::get_if<AssociationRule>(&model.rule);
+  if (rule == nullptr) {
+    return std::holds_alternative<LinearRule>(model.rule) ||
+           std::holds_alternative<SparseRule>(model.rule);
+  }
+  using Variable = AssociationRule::Variable;
+  return rule->groups.empty() && std::ranges::all_of(rule->variables, [](const Variable& each) {
+           return each.low == -Variable::unbounded && each.high == Variable::unbounded;
+         });
+}
+
 std::pair<Array<double>, Array<double>> weights_of(Model& model) {
+  if (const auto* rule = std::get_if<AssociationRule>(&model.rule)) {
+    return arrays_of({rule->weights, rule->bias});
+  }
   if (const auto* sparse = std::get_if<SparseRule>(&model.rule)) return arrays_of(sparse->dense());
   auto& [weights, bias] = std::get<LinearRule>(model.rule);
   const nb::object owner = nb::find(model);
@@ -44,7 +62,8 @@ void bind_parts(nb::class_<Model>& model) {
       .def_prop_ro("label_type", [](const Model& self) { return name_of(self.schema.label_type); })
       .def_prop_ro("is_sparse",
                    [](const Model& self) { return std::holds_alternative<SparseRule>(self.rule); })
-      .def("weights", &weights_of, "A linear model's weights and bias: views, unless it is sparse.")
+      .def_prop_ro("is_linear", &is_linear)
+      .def("weights", &weights_of, "A linear model's weights and bias, as views where it can.")
       .def(
           "dual_form",
           [](const Model& self) {

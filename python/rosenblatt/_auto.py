@@ -1,17 +1,18 @@
 """The perceptron behind association units, with probabilities."""
 
+from numbers import Real
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
-from rosenblatt._base import Floats, Problem
+from rosenblatt._base import Problem
 from rosenblatt._continuing import ContinuingClassifier
 from rosenblatt._encoding import Encoding
 from rosenblatt._labels import Classes, ClassIds, class_names
 from rosenblatt._parameters import ClassWeight, Columns, Missing, RandomState
-from rosenblatt._rows import Features
+from rosenblatt._rows import Features, Floats
 
 
 class AutoPerceptron(ContinuingClassifier):
@@ -36,6 +37,8 @@ class AutoPerceptron(ContinuingClassifier):
         How far each column moves the score.
     base_score_ : float for two classes, otherwise ndarray of shape (n_classes,)
         What the contributions from `explain` are added to.
+    coef_, intercept_ : ndarray
+        As in `Perceptron`, but read-only, and only where the model is a hyperplane.
     classes_, n_features_in_, feature_names_in_, notes_
         As in `Perceptron`.
 
@@ -118,17 +121,51 @@ class AutoPerceptron(ContinuingClassifier):
 
         return self._read(X, probabilities)
 
+    @property
+    def coef_(self) -> Floats:
+        """The weights, where the model is a hyperplane over the features. They are read-only."""
+        return self._hyperplanes()[0]
+
+    @property
+    def intercept_(self) -> Floats:
+        """The bias that goes with `coef_`."""
+        return self._hyperplanes()[1]
+
+    def _hyperplanes(self) -> tuple[Floats, Floats]:
+        model = super()._model()
+        if not model.is_linear:
+            raise AttributeError(
+                "this model is more than a hyperplane over the features, so it has no coef_ or "
+                "intercept_; see feature_importances_ and explain, or use AveragedPerceptron"
+            )
+        weights, bias = model.weights()
+        weights.flags.writeable = bias.flags.writeable = False
+        return weights, bias
+
     def _model(self) -> _core.Model:
         model = super()._model()
         if model.threshold != self.threshold:
+            self._check_threshold(len(self.classes_))
             model.threshold = self.threshold
         return model
 
     def _problem(self, encoding: Encoding, y: object, classes: Classes) -> Problem:
         problem = super()._problem(encoding, y, classes)
-        if self.threshold is not None:
-            _core.check_threshold(self.threshold, len(classes))
+        self._check_threshold(len(classes))
         return problem
+
+    def _check_threshold(self, classes: int) -> None:
+        threshold: object = self.threshold
+        if threshold is None:
+            return
+        if not isinstance(threshold, Real):
+            raise ValueError(f"threshold must be None or a probability, not {threshold!r}")
+        if classes > 2:
+            raise ValueError(
+                f"threshold chooses between two classes, and there are {classes}; set it to None, "
+                "or train one class against the rest, with y == label"
+            )
+        _core.check_threshold(float(threshold), classes)
 
     def _resumed_trainer(self, options: _core.Options) -> _core.Trainer:
         return self._own_trainer(options) or _core.Trainer(self._model(), options)

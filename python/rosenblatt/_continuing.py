@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
-from rosenblatt._base import Floats, Problem, as_weights
+from rosenblatt._base import Problem, batch_weights
 from rosenblatt._encoding import Encoding, as_features, extend_encoding
 from rosenblatt._explain import AdditiveClassifier
 from rosenblatt._labels import Classes, ClassIds, class_ids, encode_labels, positions_of
@@ -29,13 +29,6 @@ def with_new_classes(known: Classes, found: Classes) -> Classes:
             "names for them. Give the same classes, or start afresh with a new estimator."
         )
     return encode_labels(np.concatenate([known, new]))[0]
-
-
-def batch_weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
-    weights = as_weights(sample_weight, rows)
-    if weights is not None and not weights.any():
-        raise ValueError("every sample weight is zero, so there is nothing to learn from")
-    return weights
 
 
 class ContinuingClassifier(AdditiveClassifier):
@@ -123,14 +116,14 @@ class ContinuingClassifier(AdditiveClassifier):
 
     def _starting_trainer(self, problem: Problem) -> _core.Trainer:
         """A trainer for a new run, which the estimator does not share."""
-        if not self._is_warm():
+        if not self.warm_start or "classes_" not in self.__dict__:
             return _core.Trainer(problem.features, len(problem.classes), problem.options)
         self._check_same_columns(problem)
         self._check_width(problem.encoding.width)
         return self._extended_trainer(problem.classes, problem.encoding, problem.options).copy()
 
     def _training_rows(self, X: Features, *, first_batch: bool = False) -> tuple[Rows, Encoding]:
-        if not self._is_warm():
+        if not self.warm_start or "classes_" not in self.__dict__:
             return super()._training_rows(X, first_batch=first_batch)
         if self._encoding.encoder is None:
             return as_features(X)
@@ -146,6 +139,8 @@ class ContinuingClassifier(AdditiveClassifier):
         return extend_encoding(self._encoding, X, thread_limit(self.n_jobs))
 
     def _training_labels(self, y: ArrayLike) -> tuple[Classes, ClassIds]:
+        if not self.warm_start:
+            return encode_labels(y)
         found, ids = encode_labels(y)
         classes = self._training_classes(found)
         return classes, ids if classes is found else class_ids(found, positions_of(classes))[ids]
@@ -201,9 +196,7 @@ class ContinuingClassifier(AdditiveClassifier):
         report = read(rows, problem.options.threads, trainer.learn, ids, weights)
         self._keep_run(problem, trainer, report)
 
-    def _batch_classes(self, classes: ArrayLike | None) -> Classes:
-        if classes is None:
-            return self.classes_
+    def _batch_classes(self, classes: ArrayLike) -> Classes:
         given, known = set(np.asarray(classes).tolist()), set(self.classes_.tolist())
         if not given >= known:
             raise ValueError(
@@ -216,7 +209,7 @@ class ContinuingClassifier(AdditiveClassifier):
     def _learn_batch(
         self, X: Features, y: ArrayLike, classes: ArrayLike | None, sample_weight: ArrayLike | None
     ) -> None:
-        labels = self._batch_classes(classes)
+        labels = self.classes_ if classes is None else self._batch_classes(classes)
         try:
             ids = class_ids(y, positions_of(labels))
         except ValueError:
@@ -227,11 +220,19 @@ class ContinuingClassifier(AdditiveClassifier):
         matrix, encoding = self._extended_encoding(X) or (None, self._encoding)
         options = encoding.with_groups(to_options(self._algorithm, self.__dict__, labels))
 
-        def learn(rows: _core.Matrix, _threads: int) -> tuple[_core.Trainer, _core.Report]:
-            trainer = self._extended_trainer(labels, encoding, options)
-            return trainer, trainer.learn(rows, ids, batch_weights(sample_weight, len(ids)))
+        weights = None if sample_weight is None else batch_weights(sample_weight, len(ids))
 
-        trainer, report = self._read(X, learn) if matrix is None else learn(matrix, 0)
+        def learn(rows: _core.Matrix, _threads: int) -> tuple[_core.Trainer, _core.Report]:
+            if labels is self.classes_ and matrix is None:
+                trainer = self._resumed_trainer(options)
+            else:
+                trainer = self._extended_trainer(labels, encoding, options)
+            return trainer, trainer.learn(rows, ids, weights)
+
+        threads = options.threads
+        trainer, report = (
+            self._read(X, learn, threads) if matrix is None else learn(matrix, threads)
+        )
         self.classes_, self._encoding, self._options = labels, encoding, options
         self._keep_trainer(trainer)
         self._keep_report(report, going_on=True)

@@ -4,9 +4,10 @@ Frames, texts and arrays that hold words are raw tables. Arrays of numbers are r
 unless a parameter such as `categorical` says otherwise.
 """
 
+import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -16,19 +17,32 @@ from scipy import sparse
 
 from rosenblatt import _core
 from rosenblatt._frames import (
+    are_sparse,
     as_frame,
     as_texts,
     column_labels,
     column_names,
     is_frame,
-    is_sparse_frame,
+    pandas_dtypes,
 )
 from rosenblatt._parameters import Parameters, flag
-from rosenblatt._rows import Features, Rows, as_matrix, as_rows, is_number_array, rows_of, view
+from rosenblatt._rows import (
+    Features,
+    Result,
+    Rows,
+    as_matrix,
+    as_rows,
+    is_number_array,
+    rows_of,
+    view,
+)
 from rosenblatt._threads import thread_limit
 
 _COLUMN_LISTS = ("categorical", "numeric", "text", "ignore")
 _COLUMN_PARAMETERS = (*_COLUMN_LISTS, "missing")
+# What Arrow, and so Parquet, calls a pandas index that has no name.
+_STORED_INDEX = "__index_level_"
+_PLACE = re.compile(r"^(frame|also at),? (?:line (\d+)(?:, )?)?(?:column (\d+))?:", re.MULTILINE)
 
 
 class Encoding:
@@ -65,6 +79,15 @@ class Encoding:
     def warn(self) -> None:
         for caution in self.cautions:
             _warn(caution)
+
+    def model_column(self, position: int) -> int:
+        """Where one of the input's columns stands among those that the model uses."""
+        if self.encoder is None or len(self.encoder.columns) in (0, self.width):
+            return position
+        layout = self.encoder.layout
+        if layout[position : position + 1] != "f":
+            raise ValueError(f"the model uses no column at position {position}")
+        return layout[:position].count("f")
 
     def by_input_column(self, values: NDArray[Any]) -> NDArray[Any]:
         """Widens the second axis from the model's columns to the input's, with 0 for the rest."""
@@ -105,10 +128,18 @@ def fit_encoding(
     With `keep_blanks`, blank numbers stay NaN. With `first_batch`, more rows will follow.
     """
     given = column_parameters(parameters)
-    if not given and (is_number_array(X) or is_sparse_frame(X)):
+    if not given and is_number_array(X):
         return as_features(X)
-    frame = as_frame(X) if is_frame(X) else as_texts(X)
-    is_text = frame is not None and not is_frame(X)
+    dtypes = pandas_dtypes(X)
+    if not given and are_sparse(dtypes):
+        return as_features(X)
+    is_table = bool(dtypes) or is_frame(X)
+    if is_table:
+        unread = _positions(parameters, "ignore", column_labels(X) or ()) if given else []
+        frame: _core.Frame | None = as_frame(X, dtypes, unread)
+    else:
+        frame = as_texts(X)
+    is_text = frame is not None and not is_table
     if frame is None:
         try:
             rows, encoding = as_features(X)
@@ -125,21 +156,52 @@ def fit_encoding(
         frame = as_frame(X)
     _check_not_empty(frame)
 
-    if len({name.strip() for name in frame.names}) < len(frame.names):
-        frame.names = [""] * len(frame.names)  # Positions tell the columns apart, as names do not.
     names = frame.names
-    options = _read_options(parameters, column_labels(X), names)
+    input_names = np.array(names, object) if is_table and any(names) else None
+    if len(set(map(str.strip, names))) < len(names):
+        # Positions tell the columns apart, as names do not.
+        frame.names = names = [""] * len(names)
+    options = _read_options(parameters)
+    if given:
+        _name_columns(options, parameters, column_labels(X) or names, names)
+    if indexes := [name for name in names if name.startswith(_STORED_INDEX)]:
+        named = {*options.categorical, *options.numeric, *options.text, *options.ignore}
+        options.ignore = options.ignore + [name for name in indexes if name not in named]
     options.keep_blanks, options.first_batch = keep_blanks, first_batch
     if is_text and not any(name in given for name in _COLUMN_LISTS):
         options.text = names
     only_numbers = not given and frame.holds_only_numbers
     if every_number and only_numbers and not frame.has_blanks():
-        options.numeric = [_reference(names, j) for j in range(len(names))]
-    encoder, matrix, notes = _core.Encoder.fit(frame, options)
-    remarks = list(map(_core.spell_options, notes.remarks()))
-    encoding = Encoding(len(names), column_names(X), encoder, remarks)
+        options.numeric = [
+            _reference(names, j) for j, name in enumerate(names) if name not in indexes
+        ]
+    encoder, matrix, notes = _read_frame(_core.Encoder.fit, frame, options)
+    encoding = Encoding(len(names), input_names, encoder, list(map(_reword, notes.remarks())))
     encoding.cautions = list(_cautions(notes, only_numbers))
     return rows_of(matrix), encoding
+
+
+def _read_frame(read: Callable[..., Result], frame: _core.Frame, argument: Any) -> Result:
+    """The library places a fault by line and column from 1, as in a file. Python counts from 0."""
+
+    def from_zero(place: re.Match[str]) -> str:
+        numbers = zip(("row", "column"), place.groups()[1:], strict=True)
+        where = ", ".join(f"{word} {int(number) - 1}" for word, number in numbers if number)
+        return f"X, {where} (counting from 0):" if place[1] == "frame" else f"also at {where}:"
+
+    try:
+        return read(frame, argument)
+    except _core.DataError as error:
+        error.args = (re.sub("^frame:", "X:", _PLACE.sub(from_zero, str(error))),)
+        raise
+
+
+def _reword(remark: str) -> str:
+    return re.sub(
+        r"in line (\d+) of frame\b",
+        lambda line: f"in row {int(line[1]) - 1} (counting from 0)",
+        _core.spell_options(remark),
+    )
 
 
 def _cautions(notes: _core.Notes, only_numbers: bool) -> Iterator[str]:
@@ -170,17 +232,24 @@ def raw_table(encoding: Encoding, X: Features) -> _core.Frame | None:
     if encoder is None or not encoder.has_columns or sparse.issparse(X):
         return None
     if is_frame(X):
-        frame = as_frame(X)
+        try:
+            frame = as_frame(X)
+        except TypeError:  # The column that cannot be read may be one that the model does not use.
+            frame = as_frame(X, unread=_unused_positions(encoder, column_labels(X) or ()))
         if not encoder.named and len(frame.names) == encoding.width:
             frame.names = [""] * encoding.width
         elif encoder.named and not any(frame.names):
             labels = list(map(str, column_labels(X) or ()))
             if set(encoder.columns) <= set(labels):
                 frame.names = labels  # A header such as 1,2,3, which pandas holds as numbers.
-    elif texts := as_texts(X):
+    elif texts := as_texts(X, expected=encoding.width == 1 and not encoding.keeps_numbers):
+        if len(encoder.columns) > 1:
+            raise ValueError(
+                f"X has one axis, but the model needs {len(encoder.columns)} columns; give one row "
+                "as a table too, such as frame.iloc[[0]] or [row]"
+            )
         frame = texts
-        if len(encoder.columns) == 1:
-            frame.names = encoder.columns if encoder.named else [""]
+        frame.names = encoder.columns if encoder.named else [""]
     elif _holds_words(X):
         frame = as_frame(X)
     else:
@@ -194,6 +263,13 @@ def raw_table(encoding: Encoding, X: Features) -> _core.Frame | None:
     return frame
 
 
+def _unused_positions(encoder: _core.Encoder, labels: Sequence[Any]) -> list[int]:
+    if not encoder.named:
+        return [j for j, role in enumerate(encoder.layout) if role != "f"]
+    used = {name.strip() for name in encoder.columns}
+    return [j for j, label in enumerate(labels) if str(label).strip() not in used]
+
+
 def encode(
     encoding: Encoding, X: Features, threads: int, *, warn: bool = True
 ) -> _core.Matrix | None:
@@ -205,7 +281,7 @@ def encode(
         return encoder.encode_indices(as_matrix(X))
     if (frame := raw_table(encoding, X)) is None:
         return None
-    matrix, notes = encoder.encode(frame, threads)
+    matrix, notes = _read_frame(encoder.encode, frame, threads)
     if warn and (unseen := notes.unseen):
         counts = ", ".join(f"{name!r} in {rows} of {frame.rows} rows" for name, rows in unseen)
         _warn(f"categories that were unseen in training are treated as blanks: column {counts}")
@@ -218,7 +294,7 @@ def extend_encoding(
     """As `encode`, but new categories become features of a new encoding."""
     if encoding.encoder is None or (frame := raw_table(encoding, X)) is None:
         return None
-    encoder, matrix = encoding.encoder.extend(frame, threads)[:2]
+    encoder, matrix = _read_frame(encoding.encoder.extend, frame, threads)[:2]
     return matrix, Encoding(encoding.width, encoding.names, encoder, encoding.notes)
 
 
@@ -237,17 +313,25 @@ def _check_not_empty(frame: _core.Frame) -> None:
         )
 
 
-def _read_options(parameters: Parameters, labels: Any, names: list[str]) -> _core.ReadOptions:
+def _read_options(parameters: Parameters) -> _core.ReadOptions:
     options = _core.ReadOptions()
     options.threads = thread_limit(parameters.get("n_jobs"))
     options.verbatim = flag(parameters, "verbatim")
     if parameters.get("day_first") is not None:
         options.day_first = flag(parameters, "day_first")
+    return options
+
+
+def _name_columns(
+    options: _core.ReadOptions, parameters: Parameters, labels: Sequence[Any], names: list[str]
+) -> None:
     options.missing = list(map(str, _as_list(parameters.get("missing"))))
     for name in _COLUMN_LISTS:
-        positions = (_position(name, c, labels or names) for c in _as_list(parameters.get(name)))
-        setattr(options, name, [_reference(names, position) for position in positions])
-    return options
+        setattr(options, name, [_reference(names, j) for j in _positions(parameters, name, labels)])
+
+
+def _positions(parameters: Parameters, name: str, labels: Sequence[Any]) -> list[int]:
+    return [_position(name, column, labels) for column in _as_list(parameters.get(name))]
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -256,7 +340,7 @@ def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def _position(parameter: str, column: Any, labels: list[Any]) -> int:
+def _position(parameter: str, column: Any, labels: Sequence[Any]) -> int:
     """Finds a column by its label, or else by its position from 0."""
     if isinstance(column, bool | np.bool_):
         raise ValueError(f"{parameter} takes the names or positions of columns, not {column!r}")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rosenblatt import _core
-from rosenblatt._base import Classifier, Floats
-from rosenblatt._rows import Features
+from rosenblatt._base import Classifier
+from rosenblatt._rows import Features, Floats
 
 
 class AdditiveClassifier(Classifier):

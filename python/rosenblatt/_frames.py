@@ -1,6 +1,6 @@
 """Hands the columns of a data frame to the library as they are stored, without reading any cell."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,11 +22,14 @@ def is_frame(X: Features) -> bool:
     return hasattr(type(X), "__arrow_c_stream__") and hasattr(type(X), "schema")
 
 
-def is_sparse_frame(X: Features) -> bool:
-    """Whether X is a sparse matrix in a pandas frame."""
-    return (
-        _is_pandas(X) and X.ndim == 2 and all(hasattr(d, "fill_value") for d in X.dtypes.tolist())
-    )
+def pandas_dtypes(X: Features) -> set[Any]:
+    """The types in a pandas frame, which it is slow to list. Empty for anything else."""
+    return set(X.dtypes.tolist()) if _is_pandas(X) and X.ndim == 2 else set()
+
+
+def are_sparse(dtypes: set[Any]) -> bool:
+    """Whether they are those of a sparse matrix in a pandas frame."""
+    return bool(dtypes) and all(hasattr(dtype, "fill_value") for dtype in dtypes)
 
 
 def column_labels(X: Features) -> Sequence[Any] | None:
@@ -35,7 +38,7 @@ def column_labels(X: Features) -> Sequence[Any] | None:
         return X.columns.tolist() if X.ndim == 2 else None
     if hasattr(type(X), "column_names"):
         return list(X.column_names)
-    return list(X.columns) if hasattr(type(X), "columns") else None
+    return list(X.columns) if hasattr(type(X), "columns") and hasattr(X, "shape") else None
 
 
 def column_names(X: Features) -> NDArray[np.object_] | None:
@@ -46,35 +49,53 @@ def column_names(X: Features) -> NDArray[np.object_] | None:
     return np.array(list(map(str, labels)), object)
 
 
-def as_frame(X: Features) -> _core.Frame:
-    """For a table, or for an array with two axes. Columns without `column_names` have none here."""
+def as_frame(
+    X: Features, dtypes: set[Any] | None = None, unread: Container[int] = ()
+) -> _core.Frame:
+    """For a table, or for an array with two axes. Columns without `column_names` have none here.
+
+    A table's columns at the positions `unread` become blank, so they may be of any type.
+    """
     frame = _core.Frame()
     if not is_frame(X):
         _add_array(frame, np.asarray(X, None if isinstance(X, np.ndarray) else object))
         frame.names = [""] * len(frame.names)
     elif not _is_pandas(X):
-        frame.add_arrow(X.__arrow_c_stream__())
+        if not unread:
+            frame.add_arrow(X.__arrow_c_stream__())
+            return frame
+        for position, name in enumerate(column_labels(X) or ()):
+            if position in unread:
+                _add_column(frame, name, np.full(len(X), np.nan))
+            else:
+                frame.add_arrow(X.select([name]).__arrow_c_stream__())
     else:
         labels = X.columns.tolist()
         names = list(map(str, labels))
-        dtypes = set(X.dtypes.tolist())
+        dtypes = dtypes or pandas_dtypes(X)
         if len(dtypes) == 1 and all(isinstance(d, np.dtype) and d.kind in "fiub" for d in dtypes):
             _add_numbers(frame, names, X.to_numpy())  # Far quicker than to ask for each column.
         else:
-            for name, (_, column) in zip(names, X.items(), strict=True):
-                _add_series(frame, name, column)
+            for position, (_, column) in enumerate(X.items()):
+                if position in unread:
+                    _add_column(frame, names[position], np.full(len(X), np.nan))
+                else:
+                    _add_series(frame, names[position], column)
         if not any(isinstance(label, str) for label in labels):
             frame.names = [""] * len(names)
     return frame
 
 
-def as_texts(X: Features) -> _core.Frame | None:
-    """A frame of one column, if X is a list, array or series of strings. X is no frame."""
+def as_texts(X: Features, *, expected: bool = False) -> _core.Frame | None:
+    """A frame of one column, if X is a list, array or series of strings. X is no frame.
+
+    Where texts are `expected`, all of them may be blank.
+    """
     frame = _core.Frame()
     name = getattr(X, "name", None)
     name = name if name and isinstance(name, str) else TEXT_COLUMN
     if isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.ndim == 1):
-        if not _begins_with_text(X):
+        if not _begins_with_text(X) and not (expected and _are_blank(X)):
             return None
         frame.add_objects(name, X.tolist() if isinstance(X, np.ndarray) else list(X))
     elif _is_pandas(X):
@@ -84,7 +105,14 @@ def as_texts(X: Features) -> _core.Frame | None:
         frame.add_arrow(X.__arrow_c_stream__(), name)
     elif hasattr(type(X), "to_pylist") and not hasattr(type(X), "schema"):
         frame.add_objects(name, X.to_pylist())
-    return frame if frame.holds_strings else None
+    is_blank = expected and frame.rows and not frame.holds_strings and _are_blank(np.asarray(X))
+    return frame if frame.holds_strings or is_blank else None
+
+
+def _are_blank(cells: Any) -> bool:
+    return all(
+        cell is None or (isinstance(cell, float | np.floating) and np.isnan(cell)) for cell in cells
+    )
 
 
 def _begins_with_text(cells: Any) -> bool:
@@ -97,7 +125,7 @@ def _begins_with_text(cells: Any) -> bool:
 
 def _is_pandas(X: Features) -> bool:
     # Here and above the type is asked, since a pandas frame shows its columns as attributes.
-    return hasattr(type(X), "iloc")
+    return hasattr(type(X), "iloc") and hasattr(type(X), "to_numpy")
 
 
 def _add_series(frame: _core.Frame, name: str, column: Any) -> None:

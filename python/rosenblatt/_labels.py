@@ -19,6 +19,8 @@ def as_labels(y: ArrayLike | None) -> NDArray[Any]:
         raise ValueError("training requires y to be passed, but the target y is None")
     if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
         raise ValueError("y has masked labels; leave their rows out")
+    if isinstance(y, str):
+        raise ValueError(f"y must hold the labels, not name their column; pass frame[{y!r}]")
     labels = np.asarray(y)
     if labels.dtype.kind == "U" and isinstance(y, list | tuple):
         # NumPy turns a missing label among words into the word "nan".
@@ -29,10 +31,13 @@ def as_labels(y: ArrayLike | None) -> NDArray[Any]:
 
 def encode_labels(y: ArrayLike | None) -> tuple[Classes, ClassIds]:
     """The distinct labels in NumPy's order, and each row's position among them."""
-    if (factorised := _factorise(y)) is not None:
+    if type(y) is np.ndarray and y.ndim == 1:
+        labels = y
+    elif (factorised := _factorise(y)) is not None:
         classes, ranks = _encode_by_hashing(factorised[0])
         return classes, ranks.take(factorised[1])
-    labels = as_labels(y)
+    else:
+        labels = as_labels(y)
     kind = labels.dtype.kind
     if kind in "fib" or (kind == "u" and labels.itemsize < 8):
         return _encode_numbers(labels)
@@ -92,7 +97,7 @@ def classes_of(model: _core.Model) -> Classes:
 
 def _factorise(y: Any) -> tuple[NDArray[Any], NDArray[Any]] | None:
     """A long series of strings as its distinct values and codes, with no object for each row."""
-    if type(y) is np.ndarray or getattr(y, "ndim", 1) != 1 or not hasattr(y, "dtype"):
+    if getattr(y, "ndim", 1) != 1 or not hasattr(y, "dtype"):
         return None
     if len(y) < 1000 or not str(y.dtype).lower().startswith("str"):
         return None

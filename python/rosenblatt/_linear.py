@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rosenblatt import _core
-from rosenblatt._base import Floats
 from rosenblatt._explain import AdditiveClassifier
 from rosenblatt._frames import column_labels
 from rosenblatt._labels import Classes, class_names, hyperplane_count
 from rosenblatt._parameters import to_options
-from rosenblatt._rows import Features, Result, as_columns
+from rosenblatt._rows import Features, Floats, Result, as_columns
 from rosenblatt._threads import thread_limit
 
 MatrixOrColumns = _core.Matrix | list[Any]

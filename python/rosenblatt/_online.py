@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import _core
-from rosenblatt._base import Floats, Problem
+from rosenblatt._base import Problem
 from rosenblatt._continuing import ContinuingClassifier
 from rosenblatt._labels import ClassIds, class_names, hyperplane_count
 from rosenblatt._linear import LinearClassifier, as_linear
-from rosenblatt._rows import Features
+from rosenblatt._parameters import spell_parameters
+from rosenblatt._rows import Features, Floats
 
 
 class OnlineClassifier(ContinuingClassifier, LinearClassifier):
@@ -56,7 +57,7 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
         self._train(X, y, sample_weight, run)
         assert isinstance(self._trainer, _core.Trainer)
         if advice := self._trainer.advice:
-            warnings.warn(f"{_core.spell_options(advice)}.", ConvergenceWarning, stacklevel=2)
+            warnings.warn(f"{spell_parameters(advice)}.", ConvergenceWarning, stacklevel=2)
         return self
 
     def sparsify(self) -> Self:
@@ -104,8 +105,12 @@ class OnlineClassifier(ContinuingClassifier, LinearClassifier):
         self._drop_weights()
 
     def _keep_run(self, problem: Problem, trainer: _core.Trainer, report: _core.Report) -> None:
-        super()._keep_run(problem, trainer, report)
-        if not self._is_wide():
+        self._keep_problem(problem)
+        self._keep_report(report)
+        if self._is_wide():
+            self._keep_trainer(trainer)
+        else:
+            self._trainer = trainer
             self.coef_, self.intercept_ = trainer.weights()
 
     def _starting_trainer(

@@ -86,7 +86,12 @@ def _options(
     try:
         return _core.Options(algorithm, settings, weights)
     except _core.OptionError as error:
-        raise ValueError(_core.spell_options(vars(error)["cause"], _PARAMETER_OF)) from None
+        raise ValueError(spell_parameters(vars(error)["cause"])) from None
+
+
+def spell_parameters(message: str) -> str:
+    """A message from the library, with the estimators' names for the options that it mentions."""
+    return _core.spell_options(message, _PARAMETER_OF)
 
 
 # To make the options takes longer than to learn from a few rows.

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rosenblatt import _core
-from rosenblatt._base import Classifier, Floats, as_weights, fits_every_row
+from rosenblatt._base import Classifier, as_weights, fits_every_row
 from rosenblatt._encoding import Encoding, encode
 from rosenblatt._labels import Classes, ClassIds, encode_labels
 from rosenblatt._linear import choose
-from rosenblatt._rows import Rows, as_rows, rows_of, tidy_rows, view
+from rosenblatt._rows import Floats, Rows, as_rows, rows_of, tidy_rows, view
 from rosenblatt._threads import thread_limit
 
 # Dask runs one task on each core.

@@ -4,7 +4,7 @@ The library checks the values while it reads them, so nothing here scans the dat
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,6 +18,8 @@ Features: TypeAlias = Any
 """Nested lists, an array, a SciPy sparse matrix, a pandas, Polars or Arrow table, or texts."""
 Rows: TypeAlias = Any
 """An aligned array with two axes, or a CSR matrix. Either holds float32 or float64."""
+
+Floats = NDArray[np.float64]
 
 Result = TypeVar("Result")
 
@@ -46,7 +48,7 @@ def as_columns(X: Features) -> list[NDArray[Any]] | None:
     """The columns of a long numeric table that is stored by column, and otherwise None."""
     shape: tuple[int, ...] = getattr(X, "shape", ())
     # For fewer rows, fetching each column would cost more than copying them all.
-    if len(shape) != 2 or shape[0] < 10_000 or shape[1] < 2:
+    if len(shape) != 2 or not isinstance(shape[0], int) or shape[0] < 10_000 or shape[1] < 2:
         return None
     if hasattr(type(X), "iloc") and _is_one_block(X):
         X = X.to_numpy()
@@ -124,8 +126,24 @@ def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)
 
 
+def _remedy(X: Features) -> str | None:
+    """For what is often taken for a table or for texts, but is neither."""
+    if isinstance(X, list):
+        is_records = bool(X) and isinstance(X[0], Mapping)
+        return "of records; pass pandas.DataFrame(X)" if is_records else None
+    if isinstance(X, Mapping):
+        return "rather than a table; pass pandas.DataFrame(X), or pandas.DataFrame([X]) for a row"
+    if isinstance(X, str):
+        return "rather than rows; pass [X] for one text, or read a file into a data frame"
+    if hasattr(type(X), "collect"):
+        return "whose rows are not computed yet; call collect(), and take X and y from the result"
+    return "that can be read only once; pass list(X)" if isinstance(X, Iterator) else None
+
+
 def _unwrap(X: Features) -> Any:
     """The array or sparse matrix that a list, a frame or a subclass of array holds."""
+    if remedy := _remedy(X):
+        raise TypeError(f"X is a {type(X).__name__} {remedy}")
     if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
         raise ValueError("X has masked values; fill them in or leave their rows out")
     # A pandas frame has this attribute if its columns are sparse.

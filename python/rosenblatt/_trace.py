@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt import _core
-from rosenblatt._base import Floats
 from rosenblatt._core import Step
 from rosenblatt._named_rows import NamedRows, two_class_rows
-from rosenblatt._rows import Features
+from rosenblatt._rows import Features, Floats
 from rosenblatt._steps import all_steps, steps_between
 from rosenblatt._threads import thread_limit
 

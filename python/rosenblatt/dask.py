@@ -25,12 +25,13 @@ except ImportError as error:
 
 from rosenblatt import _core, _partitions
 from rosenblatt._auto import AutoPerceptron
-from rosenblatt._base import Classifier, Floats
+from rosenblatt._base import Classifier
 from rosenblatt._continuing import ContinuingClassifier
 from rosenblatt._encoding import Encoding, column_parameters
 from rosenblatt._labels import Classes, class_ids, encode_labels, positions_of
 from rosenblatt._pairing import paired_partitions
 from rosenblatt._partitions import Summary
+from rosenblatt._rows import Floats
 
 __all__ = ["fit", "predict"]
 

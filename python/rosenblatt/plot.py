@@ -122,7 +122,10 @@ def importances(estimator: Any, *, ax: "Axes | None" = None) -> "Axes":
 def effect(estimator: Any, column: int | str, *, ax: "Axes | None" = None) -> "Axes":
     """Draw what a column, given by name or counted from 0, adds to the score at each value."""
     fitted = estimator._model()
-    figures = _core.effect_figures(fitted, [_position(column, _core.model_columns(fitted))])
+    position = _position(column, _core.model_columns(fitted))
+    if not isinstance(column, str):
+        position = estimator._encoding.model_column(position)
+    figures = _core.effect_figures(fitted, [position])
     if not figures:
         raise ValueError(f"column {column!r} has no curve; numbers and categories do")
     return draw(figures[0], ax)

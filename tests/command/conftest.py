@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -38,6 +39,17 @@ class Command:
     def error(self, *arguments, status=1, **options):
         """The message of a run that must fail."""
         return self(*arguments, status=status, **options).stderr
+
+    def capped(self, limit, megabytes):
+        """A `preexec_fn` that caps memory by this resource limit, and time."""
+        if b"__asan_init" in self.path.read_bytes():
+            pytest.skip("AddressSanitizer reserves more address space than the cap")
+
+        def cap():
+            resource.setrlimit(limit, (megabytes << 20, megabytes << 20))
+            resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+        return cap
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

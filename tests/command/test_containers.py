@@ -120,23 +120,20 @@ def test_several_tables_or_none_in_a_zip_are_refused(rosenblatt):
     assert "is empty" in rosenblatt.error("train", "-", stdin=zipped({}))
 
 
-def cap_memory_and_time():
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-
-
 @pytest.mark.parametrize("kind", ["gzip", "xz"])
 def test_a_small_file_that_unpacks_to_gigabytes_is_refused(rosenblatt, tmp_path, kind):
     rows = b"1,%ba\n2,%bb\n" % ((b" " * 1000,) * 2)
     (tmp_path / "data").write_bytes(STREAMS[kind](rows * 2000) * 1000)
-    message = rosenblatt.error("train", "data", "--threads", 2, preexec_fn=cap_memory_and_time)
+    message = rosenblatt.error(
+        "train", "data", "--threads", 2, preexec_fn=rosenblatt.capped(resource.RLIMIT_AS, 1024)
+    )
     assert "over 128 MB and over 400 times its size" in message
 
 
 def test_a_window_that_does_not_fit_in_memory_is_not_called_damaged(rosenblatt):
     packed = zstd(TABLE, window_log=31)
     assert "more memory" in rosenblatt.error(
-        "train", "-", stdin=packed, preexec_fn=cap_memory_and_time
+        "train", "-", stdin=packed, preexec_fn=rosenblatt.capped(resource.RLIMIT_AS, 1024)
     )
 
 

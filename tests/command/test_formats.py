@@ -224,10 +224,7 @@ def npy_claiming(shape):
     ],
 )
 def test_what_is_unsound_or_past_a_limit_is_refused_within_caps(rosenblatt, make, message):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-
+    cap = rosenblatt.capped(resource.RLIMIT_DATA, 600)
     assert message in rosenblatt.error("train", "-", "--threads", 1, stdin=make(), preexec_fn=cap)
 
 

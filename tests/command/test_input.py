@@ -73,16 +73,9 @@ def test_a_silent_pipe_can_be_interrupted(rosenblatt):
 
 
 def test_huge_indices_fit_a_small_memory(rosenblatt, tmp_path):
-    if (
-        b"__asan_init" in rosenblatt.path.read_bytes()
-        or b"__tsan_init" in rosenblatt.path.read_bytes()
-    ):
-        pytest.skip("sanitizers reserve more address space than the cap")
     (tmp_path / "data").write_text("1 5:1 4000000000:1\n-1 2000000000:1\n")
 
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
-
+    cap = rosenblatt.capped(resource.RLIMIT_AS, 500)
     assert trained(rosenblatt, "data", preexec_fn=cap)["features"] == [
         "5",
         "2000000000",

@@ -67,11 +67,7 @@ def test_the_cache_is_gone_after_success_and_after_a_full_disk(rosenblatt, by_la
 
 
 def test_a_file_too_large_for_memory_streams_unasked(rosenblatt, by_label):
-    def cap_memory():
-        resource.setrlimit(resource.RLIMIT_DATA, (200 * 2**20, 200 * 2**20))
-
-    if b"__asan_init" in rosenblatt.path.read_bytes():
-        pytest.skip("AddressSanitizer needs more address space")
+    cap_memory = rosenblatt.capped(resource.RLIMIT_DATA, 200)
     files = [by_label] * 5
     report = rosenblatt(
         "train", *files, "--epochs", 1, "--threads", 2, preexec_fn=cap_memory

@@ -133,6 +133,7 @@ void UnitTrainer::finish() {
 void UnitTrainer::draw_units(const Examples& examples, std::span<const RowIndex> rows,
                              const Run& run, bool repeats) {
   std::vector<Variable> variables;
+  variables.reserve(design.rule.variables.size());
   for (const FeatureGroup& group : design.rule.variables) variables.push_back({group});
   TrainingRows sample(examples, rows, class_weights(examples, run.options, run.classes),
                       std::move(variables));

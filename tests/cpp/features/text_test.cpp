@@ -113,6 +113,7 @@ TEST(TermCounter, KeepsKnownTermsInPlaceAndCountsOn) {
 
 TEST(TermCounter, ForgetsTheRarestPastItsLimit) {
   std::vector<std::string> texts;
+  texts.reserve(texts.size() + 2000);
   for (int i = 0; i < 2000; ++i) texts.push_back("common w" + std::to_string(i * 7919));
   const Terms terms = terms_of(texts, {}, 200);
   EXPECT_EQ(terms.size(), 200);

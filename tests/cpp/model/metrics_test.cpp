@@ -97,6 +97,7 @@ TEST(Metrics, AThresholdIncludesTheRowsAtItForEitherClass) {
 /// Mann and Whitney's count of ordered pairs, for values with no ties.
 double auc_by_ranks(std::span<const double> values, std::span<const ClassId> labels) {
   std::vector<std::pair<double, ClassId>> rows;
+  rows.reserve(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) rows.emplace_back(values[i], labels[i]);
   std::ranges::sort(rows);
   std::array<double, 2> seen{};

@@ -64,7 +64,7 @@ TEST(Dates, AreReadInTheUsualSpellings) {
   }
   EXPECT_EQ(read_date("12:05 am").value_or(Date{}).seconds, 300);
   EXPECT_EQ(read_date("1969-12-31").value_or(Date{}).seconds, -86'400);
-  EXPECT_EQ(read_date("2020-03").value_or(Date{}).seconds, day - (24 * 86'400));
+  EXPECT_EQ(read_date("2020-03").value_or(Date{}).seconds, day - (24 * std::int64_t{86'400}));
   for (const char* text :
        {"2021-02-29", "13/13/2020", "1.2.3", "40-49", "45:10", "7590-11", "may", "09:00-10:30"}) {
     EXPECT_FALSE(read_date(text)) << text;

@@ -78,7 +78,8 @@ TEST(SparseWeights, GiveTheBitsAndTheReportOfDenseWeights) {
     // Out of the range of single precision, on either side.
     const double size = std::array{1.0, 1e-30, 1e25, 1.0}.at(seed % 4);
     for (double& value : problem.values) value *= size;
-    for (std::size_t i = 0; i < problem.rows; ++i) problem.sample_weights.push_back(i % 3 * 0.7);
+    for (std::size_t i = 0; i < problem.rows; ++i)
+      problem.sample_weights.push_back(static_cast<double>(i % 3) * 0.7);
     Options options = joint(4);
     options.average = true;
     options.margin = size * size;

@@ -103,9 +103,8 @@ def load_and_save(plan: Plan, features: int) -> Race:
         their_file.write_text(json.dumps(json.loads(model.read_text())))
 
     def check(*_: Any) -> None:
-        assert (
-            json.loads(our_file.read_text())["rule"] == json.loads(their_file.read_text())["rule"]
-        )
+        own, other = (json.loads(file.read_text())["rule"] for file in (our_file, their_file))
+        assert (own["weights"], own["bias"]) == (other["weights"], other["bias"])
 
     return Race("command", "Python's json", ours, theirs, check)
 

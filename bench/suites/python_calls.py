@@ -158,15 +158,15 @@ def save_and_load(plan: Plan) -> Race:
     X, y = zipf(plan.near(2000), plan.near(2**20), plan.near(40), seed=plan.seed)
     ours = rosenblatt.Perceptron(**SPARSE).fit(X, y)
     theirs = linear_model.Perceptron(**SPARSE).fit(X, y)
-    path = plan.scratch / "model"
+    path, pickled = plan.scratch / "model.json", plan.scratch / "model.pickle"
 
     def as_json() -> Any:
         ours.save(path)
         return rosenblatt.load(path)
 
     def as_pickle() -> Any:
-        path.write_bytes(pickle.dumps(theirs))
-        return pickle.loads(path.read_bytes())
+        pickled.write_bytes(pickle.dumps(theirs))
+        return pickle.loads(pickled.read_bytes())
 
     return Race("Python", "pickle", as_json, as_pickle, same_weights, calls=5)
 

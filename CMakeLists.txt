@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rosenblatt VERSION 0.1.0 DESCRIPTION "A perceptron engine" LANGUAGES CXX)
+project(rosenblatt VERSION 0.2.0 DESCRIPTION "A perceptron engine" LANGUAGES CXX)
 
 option(ROSENBLATT_COMMAND "Build the rosenblatt command" ON)
 option(ROSENBLATT_PYTHON "Build the Python extension" OFF)
@@ -22,6 +22,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # A fused multiply-add rounds once where the plain loop rounds twice, and would change the model.
 add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # Clang warns of libstdc++'s own call to get_temporary_buffer, at every stable sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(ROSENBLATT_SANITIZE)
   add_compile_options(-fsanitize=${ROSENBLATT_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ROSENBLATT_SANITIZE})

@@ -4,7 +4,8 @@ file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(rosenblatt_command ${command_sources})
 set_target_properties(rosenblatt_command PROPERTIES
   OUTPUT_NAME rosenblatt RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(rosenblatt_command PRIVATE rosenblatt CLI11::CLI11 fmt::fmt Threads::Threads)
+target_link_libraries(rosenblatt_command PRIVATE rosenblatt CLI11::CLI11 FastFloat::fast_float
+  fmt::fmt Threads::Threads)
 rosenblatt_join_by_folder(rosenblatt_command)
 # These files only translate; the library is what needs optimising.
 target_compile_options(rosenblatt_command PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,6 +1,8 @@
 // Declares arguments, and reads their values from text.
 #include "command.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -11,11 +13,22 @@
 namespace rosenblatt::cli {
 namespace {
 
+using std::from_chars;
+
+/// libc++ reads only integers. fast_float gives 0 or infinity for a number out of range.
+std::from_chars_result from_chars(const char* begin, const char* end, double& value) {
+  const auto [stop, error] = fast_float::from_chars(begin, end, value);
+  const std::string_view digits(begin, std::find_if(begin, stop, [](char c) { return c > '9'; }));
+  const bool lost =
+      (value == 0 || std::isinf(value)) && digits.find_first_of("123456789") != digits.npos;
+  return {stop, lost ? std::errc::result_out_of_range : error};
+}
+
 template <class Number>
 void parse_number(std::string_view option, std::string_view text, Number& target,
                   std::string_view wanted) {
   const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, target);
+  const auto result = from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, target);
   if (result.ec == std::errc{} && result.ptr == end && std::isfinite(target)) return;
   const bool too_large = result.ec == std::errc::result_out_of_range;
   throw OptionError(std::string(option) + " takes " + std::string(wanted) + ", and '" +
@@ -39,7 +52,11 @@ void parse(std::string_view option, std::string_view text, double& target) {
   parse_number(option, text, target, "a finite number");
 }
 
-void parse(std::string_view option, std::string_view text, std::uint64_t& target) {
+void parse(std::string_view option, std::string_view text, unsigned long& target) {
+  parse_number(option, text, target, "a whole number of 0 or more");
+}
+
+void parse(std::string_view option, std::string_view text, unsigned long long& target) {
   parse_number(option, text, target, "a whole number of 0 or more");
 }
 

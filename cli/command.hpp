@@ -20,8 +20,10 @@ namespace rosenblatt::cli {
 void parse(std::string_view option, std::string_view text, std::string& target);
 void parse(std::string_view option, std::string_view text, bool& target);
 void parse(std::string_view option, std::string_view text, double& target);
-void parse(std::string_view option, std::string_view text, std::uint64_t& target);
 void parse(std::string_view option, std::string_view text, unsigned& target);
+// On macOS, `size_t` is the first of these and `uint64_t` the second.
+void parse(std::string_view option, std::string_view text, unsigned long& target);
+void parse(std::string_view option, std::string_view text, unsigned long long& target);
 [[nodiscard]] std::vector<std::string_view> split_at_commas(std::string_view text);
 
 template <class Enum>

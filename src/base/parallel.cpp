@@ -3,6 +3,7 @@
 
 #include <hwy/cache_control.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <exception>
@@ -32,7 +33,7 @@ class Cores {
 
   /// In a virtual machine, Linux often queues a new thread behind its parent while another core
   /// sleeps, and moves it only milliseconds later. This moves it now, and leaves it free again.
-  void move_to_another_core(std::jthread& thread) const {
+  void move_to_another_core(std::thread& thread) const {
     cpu_set_t others = allowed_;
     CPU_CLR(std::max(sched_getcpu(), 0), &others);
     pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
@@ -45,7 +46,7 @@ class Cores {
 #else
 struct Cores {
   [[nodiscard]] unsigned count() const { return std::thread::hardware_concurrency(); }
-  void move_to_another_core(std::jthread& /*thread*/) const {}
+  void move_to_another_core(std::thread& /*thread*/) const {}
 };
 #endif
 
@@ -76,6 +77,7 @@ class ThreadPool::Team {
     stopping_ = true;
     round_ += 2;
     round_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
   }
 
   /// `body` must not throw.
@@ -118,7 +120,7 @@ class ThreadPool::Team {
   /// Odd while threads may join the job.
   std::atomic<unsigned> round_{0};
   alignas(cache_line) std::atomic<unsigned> busy_{0};
-  std::vector<std::jthread> threads_;
+  std::vector<std::thread> threads_;
 };
 
 ThreadPool::ThreadPool() {

@@ -30,7 +30,7 @@ std::size_t ScratchFile::unit() const { return use_ == Use::mapping ? huge_page 
 
 void ScratchFile::append(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    const std::size_t taken = std::min(unit() - (size_ % unit()), bytes.size());
+    const std::size_t taken = std::min<std::size_t>(unit() - (size_ % unit()), bytes.size());
     hold(bytes.first(taken));
     spill();
     bytes = bytes.subspan(taken);

@@ -1,12 +1,12 @@
 // Escapes text for terminals, CSV and JSON, measures its width, and formats numbers.
 #include "rosenblatt/text.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "text/format_double.hpp"
@@ -59,7 +59,7 @@ bool is_signed_number(std::string_view text) {
   text.remove_prefix(1);
   double value = 0;
   return text.find_first_not_of("0123456789.eE+-") == std::string_view::npos &&
-         std::from_chars(text.data(), text.data() + text.size(), value).ptr ==
+         fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr ==
              text.data() + text.size();
 }
 

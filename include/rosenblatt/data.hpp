@@ -32,7 +32,7 @@ struct CsrView {
 
 using DataView = std::variant<DenseView<double>, DenseView<float>, CsrView<double, std::int32_t>,
                               CsrView<double, std::int64_t>, CsrView<float, std::int32_t>,
-                              CsrView<float, std::int64_t>>;
+                              CsrView<float, std::int64_t>, DenseView<std::uint8_t>>;
 
 /// Values that the caller owns, one array for each column, as data frames keep them.
 template <class T>

@@ -19,7 +19,7 @@ inline constexpr std::size_t model_nesting = 16;
 }  // namespace limits
 
 /// The JSON that docs/model-format.md describes. It reloads to the same bits, and leaves out the
-/// options that cannot change a result: `threads` and `cache_mb`.
+/// options that cannot change a result: `threads`, `cache_mb` and `working_copy`.
 [[nodiscard]] std::string model_to_text(const Model& model);
 /// Throws DataError, naming `source`, for a damaged, cut-off or newer model. Zeros take no room in
 /// a file, so a lower `most_weights` is the way to bound the memory that a stranger's model takes.

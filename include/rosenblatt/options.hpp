@@ -118,8 +118,9 @@ struct Options {
   std::optional<double> gamma;
   std::uint64_t degree = 3;
   double coef0 = 1;
-  std::uint64_t cache_mb = 512;
 
+  std::uint64_t cache_mb = 512;
+  bool working_copy = true;
   unsigned threads = 0;
 
   [[nodiscard]] static Options defaults(Algorithm algorithm);
@@ -188,6 +189,8 @@ inline constexpr const char* threads_help = "Most threads to use; 0 means one fo
 template <class MaybeConstOptions, class Visit>
 void for_each_resource_option(MaybeConstOptions& o, Visit visit) {
   visit("cache_mb", o.cache_mb, "Megabytes of kernel rows to keep");
+  visit("working_copy", o.working_copy,
+        "Train on a copy of the rows, a quarter of their size, where that is faster");
   visit("threads", o.threads, threads_help);
 }
 

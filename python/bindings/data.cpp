@@ -43,6 +43,7 @@ Matrix dense_as(const AnyGrid& array, unsigned threads) {
 }
 
 Matrix dense(const AnyGrid& array, unsigned threads) {
+  if (array.dtype() == nb::dtype<std::uint8_t>()) return dense_as<std::uint8_t>(array, threads);
   return array.dtype() == nb::dtype<float>() ? dense_as<float>(array, threads)
                                              : dense_as<double>(array, threads);
 }
@@ -121,7 +122,7 @@ Examples examples_of(const Matrix& rows, const Vector<ClassId>& labels,
 
 void bind_data(nb::module_& module) {
   nb::class_<Matrix>(module, "Matrix",
-                     "Rows of float32 or float64, which are copied only if the "
+                     "Rows of float64, float32 or uint8, which are copied only if the "
                      "values of a dense row are not adjacent.")
       .def_static("dense", &dense, "array"_a.noconvert(), "threads"_a)
       .def_static("csr", &csr, "values"_a, "indices"_a, "starts"_a, "rows"_a, "columns"_a)

@@ -35,7 +35,7 @@ class PassObserver : public SignalObserver {
 /// No run of updates from values of this size can reach an overflow. False for NaN.
 template <class T>
 bool moderate(std::span<const T> values) {
-  return std::ranges::all_of(values, [](T value) { return std::abs(value) < T(1e30); });
+  return std::ranges::all_of(values, [](double value) { return std::abs(value) < 1e30; });
 }
 
 /// A Trainer, and what is needed to extend it by a batch so that a failure changes nothing.

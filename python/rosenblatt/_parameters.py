@@ -28,7 +28,7 @@ _SCIKIT_LEARN_MAX_ITER = 1000
 _RENAMED = {"eta0": "eta", "fit_intercept": "intercept", "n_iter_no_change": "patience"}
 _SAME_NAME = (
     *("alpha", "l1_ratio", "average", "scale", "multiclass", "max_updates", "max_steps"),
-    *("kernel", "degree", "coef0", "cache_mb", "intercept_rate"),
+    *("kernel", "degree", "coef0", "cache_mb", "intercept_rate", "working_copy"),
 )
 _SAME_VALUE = _RENAMED | {name: name for name in _SAME_NAME}
 _UNSET_IS_AUTO = ("margin", "gamma")

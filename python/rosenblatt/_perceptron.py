@@ -76,6 +76,8 @@ class Perceptron(OnlineClassifier):
         Use the mean of the weights over all steps, not the last ones.
     max_updates, max_steps : int or None
         Stop after this many updates, or steps.
+    working_copy : bool
+        Allow a copy of X, a quarter of its size, where that is faster. The model is the same.
     categorical, numeric, text : column or list of columns, by name or position from 0
         Read these as categories, as numbers or as prose, and never leave them out as identifiers.
         The kinds of the other columns are worked out as the command does it.
@@ -155,6 +157,7 @@ class Perceptron(OnlineClassifier):
         average: bool = _PLAIN["average"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        working_copy: bool = _PLAIN["working_copy"],
         categorical: Columns = None,
         numeric: Columns = None,
         text: Columns = None,
@@ -211,6 +214,7 @@ class AveragedPerceptron(OnlineClassifier):
         average: bool = _AVERAGED["average"],
         max_updates: int | None = None,
         max_steps: int | None = None,
+        working_copy: bool = _AVERAGED["working_copy"],
         categorical: Columns = None,
         numeric: Columns = None,
         text: Columns = None,

@@ -17,7 +17,7 @@ from rosenblatt import _core
 Features: TypeAlias = Any
 """Nested lists, an array, a SciPy sparse matrix, a pandas, Polars or Arrow table, or texts."""
 Rows: TypeAlias = Any
-"""An aligned array with two axes, or a CSR matrix. Either holds float32 or float64."""
+"""An aligned array with two axes, or a CSR matrix. Either holds floats; the array, also bytes."""
 
 Floats = NDArray[np.float64]
 
@@ -41,6 +41,8 @@ def as_rows(X: Features) -> Rows:
         X = check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
     if X.dtype in _FLOATS and X.flags.aligned:
         return X
+    if np.can_cast(X.dtype, np.uint8):
+        return X.astype(np.uint8, copy=False)
     return X.astype(_float_type(X.dtype))
 
 

@@ -38,6 +38,11 @@ HWY_INLINE Vector load(const float* values) {
   return hn::PromoteTo(f64, hn::LoadU(hn::Rebind<float, decltype(f64)>(), values));
 }
 
+HWY_INLINE Vector load(const std::uint8_t* values) {
+  const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, decltype(f64)>(), values);
+  return hn::PromoteTo(f64, hn::PromoteTo(hn::Rebind<std::int32_t, decltype(f64)>(), bytes));
+}
+
 HWY_INLINE double sum_of_lanes(Vector v) { return hn::GetLane(hn::SumOfLanes(f64, v)); }
 
 /// Lane i of the result is the sum of the lanes of `vectors[i]`, or arbitrary from `Count` on.

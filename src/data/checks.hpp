@@ -26,6 +26,7 @@ void check_examples(const Examples& examples, std::size_t classes, unsigned thre
 namespace simd {
 [[nodiscard]] bool all_finite(std::span<const double> values);
 [[nodiscard]] bool all_finite(std::span<const float> values);
+[[nodiscard]] inline bool all_finite(std::span<const std::uint8_t> /*values*/) { return true; }
 }  // namespace simd
 using simd::all_finite;
 

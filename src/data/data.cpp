@@ -149,5 +149,7 @@ template Matrix to_row_major(const double*, std::size_t, std::size_t, std::ptrdi
                              std::ptrdiff_t, unsigned);
 template Matrix to_row_major(const float*, std::size_t, std::size_t, std::ptrdiff_t, std::ptrdiff_t,
                              unsigned);
+template Matrix to_row_major(const std::uint8_t*, std::size_t, std::size_t, std::ptrdiff_t,
+                             std::ptrdiff_t, unsigned);
 
 }  // namespace rosenblatt

@@ -90,8 +90,8 @@ std::size_t CellReader::read_row(const DenseView<T>& data, RowIndex row, std::si
   cells.entries.resize(std::max(cells.entries.size(), end + other_features_.size()));
   // Where the ones lie cannot be predicted, so every entry is written and only those are kept.
   for (const std::uint32_t j : other_features_) {
-    cells.entries[end] = {.feature = j, .value = values[j]};
-    end += static_cast<std::size_t>(std::abs(values[j]) > 0);
+    cells.entries[end] = {.feature = j, .value = static_cast<double>(values[j])};
+    end += static_cast<std::size_t>(std::abs(cells.entries[end].value) > 0);
   }
   return end;
 }

@@ -13,7 +13,9 @@
 namespace rosenblatt::cli {
 namespace {
 
-using std::from_chars;
+std::from_chars_result from_chars(const char* begin, const char* end, std::integral auto& value) {
+  return std::from_chars(begin, end, value);
+}
 
 /// libc++ reads only integers. fast_float gives 0 or infinity for a number out of range.
 std::from_chars_result from_chars(const char* begin, const char* end, double& value) {

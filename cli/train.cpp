@@ -160,6 +160,10 @@ class Training {
     const Examples examples{data.features.view(), data.labels.ids, {}, rows};
     Outcome outcome{fit(data, rows), data.notes, examples.size()};
     outcome.training.add(outcome.trained.model, examples, reading_.threads);
+    if (!settings_.report.empty() && settings_.test.empty() && !settings_.holdout &&
+        !settings_.folds && !held_out_metrics(outcome.trained)) {
+      outcome.on_training_rows.emplace().add(outcome.trained.model, examples, reading_.threads);
+    }
     return outcome;
   }
 

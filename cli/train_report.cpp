@@ -238,8 +238,14 @@ void write_report_json(const TrainSettings& settings, const Outcome& outcome, Ou
 }
 
 std::string report_page(const TrainSettings& settings, const Outcome& outcome) {
+  const std::vector<std::string> lines = all_remarks(settings, outcome);
   if (!outcome.held_out) {
-    throw DataError("there are too few rows to hold any out for --report; add --test FILE");
+    return html_report(outcome.trained.model, outcome.on_training_rows.value_or(Evaluation{}),
+                       {"of " + file_names(settings.data) +
+                            ", too few to hold any out. The model has seen them, so these figures "
+                            "say nothing of new rows",
+                        {},
+                        lines});
   }
   const Evaluation& held_out = *outcome.held_out;
   const std::string tested_on = !settings.test.empty() ? "of " + file_names({settings.test})
@@ -247,7 +253,6 @@ std::string report_page(const TrainSettings& settings, const Outcome& outcome) {
                                     ? fmt::format("of {}, by {}-fold cross-validation",
                                                   file_names(settings.data), *settings.folds)
                                     : "held out of " + file_names(settings.data);
-  const std::vector<std::string> lines = all_remarks(settings, outcome);
   return html_report(outcome.trained.model, held_out, {tested_on, held_out.classes, lines});
 }
 

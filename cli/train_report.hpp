@@ -25,11 +25,13 @@ struct Outcome {
   /// Of `--test`, `--holdout` or `--cv`, or else of the rows that `auto` held out by itself.
   std::optional<Evaluation> held_out;
   std::vector<double> fold_accuracies;
+  /// For the page, where the rows are too few to hold any out.
+  std::optional<Evaluation> on_training_rows;
 };
 
 [[nodiscard]] std::string report_text(const TrainSettings& settings, const Outcome& outcome);
 void write_report_json(const TrainSettings& settings, const Outcome& outcome, Output& output);
-/// HTML. Throws DataError if no rows were held out.
+/// HTML.
 [[nodiscard]] std::string report_page(const TrainSettings& settings, const Outcome& outcome);
 
 }  // namespace rosenblatt::cli

@@ -10,14 +10,14 @@ ROOT = Path(__file__).parents[1]
 # The folders of src/, lowest first, each with the public headers that it implements.
 LAYERS = {
     "base": "error observer",
-    "text": "text text_table",
+    "text": "text text_cells text_table",
     "io": "output json_writer",
     "data": "data labels options read_options",
     "linalg": "",
     "model": "association terms sparse_rule "
     "schema model model_file predict metrics explain columns",
     "read": "frame",
-    "features": "table scan",
+    "features": "table scan prediction_rows",
     "hulls": "",
     "train": "statistics trainer",
     "separability": "separability",

@@ -1,7 +1,9 @@
-"""`predict` and `evaluate` from file to file, and the model file, as whole processes."""
+"""`predict` and `evaluate` on files and in a pipe, and the model file, as whole processes."""
 
 import json
 import pickle
+import subprocess
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +15,7 @@ from sklearn.linear_model import Perceptron
 from sklearn.metrics import confusion_matrix
 
 from bench.command import run_command, write_csv
-from bench.harness import Case, Measured, Plan, Race
+from bench.harness import COMMAND, Case, Figure, Measured, Plan, Race
 from bench.synthetic import rounded_gaussian
 
 PLAIN = ("--algorithm", "plain", "--order", "cyclic", "--epochs", 1)
@@ -48,6 +50,31 @@ def predict(plan: Plan, shape: tuple[int, int, int], scores: bool) -> Race:
         np.testing.assert_allclose(pl.read_csv(our_file), pl.read_csv(their_file), atol=1e-9)
 
     return Race("command", PEER, ours, theirs, check)
+
+
+def latency(plan: Plan, shape: tuple[int, int, int]) -> Figure:
+    """From writing a row to reading its answer, with the default model."""
+    x, y = rounded_gaussian(*shape, seed=plan.seed)
+    data, model = write_csv(plan.scratch / "rows.csv", x, y), plan.scratch / "model.json"
+    run_command("train", data, "-o", model)
+    header, *rows = data.read_bytes().splitlines(keepends=True)
+    call = [str(COMMAND), "predict", str(model), "--probabilities"]
+    seconds = []
+    with subprocess.Popen([*call, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as pipe:
+        assert pipe.stdin is not None
+        assert pipe.stdout is not None
+        answers = b""
+        for line in [header, *rows]:
+            start = time.perf_counter()
+            pipe.stdin.write(line)
+            pipe.stdin.flush()
+            answers += pipe.stdout.readline()
+            seconds.append(time.perf_counter() - start)
+    assert answers == subprocess.check_output([*call, str(data)])
+    # The header waits for the process to start.
+    first, (median, slow) = 1e3 * seconds[1], 1e3 * np.quantile(seconds[1:], [0.5, 0.99])
+    value = f"median {median:.3f} ms, 99% within {slow:.3f} ms, first row {first:.2f} ms"
+    return Figure(value, "under 1 ms", max(first, slow) < 1)
 
 
 def evaluate(plan: Plan, shape: tuple[int, int, int]) -> Race:
@@ -124,6 +151,8 @@ def cases(plan: Plan) -> Iterator[Case]:
                 f"predict CSV with scores {name}", partial(predict, plan, shape, scores=True)
             )
             yield Case(f"evaluate CSV {name}", partial(evaluate, plan, shape))
+    shape = plan.near(5_000), plan.near(20), 2
+    yield Case(f"predict in a pipe, a row of {shape[1]} at a time", partial(latency, plan, shape))
     weights = plan.near(1_000_000)
     yield Case(f"load {weights:,} weights", partial(load, plan, weights))
     if not plan.quick:

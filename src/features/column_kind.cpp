@@ -28,7 +28,7 @@ constexpr std::array kinds{
 
 SampleColumn::SampleColumn(const FileSample& sample, std::size_t column,
                            const ReadOptions& read_options)
-    : options(read_options), style(sample.style) {
+    : options(read_options), style(sample.style), partial(sample.partial) {
   const std::span<const std::string> missing = options.missing;
   for (const Record& row : sample.rows) {
     const std::string& cell = row.cells[column];

@@ -37,6 +37,8 @@ struct SampleColumn {
   bool settled = false;
   /// No other column can become features.
   bool alone = false;
+  /// As in FileSample.
+  bool partial = false;
 };
 
 /// One column of some neighbouring parsed rows.

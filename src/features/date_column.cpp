@@ -194,8 +194,8 @@ class DateEncoder final : public ColumnEncoder {
   std::array<std::uint32_t, part_starts.back()> feature_of_{};
 };
 
-/// The order that an option gives, or else the input's first rows, or else the model.
-DayOrder order_for(const Column& column, const SampleColumn& sample) {
+/// The order that an option gives, or else the input's first rows.
+std::optional<DayOrder> shown_order(const Column& column, const SampleColumn& sample) {
   if (const std::optional<bool> day_first = sample.options.day_first) {
     return *day_first ? DayOrder::day_first : DayOrder::month_first;
   }
@@ -205,6 +205,10 @@ DayOrder order_for(const Column& column, const SampleColumn& sample) {
     const DayOrder shown = read_date(word).value_or(Date{}).order;
     if (shown == DayOrder::day_first || shown == DayOrder::month_first) return shown;
   }
+  return std::nullopt;
+}
+
+DayOrder remembered_order(const Column& column) {
   if (column.date_order == Order::unknown) return DayOrder::either;
   return column.date_order == Order::day_first ? DayOrder::day_first : DayOrder::month_first;
 }
@@ -261,7 +265,15 @@ class DateKind final : public ColumnKind {
   }
 
   [[nodiscard]] CellReader reader(const Column& column, const SampleColumn& sample) const override {
-    return [&column, order = order_for(column, sample)](std::string_view text) {
+    const std::optional<DayOrder> shown = shown_order(column, sample);
+    return [&column, order = shown.value_or(remembered_order(column)),
+            is_open = !shown && sample.partial](std::string_view text) mutable {
+      // A pipe's later dates may show the order, until one has been read in the model's.
+      if (const DayOrder own = is_open ? read_date(text).value_or(Date{}).order : DayOrder::plain;
+          own != DayOrder::plain) {
+        if (own != DayOrder::either) order = own;
+        is_open = order == DayOrder::either;
+      }
       return read_cell(text, column, order);
     };
   }

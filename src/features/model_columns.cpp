@@ -21,6 +21,19 @@ std::string without(std::string layout, char use) {
   return layout;
 }
 
+/// For a pipe's few rows, in which a feature could stand in the label's place.
+void refuse_unless_labels(const FileSample& sample, std::size_t column) {
+  constexpr std::size_t telling_rows = 25;
+  const auto is_word = [column](const Record& row) {
+    return !looks_numeric(row.cells[column]) && !is_blank_number(row.cells[column], {});
+  };
+  if (sample.rows.size() >= telling_rows || std::ranges::any_of(sample.rows, is_word)) return;
+  throw DataError(fmt::format(
+      "the first rows do not show whether column {} is the label or a feature; start with a "
+      "header, give the features alone, or pass {}",
+      column + 1, option_with("label", column + 1)));
+}
+
 }  // namespace
 
 ModelColumns::ModelColumns(const Model& model)
@@ -56,17 +69,23 @@ SnifferHints ModelColumns::hints() const {
     return column.kind == Column::Kind::number && !column.unit;
   };
   const bool bare = schema.columns.empty();
+  const std::size_t count = bare ? model_.features : schema.columns.size();
+  std::vector<std::size_t> widths{count, count + 1};
+  if (!schema.layout.empty())
+    widths.insert(widths.end(), {schema.layout.size(), without(schema.layout, 'l').size()});
   return {
       .is_header = [this](std::span<const std::string> cells) { return is_header(cells); },
-      .least_width = bare ? model_.features : schema.columns.size(),
+      .least_width = count,
       .format = schema.first_index ? Format::libsvm : Format::table,
       .dialect = schema.dialect,
       .by_position = bare || !schema.named,
       .holds_values = [this](std::span<const std::string> cells) { return holds_values(cells); },
+      .is_class = [this](std::string_view cell) { return classes.has(cell); },
       .numeric_columns =
           bare ? model_.features
                : static_cast<std::size_t>(std::ranges::count_if(schema.columns, is_plain_number)),
-      .lone_text = schema.columns.size() == 1 && schema.columns[0].kind == Column::Kind::text};
+      .lone_text = schema.columns.size() == 1 && schema.columns[0].kind == Column::Kind::text,
+      .widths = std::move(widths)};
 }
 
 bool ModelColumns::holds_values(std::span<const std::string> cells) const {
@@ -192,7 +211,14 @@ ModelColumns::Uses ModelColumns::match_positions(const FileSample& sample,
     const std::size_t at = layout.find('l');
     if (layout.size() != sample.names.size() || std::ranges::count(layout, 'f') == 0) continue;
     // A column that holds no classes may be a feature that an extra column has pushed along.
-    if (!label && at != std::string::npos && !holds_classes(sample, at)) continue;
+    const bool is_guess =
+        !label && at != std::string::npos && (sample.header || sample.names[at] != "label");
+    if (is_guess && !holds_classes(sample, at)) continue;
+    const std::string unlabelled = without(trained, 'l');
+    if (is_guess && sample.partial && unlabelled.size() == layout.size() &&
+        unlabelled.find('f', at) == at) {
+      refuse_unless_labels(sample, at);
+    }
     Uses uses;
     std::size_t slot = 0;
     for (const char use : layout)
@@ -204,6 +230,30 @@ ModelColumns::Uses ModelColumns::match_positions(const FileSample& sample,
       "({}); give it those columns, or say where the label is with {}",
       sample.names.size() == 1 ? "is" : "are", counted(sample.names.size(), "column"),
       counted(count, "feature column"), quoted_list(model_.classes), option_name("label")));
+}
+
+std::vector<std::size_t> ModelColumns::find_kept(const FileSample& sample, const ParsePlan& plan,
+                                                 std::span<const std::string> keep,
+                                                 std::vector<std::string>& names) const {
+  const Schema& schema = encoder.schema;
+  std::vector<std::string> known = sample.names;
+  for (std::size_t c = 0; c < known.size() && !sample.header && schema.named; ++c) {
+    const ColumnPlan& field = plan.fields[c];
+    const std::string& name = field.has_slot() ? schema.columns[field.slot].name : schema.label;
+    if (field.role != ColumnPlan::Role::skip && std::ranges::find(keep, name) != keep.end())
+      known[c] = name;
+  }
+  std::vector<std::size_t> kept;
+  std::vector<bool> is_kept(known.size());
+  for (const std::string& wanted : keep) {
+    for (const std::size_t column : find_columns(known, wanted, "keep")) {
+      if (is_kept[column]) continue;
+      is_kept[column] = true;
+      kept.push_back(column);
+      names.push_back(known[column]);
+    }
+  }
+  return kept;
 }
 
 bool ModelColumns::was_left_out(const FileSample& sample, std::size_t column) const {

@@ -29,6 +29,11 @@ class ModelColumns {
   [[nodiscard]] ParsePlan plan(const FileSample& sample, const ReadOptions& options,
                                LabelUse use) const;
 
+  /// The columns that `keep` names. Without a header, the model's names serve too.
+  [[nodiscard]] std::vector<std::size_t> find_kept(const FileSample& sample, const ParsePlan& plan,
+                                                   std::span<const std::string> keep,
+                                                   std::vector<std::string>& names) const;
+
   /// Whether this column of the file is in the place of one that training left out.
   [[nodiscard]] bool was_left_out(const FileSample& sample, std::size_t column) const;
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "features/model_columns.hpp"
 #include "features/reading.hpp"
 #include "features/schema_extension.hpp"
+#include "rosenblatt/prediction_rows.hpp"
 #include "rosenblatt/table.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
@@ -15,8 +17,25 @@
 namespace rosenblatt {
 namespace {
 
+/// Leaves one fault for each bad row, in order, and removes the rows that have one.
+void drop_bad_rows(Chunk& chunk) {
+  const auto line = [](const DataError& error) { return error.place().line; };
+  std::ranges::stable_sort(chunk.bad_rows, {}, line);
+  chunk.bad_rows.erase(std::ranges::unique(chunk.bad_rows, {}, line).begin(), chunk.bad_rows.end());
+  const std::span<const std::uint32_t> lines = chunk.row_lines.span();
+  std::vector<std::uint32_t> rows;
+  for (const DataError& error : chunk.bad_rows) {
+    const auto found = std::ranges::lower_bound(lines, line(error));
+    if (found != lines.end() && *found == line(error))
+      rows.push_back(static_cast<std::uint32_t>(found - lines.begin()));
+  }
+  chunk.drop_rows(rows);
+}
+
 class ModelReader {
  public:
+  using Begin = std::function<void(std::span<const std::string>)>;
+
   ModelReader(const Model& model, ReadOptions options, LabelUse use, bool extends = false)
       : model_(model),
         options_(std::move(options)),
@@ -32,7 +51,9 @@ class ModelReader {
   void read(FilesOrFrame input, Observer* observer, const std::function<void(const Chunk&)>& take,
             const std::function<void()>& after_take = {}) {
     std::string first_file;
-    for_each_source(input, options_, columns_.hints(), observer, [&](RowSource& source) {
+    SnifferHints hints = columns_.hints();
+    if (prediction_ != nullptr) hints.answering = &answering_;
+    for_each_source(input, options_, hints, observer, [&](RowSource& source) {
       const ParsePlan plan = in_file(source.name(), [&] { return plan_for(source.sample()); });
       if (first_file.empty()) {
         first_file = source.name();
@@ -46,6 +67,7 @@ class ModelReader {
                                     });
       const auto recode = [&](Chunk& chunk) {
         converter.convert(chunk, [](const DataError& fault) { throw fault; });
+        drop_bad_rows(chunk);
         note_rows(applied_.notes, chunk);
         if (!chunk.rows.sparse && !chunk.rows.plain) recode_words(chunk);
         recode_labels(chunk);
@@ -81,15 +103,55 @@ class ModelReader {
   [[nodiscard]] Applied stream(FilesOrFrame input, Observer* observer,
                                const std::function<void(const Encoded&)>& take) && {
     read(input, observer, [&](const Chunk& chunk) {
-      if (chunk.rows.count == 0) return;
-      auto rows = std::make_shared<ParsedRows>();
-      rows->append(chunk.rows);
-      take(encode(std::move(rows)));
+      if (chunk.rows.count > 0) take(encode(chunk));
     });
     return finish();
   }
 
+  [[nodiscard]] Notes answer(const Files& files, const PredictionOptions& prediction,
+                             const Begin& begin,
+                             const std::function<void(const PredictionRows&)>& take,
+                             Observer* observer) && {
+    prediction_ = &prediction;
+    begin_ = begin;
+    std::size_t unread_rows = 0;
+    answering_ = {prediction.skip_bad_rows, [this](const FileSample& sample) { plan_for(sample); },
+                  [&](const DataError& error) {
+                    begin_once(prediction.keep);
+                    TextCells blanks;
+                    while (blanks.size() < *kept_count_) blanks.add("");
+                    take({{}, {{0, error}}, blanks, {}});
+                    ++unread_rows;
+                  }};
+    // The first encoder of a text builds its index, for which no row should wait.
+    for (const Column& column : model_.schema.columns) {
+      if (column.kind == Column::Kind::text) std::ignore = kind_of(column).encoder(column, false);
+    }
+    read(files, observer, [&](const Chunk& chunk) {
+      PredictionRows rows{.kept = chunk.kept,
+                          .place = [&chunk](std::size_t row) { return chunk.place(row, 0); }};
+      if (chunk.rows.count > 0) rows.features = encode(chunk).features;
+      const std::span<const std::uint32_t> lines = chunk.row_lines.span();
+      for (const DataError& error : chunk.bad_rows) {
+        const auto [file, line, column] = error.place();
+        rows.bad.push_back(
+            {static_cast<std::size_t>(std::ranges::lower_bound(lines, line) - lines.begin()),
+             DataError(error.cause(), {chunk.start.file, chunk.start.line + line, column})});
+      }
+      unread_rows += rows.bad.size();
+      take(rows);
+    });
+    applied_.notes.rows += unread_rows;
+    return finish().notes;
+  }
+
  private:
+  [[nodiscard]] Encoded encode(const Chunk& chunk) {
+    auto rows = std::make_shared<ParsedRows>();
+    rows->append(chunk.rows);
+    return encode(std::move(rows));
+  }
+
   [[nodiscard]] Encoded encode(std::shared_ptr<ParsedRows> rows) {
     const std::span<const ClassId> labels = rows->labels.span();
     const std::span<const double> weights = rows->weights.span();
@@ -122,23 +184,55 @@ class ModelReader {
     // Columns that training left out too are no news.
     std::vector<std::string>& ignored = applied_.notes.ignored_columns;
     for (std::size_t c = 0; c < plan.fields.size(); ++c) {
-      if (plan.fields[c].role == ColumnPlan::Role::skip && !columns_.was_left_out(sample, c))
+      if (plan.fields[c].role == ColumnPlan::Role::skip && !columns_.was_left_out(sample, c) &&
+          std::ranges::find(plan.kept, c) == plan.kept.end())
         ignored.push_back(sample.names[c]);
     }
   }
 
+  void begin_once(std::span<const std::string> kept_names) {
+    if (kept_count_) return;
+    kept_count_ = kept_names.size();
+    begin_(kept_names);
+  }
+
   ParsePlan plan_for(const FileSample& sample) {
-    if (sample.format == Format::table) {
-      columns_.expect_table();
-      counts_.resize(columns_.categories.size());
-      return columns_.plan(sample, options_, use_);
+    const bool is_table = sample.format == Format::table;
+    ParsePlan plan = is_table ? plan_for_table(sample) : plan_for_libsvm(sample);
+    if (prediction_ == nullptr) return plan;
+    if (!is_table && !prediction_->keep.empty())
+      throw DataError("sparse rows have no columns to name; drop " + option_name("keep"));
+    std::vector<std::string> names;
+    plan.lists_bad_rows = true;
+    plan.kept = columns_.find_kept(sample, plan, prediction_->keep, names);
+    begin_once(names);
+    if (names.size() != kept_count_) {
+      throw DataError(fmt::format("{} names {} here, and {} before; name each column once",
+                                  option_name("keep"), counted(names.size(), "column"),
+                                  *kept_count_));
     }
+    return plan;
+  }
+
+  ParsePlan plan_for_table(const FileSample& sample) {
+    columns_.expect_table();
+    counts_.resize(columns_.categories.size());
+    return columns_.plan(sample, options_, use_);
+  }
+
+  [[nodiscard]] ParsePlan plan_for_libsvm(const FileSample& sample) const {
     if (options_.weight)
       throw DataError("a LIBSVM file has no columns to name; drop " + option_name("weight"));
     const Schema& schema = model_.schema;
     if (std::ranges::any_of(schema.columns,
                             [](auto& c) { return c.kind != Column::Kind::number; })) {
       throw DataError("the model has categorical columns, and this is a LIBSVM file; give a table");
+    }
+    if (sample.partial && !schema.first_index && !options_.first_index && !sample.has_index_zero &&
+        sample.last_index < static_cast<double>(model_.features)) {
+      throw DataError(fmt::format(
+          "neither the model nor the first rows show where indices start; pass {} or {}",
+          option_with("first_index", "0"), option_with("first_index", "1")));
     }
     const std::uint32_t usual = schema.first_index.value_or(sample.has_index_zero ? 0 : 1);
     return {.reads_labels =
@@ -236,6 +330,13 @@ class ModelReader {
   Applied applied_;
   std::vector<Counts> counts_;
   std::optional<SchemaExtension> extension_;
+
+  // Only where each row is answered.
+  const PredictionOptions* prediction_ = nullptr;
+  Answering answering_;
+  Begin begin_;
+  /// Set once `begin_` has been called.
+  std::optional<std::size_t> kept_count_;
 };
 
 }  // namespace
@@ -270,6 +371,14 @@ Dataset read_dataset_for_model(const Model& model, const Frame& frame, const Rea
 Dataset read_dataset_extending(const Model& model, const Frame& frame, const ReadOptions& options,
                                LabelUse labels, Observer* observer) {
   return ModelReader(model, options, labels, true).gather(frame, observer);
+}
+
+Notes read_for_prediction(const Model& model, const Files& files, const ReadOptions& reading,
+                          const PredictionOptions& options, const ModelReader::Begin& begin,
+                          const std::function<void(const PredictionRows&)>& take,
+                          Observer* observer) {
+  return ModelReader(model, reading, LabelUse::ignore)
+      .answer(files, options, begin, take, observer);
 }
 
 Extended read_extending(const Model& model, const Files& files, const ReadOptions& options,

@@ -37,21 +37,17 @@ void for_each_source(FilesOrFrame input, const ReadOptions& options, const Sniff
   }
 }
 
-static void refuse_long_texts(const Chunk& chunk, std::size_t column, std::size_t slot) {
-  const Cells cells{chunk.rows, slot};
-  for (std::size_t row = 0; row < cells.size; ++row) {
-    if (cells.text(row).size() <= limits::text_bytes) continue;
-    throw DataError(fmt::format("this text has {} bytes, and the limit is {}; shorten or split it, "
-                                "or look for an unclosed quotation mark",
-                                grouped(cells.text(row).size()), grouped(limits::text_bytes)),
-                    chunk.place(row, column + 1));
-  }
+static std::string text_too_long(std::size_t bytes) {
+  return fmt::format(
+      "this text has {} bytes, and the limit is {}; shorten or split it, or look for an unclosed "
+      "quotation mark",
+      grouped(bytes), grouped(limits::text_bytes));
 }
 
 CellConverter::CellConverter(const FileSample& sample, const ParsePlan& plan,
                              const ReadOptions& options,
                              const std::function<const Column&(std::size_t)>& column_in)
-    : missing_(options.missing) {
+    : missing_(options.missing), lists_bad_rows_(plan.lists_bad_rows) {
   for (std::size_t c = 0; c < plan.fields.size(); ++c) {
     const ColumnPlan& field = plan.fields[c];
     if (field.role == ColumnPlan::Role::text) texts_.emplace_back(c, field.slot);
@@ -63,7 +59,18 @@ CellConverter::CellConverter(const FileSample& sample, const ParsePlan& plan,
 
 void CellConverter::convert(Chunk& chunk,
                             const std::function<void(const DataError&)>& refuse) const {
-  for (const auto& [column, slot] : texts_) refuse_long_texts(chunk, column, slot);
+  const auto list = [&chunk](const std::string& cause, std::size_t row, std::size_t column) {
+    chunk.bad_rows.emplace_back(cause, Place{"", chunk.row_lines[row], column + 1});
+  };
+  for (const auto& [column, slot] : texts_) {
+    const Cells cells{chunk.rows, slot};
+    for (std::size_t row = 0; row < cells.size; ++row) {
+      if (cells.text(row).size() <= limits::text_bytes) continue;
+      const std::string cause = text_too_long(cells.text(row).size());
+      if (!lists_bad_rows_) throw DataError(cause, chunk.place(row, column + 1));
+      list(cause, row, column);
+    }
+  }
   if (converted_.empty()) return;
   ParsedRows& rows = chunk.rows;
   std::vector<std::optional<double>> known(chunk.words.size());
@@ -79,8 +86,9 @@ void CellConverter::convert(Chunk& chunk,
           number = is_blank_number(word, missing_) ? blank_cell : read(word);
         }
       } catch (const DataError& error) {
-        refused = true;
-        refuse(DataError(error.cause(), chunk.place(row, column + 1)));
+        refused = !lists_bad_rows_;
+        refused ? refuse(DataError(error.cause(), chunk.place(row, column + 1)))
+                : list(error.cause(), row, column);
       }
       cell = number.value_or(blank_cell);
     }

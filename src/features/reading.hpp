@@ -36,7 +36,8 @@ class CellConverter {
   CellConverter(const FileSample& sample, const ParsePlan& plan, const ReadOptions& options,
                 const std::function<const Column&(std::size_t slot)>& column_in);
 
-  /// A cell that cannot be read becomes a blank. `refuse` gets the first of each column.
+  /// A cell that cannot be read becomes a blank. `refuse` gets the first of each column,
+  /// unless the plan has bad rows listed.
   void convert(Chunk& chunk, const std::function<void(const DataError&)>& refuse) const;
 
  private:
@@ -47,6 +48,7 @@ class CellConverter {
   };
 
   std::span<const std::string> missing_;
+  bool lists_bad_rows_;
   std::vector<Converted> converted_;
   /// The column and the slot of each text.
   std::vector<std::pair<std::size_t, std::size_t>> texts_;

@@ -70,7 +70,7 @@ class Archive final : public ByteSource {
     return at_end_ ? nullptr : entry;
   }
 
-  std::size_t read(std::span<char> bytes) override {
+  std::size_t read_some(std::span<char> bytes, std::size_t /*least*/) override {
     std::size_t filled = 0;
     while (filled < bytes.size() && !at_end_) {
       const la_ssize_t got = archive_read_data(get(), &bytes[filled], bytes.size() - filled);

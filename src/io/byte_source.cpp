@@ -34,18 +34,22 @@ FileSource::FileSource(const std::string& path, std::function<void()> on_wait)
 
 FileSource::~FileSource() { close(descriptor_); }
 
-void FileSource::wait_for_bytes() const {
-  constexpr int milliseconds = 50;
+bool FileSource::is_silent_for(std::chrono::milliseconds time) const {
   pollfd request{descriptor_, POLLIN, 0};
-  do {
-    on_wait_();
-  } while (poll(&request, 1, milliseconds) <= 0);
+  return !ended_ && poll(&request, 1, static_cast<int>(time.count())) <= 0;
 }
 
-std::size_t FileSource::read(std::span<char> bytes) {
+std::size_t FileSource::read_some(std::span<char> bytes, std::size_t least) {
+  using namespace std::chrono_literals;
   std::size_t filled = 0;
   while (filled < bytes.size() && !ended_) {
-    if (size_ == 0) wait_for_bytes();
+    if (size_ == 0) {
+      on_wait_();
+      if (is_silent_for(filled < least ? 50ms : 0ms)) {
+        if (filled < least) continue;
+        break;
+      }
+    }
     const ssize_t got = ::read(descriptor_, bytes.data() + filled, bytes.size() - filled);
     if (got < 0 && errno != EINTR && errno != EAGAIN) throw_system_error("cannot read", name_);
     if (got > 0) filled += static_cast<std::size_t>(got);
@@ -78,17 +82,22 @@ void FileSource::seek(std::uint64_t position) {
 }
 
 PeekSource::PeekSource(ByteSource& inner) : inner_(inner) {
-  head_ = {buffer_.data(), inner_.read(buffer_)};
+  constexpr std::size_t longest_signature = 32;
+  while (head_.size() < longest_signature && head_.find('\n') == head_.npos) {
+    const std::size_t got = inner_.read_some(std::span(buffer_).subspan(head_.size()), 1);
+    head_ = {buffer_.data(), head_.size() + got};
+    if (got == 0) break;
+  }
 }
 
 PeekSource::PeekSource(std::unique_ptr<ByteSource> inner) : PeekSource(*inner) {
   owned_ = std::move(inner);
 }
 
-std::size_t PeekSource::read(std::span<char> bytes) {
+std::size_t PeekSource::read_some(std::span<char> bytes, std::size_t least) {
   const std::size_t copied = head_.copy(bytes.data(), bytes.size());
   head_.remove_prefix(copied);
-  return copied + inner_.read(bytes.subspan(copied));
+  return copied + inner_.read_some(bytes.subspan(copied), least - std::min(least, copied));
 }
 
 }  // namespace rosenblatt

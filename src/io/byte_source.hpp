@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -23,7 +24,9 @@ class ByteSource {
  public:
   virtual ~ByteSource() = default;
   /// Fills `bytes`, or less only at the end. Returns how much that was.
-  virtual std::size_t read(std::span<char> bytes) = 0;
+  std::size_t read(std::span<char> bytes) { return read_some(bytes, bytes.size()); }
+  /// The same, but waits for a pipe only until it has `least` bytes. Fewer mean the end.
+  virtual std::size_t read_some(std::span<char> bytes, std::size_t least) = 0;
 };
 
 /// A file or standard input, as the system gives it.
@@ -35,7 +38,9 @@ class FileSource final : public ByteSource {
   FileSource& operator=(const FileSource&) = delete;
   ~FileSource() override;
 
-  std::size_t read(std::span<char> bytes) override;
+  std::size_t read_some(std::span<char> bytes, std::size_t least) override;
+  /// Whether this time passes with neither bytes nor the end to read.
+  [[nodiscard]] bool is_silent_for(std::chrono::milliseconds time) const;
   /// Copies a pipe to a temporary file. `read_so_far` is all that `read` has given.
   void make_seekable(std::string_view read_so_far);
   void seek(std::uint64_t position);
@@ -46,8 +51,6 @@ class FileSource final : public ByteSource {
   [[nodiscard]] std::uint64_t position() const { return position_; }
 
  private:
-  void wait_for_bytes() const;
-
   std::string name_;
   std::function<void()> on_wait_;
   int descriptor_;
@@ -64,10 +67,10 @@ class PeekSource final : public ByteSource {
   explicit PeekSource(ByteSource& inner);
   explicit PeekSource(std::unique_ptr<ByteSource> inner);
 
-  /// Up to 4 KB.
+  /// Up to 4 KB. Of a pipe, what has come: at least a line, or enough for a format's signature.
   [[nodiscard]] std::string_view head() const { return head_; }
   void skip(std::size_t bytes) { head_.remove_prefix(bytes); }
-  std::size_t read(std::span<char> bytes) override;
+  std::size_t read_some(std::span<char> bytes, std::size_t least) override;
 
  private:
   ByteSource& inner_;

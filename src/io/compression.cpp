@@ -97,8 +97,8 @@ class ExpansionLimit final : public ByteSource {
   ExpansionLimit(std::unique_ptr<ByteSource> unpacked, const FileSource& file)
       : unpacked_(std::move(unpacked)), file_(file) {}
 
-  std::size_t read(std::span<char> bytes) override {
-    const std::size_t got = unpacked_->read(bytes);
+  std::size_t read_some(std::span<char> bytes, std::size_t least) override {
+    const std::size_t got = unpacked_->read_some(bytes, least);
     total_ += got;
     if (total_ > expansion::free_bytes && total_ / expansion::most_ratio > file_.position()) {
       throw DataError(

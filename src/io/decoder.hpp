@@ -19,9 +19,9 @@ class Decoder : public ByteSource {
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
-  std::size_t read(std::span<char> bytes) final {
+  std::size_t read_some(std::span<char> bytes, std::size_t least) final {
     std::size_t filled = 0;
-    while (filled < bytes.size() && (!ready_.empty() || refill())) {
+    while (filled < bytes.size() && (!ready_.empty() || refill(filled < least))) {
       const std::size_t count = std::min(ready_.size(), bytes.size() - filled);
       std::memcpy(bytes.data() + filled, ready_.data(), count);
       ready_ = ready_.subspan(count);
@@ -35,7 +35,7 @@ class Decoder : public ByteSource {
   /// both spans as they are is then to end the stream.
   virtual void step(std::span<char>& in, std::span<char>& out, bool last) = 0;
 
-  bool refill() {
+  bool refill(bool may_wait) {
     std::span<char> out = output_;
     while (out.size() == output_.size()) {
       const std::size_t waiting = pending_.size();
@@ -43,8 +43,10 @@ class Decoder : public ByteSource {
       if (pending_.size() != waiting || out.size() != output_.size()) continue;
       if (last_) return false;
       if (waiting != 0) std::memmove(input_.data(), pending_.data(), waiting);
-      const std::size_t got = inner_->read(std::span(input_).subspan(waiting));
+      const std::size_t got =
+          inner_->read_some(std::span(input_).subspan(waiting), may_wait ? 1 : 0);
       pending_ = std::span(input_).first(waiting + got);
+      if (got == 0 && !may_wait) return false;
       last_ = got == 0;
     }
     ready_ = std::span(output_).first(output_.size() - out.size());

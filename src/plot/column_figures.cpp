@@ -55,8 +55,14 @@ std::vector<ClassEffect> strongest_effects(const Model& model, const Explainer& 
 
 void add_effect_curves(Figure& figure, std::span<const ClassEffect> effects, Axis contribution,
                        std::span<const std::string> labels) {
-  const std::vector<double>& values = effects[0].effect.points;
-  figure.x = plot::make_axis(figure.title, plot::padded({values.front(), values.back()}), 4);
+  std::vector<double> values = effects[0].effect.points;
+  std::string label = figure.title;
+  // An axis needs room beyond its values, which the largest doubles do not leave.
+  if (constexpr double unit = 1e300; std::max(-values.front(), values.back()) > unit) {
+    for (double& value : values) value /= unit;
+    label += ", in units of 1e300";
+  }
+  figure.x = plot::make_axis(label, plot::padded({values.front(), values.back()}), 4);
   figure.y = std::move(contribution);
   figure.layers.push_back(
       plot::dashed_lines("zero", "", {{{figure.x.low, 0}, {figure.x.high, 0}}}));

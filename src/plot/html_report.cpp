@@ -315,10 +315,14 @@ class ReportPage {
       if (columns.size() < most_effects && column.importance > 0) columns.push_back(column.index);
     }
     std::string cards = html_figure(importance_figure(model_));
-    for (Figure& figure : effect_figures(model_, columns)) {
-      figure.width = 210;
-      figure.height = 180;
-      cards += html_figure(std::move(figure));
+    try {
+      for (Figure& figure : effect_figures(model_, columns)) {
+        figure.width = 210;
+        figure.height = 180;
+        cards += html_figure(std::move(figure));
+      }
+    } catch (const DataError& error) {
+      cards += card("effects", "No effects are drawn", prose_html(error.cause()), "");
     }
     return section(
         "What it goes by",

@@ -274,6 +274,9 @@ std::unique_ptr<RowSource> open_arff(std::unique_ptr<Input> input) {
   options.missing.insert(options.missing.end(), {"?", "NaN"});
   input->rewrite_lines(
       [rewriter](std::string_view line, std::string& out) { rewriter->rewrite(line, out); });
+  for (std::size_t line = 1; line <= rewriter->header_lines; ++line) {
+    if (const auto fault = input->take_rewriter_fault(line)) throw DataError(*fault);
+  }
   if (!rewriter->has_data) throw DataError("the line @data is missing; put it above the rows");
 
   const std::size_t lines = rewriter->header_lines;
@@ -291,7 +294,7 @@ std::unique_ptr<RowSource> open_arff(std::unique_ptr<Input> input) {
     sample.declared.push_back(attribute.kind);
   }
   sample.names = distinct_names(sample.names);
-  sample_rows(input->text().head(), sample);
+  sample_rows(input->text().head(), hints, sample);
   return text_source(std::move(input), std::move(sample));
 }
 

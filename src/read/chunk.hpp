@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "read/parsed_rows.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/schema.hpp"
+#include "rosenblatt/text_cells.hpp"
 #include "text/dictionary.hpp"
 
 namespace rosenblatt {
@@ -59,6 +61,10 @@ struct ParsePlan {
   bool first_index_is_known = false;
   /// Whether the columns' types come from a model, and not from this file.
   bool typed_by_model = false;
+  /// Whether a row with a fault goes into the chunk's `bad_rows`, and parsing goes on.
+  bool lists_bad_rows = false;
+  /// The columns, from 0, whose cells go into the chunk's `kept`. Only with `lists_bad_rows`.
+  std::vector<std::size_t> kept{};
 };
 
 /// One parsed piece of a file.
@@ -81,6 +87,10 @@ struct Chunk {
   /// In training data, the first word in each numeric column. Its cell became a blank, so that
   /// parsing could go on and find those of the other columns. Lines count as for `fault`.
   std::vector<DataError> refusals;
+  /// The faults of the bad rows. Lines count as for `fault`.
+  std::vector<DataError> bad_rows;
+  /// As typed, row by row, for bad rows too.
+  TextCells kept;
   /// The first cell of the last data row, and the lines before it.
   std::optional<std::pair<std::string, std::size_t>> last_heading;
 
@@ -95,8 +105,15 @@ struct Chunk {
     lines = 0;
     fault.reset();
     refusals.clear();
+    bad_rows.clear();
+    kept.clear();
     last_heading.reset();
   }
+
+  /// Records a fault in the line after the first `lines`. Returns whether parsing goes on.
+  bool note_fault(const DataError& error, std::size_t column, const ParsePlan& plan);
+  /// Removes these rows, which rise.
+  void drop_rows(std::span<const std::uint32_t> dropped);
 
   [[nodiscard]] bool has_refused(std::size_t column) const {
     return std::ranges::any_of(refusals,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "read/label_file.hpp"
+#include "read/pipe_sample.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -35,7 +36,7 @@ std::unique_ptr<RowSource> open_file(const std::string& path, const ReadOptions&
     for (const FileFormat& format : binary_formats) {
       if (format.recognises(*input, input->bytes().head())) return format.open(std::move(input));
     }
-    input->decode();
+    input->decode(PipeStart(*input));
     for (const FileFormat& format : text_formats) {
       if (format.recognises(*input, input->text().head())) return format.open(std::move(input));
     }

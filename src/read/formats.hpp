@@ -25,11 +25,15 @@ namespace rosenblatt {
 
 [[nodiscard]] bool is_libsvm(const Input& input, std::string_view head);
 [[nodiscard]] std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<Input> input);
+[[nodiscard]] FileSample sample_libsvm(std::string_view head, const ReadOptions& options);
 
 /// Delimited text, which is whatever is none of the above. `description` is for the report.
 [[nodiscard]] std::unique_ptr<RowSource> open_table(std::unique_ptr<Input> input,
                                                     const SnifferHints& hints,
                                                     std::string description = {});
+/// `sniff`, with the separator and the lines to skip that the remembered dialect calls for.
+[[nodiscard]] FileSample sample_table(std::string_view head, ReadOptions options,
+                                      const SnifferHints& hints);
 
 /// Throws DataError, with its name and a remedy, for a format that is known but is not read.
 void refuse_other_formats(std::string_view head, const std::string& file);

@@ -14,19 +14,16 @@
 namespace rosenblatt {
 namespace {
 
-constexpr std::size_t first_bytes = std::size_t{64} << 10U;
-
-class MadeText final : public ByteSource {
+/// Text that is made a little at a time.
+class MadeText : public ByteSource {
  public:
-  explicit MadeText(TextMaker maker) : maker_(std::move(maker)) {}
-
-  std::size_t read(std::span<char> bytes) override {
+  std::size_t read_some(std::span<char> bytes, std::size_t least) final {
     std::size_t filled = 0;
     while (filled < bytes.size()) {
       if (start_ == made_.size()) {
         made_.clear();
         start_ = 0;
-        if (!maker_(made_)) break;
+        if (!make(made_, filled < least)) break;
       }
       const std::size_t copied = made_.copy(&bytes[filled], bytes.size() - filled, start_);
       start_ += copied;
@@ -36,55 +33,72 @@ class MadeText final : public ByteSource {
   }
 
  private:
-  TextMaker maker_;
+  /// As a TextMaker. Unless it may wait, it also returns false where a pipe is silent.
+  virtual bool make(std::string& out, bool may_wait) = 0;
+
   std::string made_;
   std::size_t start_ = 0;
 };
 
-/// A TextMaker that rewrites one line of another text at each call.
-struct Rewriting {
-  std::shared_ptr<TextBuffer> from;
-  LineRewriter rewriter;
-  std::string file;
-  std::size_t line = 0;
-  /// Whole lines, and how much of them is done.
-  std::string lines;
-  std::size_t done = 0;
+class TextOfMaker final : public MadeText {
+ public:
+  explicit TextOfMaker(TextMaker maker) : maker_(std::move(maker)) {}
 
-  bool operator()(std::string& out) {
-    if (done == lines.size()) refill();
-    if (lines.empty()) return false;
-    std::string_view rest = std::string_view(lines).substr(done);
-    ++line;
-    try {
-      rewriter(take_line(rest), out);
-    } catch (const DataError& error) {
-      throw DataError(error.cause(), {file, line});
-    }
-    out += '\n';
-    done = lines.size() - rest.size();
-    return true;
-  }
+ private:
+  bool make(std::string& out, bool /*may_wait*/) override { return maker_(out); }
 
-  void refill() {
-    lines.clear();
-    done = 0;
-    for (std::size_t whole = 0; whole == 0;) {
-      const std::size_t have = lines.size();
-      if (have > limits::line_bytes) throw line_too_long({file, line + 1});
-      const std::size_t wanted = std::max(have, first_bytes);
-      lines.resize(have + wanted);
-      lines.resize(have + from->read(std::span(lines).subspan(have)));
-      if (lines.size() < have + wanted) return;
-      whole = whole_lines(lines);
-      if (whole == 0) continue;
-      from->unread(std::string_view(lines).substr(whole));
-      lines.resize(whole);
-    }
-  }
+  TextMaker maker_;
 };
 
 }  // namespace
+
+/// The input's present text, with each line rewritten.
+class Input::RewrittenText final : public MadeText {
+ public:
+  RewrittenText(Input& input, LineRewriter rewriter)
+      : input_(input), from_(input.text_), rewriter_(std::move(rewriter)) {}
+
+ private:
+  bool make(std::string& out, bool may_wait) override {
+    if (lines_.empty()) refill(may_wait);
+    if (lines_.empty()) return false;
+    ++line_;
+    try {
+      rewriter_(take_line(lines_), out);
+    } catch (const DataError& error) {
+      const DataError fault(error.cause(), {input_.name(), line_});
+      if (!input_.answers_) throw DataError(fault);
+      // No parser takes this byte, so the line becomes a bad row in its place.
+      out = "\xFF";
+      const std::lock_guard lock(input_.faults_mutex_);
+      input_.rewriter_faults_.emplace(line_, fault);
+    }
+    out += '\n';
+    return true;
+  }
+
+  void refill(bool may_wait) {
+    read_.erase(0, std::exchange(whole_, 0));
+    for (std::size_t got = 1; whole_ == 0 && got > 0;) {
+      const std::size_t have = read_.size();
+      if (have > limits::line_bytes) throw line_too_long({input_.name(), line_ + 1});
+      read_.resize(have + std::max(have, sample_bytes));
+      got = from_->read_some(std::span(read_).subspan(have), may_wait ? 1 : 0);
+      read_.resize(have + got);
+      whole_ = got == 0 && may_wait ? have : whole_lines(read_);
+    }
+    lines_ = std::string_view(read_).substr(0, whole_);
+  }
+
+  Input& input_;
+  std::shared_ptr<TextBuffer> from_;
+  LineRewriter rewriter_;
+  std::size_t line_ = 0;
+  std::string read_;
+  /// The length of the whole lines in `read_`, and those of them that are still to do.
+  std::size_t whole_ = 0;
+  std::string_view lines_;
+};
 
 DataError line_too_long(Place place) {
   return DataError(fmt::format("a line is longer than the limit of {} MB, or a quote never closes; "
@@ -94,19 +108,23 @@ DataError line_too_long(Place place) {
 }
 
 TextBuffer::TextBuffer(std::unique_ptr<ByteSource> text, std::uint64_t skipped,
-                       const std::string& file)
+                       const std::string& file, const IsEnough& is_enough)
     : text_(std::move(text)) {
   constexpr std::size_t plenty = std::size_t{4} << 20U;
   constexpr std::size_t enough_lines = 64;
   skipped = std::min<std::uint64_t>(skipped, plenty);
   std::size_t lines = 0;
   std::size_t line_start = 0;
-  while (!ended_ && lines < skipped + (ahead_.size() < plenty ? enough_lines : 3)) {
+  // The length at which the lines are next counted.
+  std::size_t goal = 0;
+  while (!ended_ && !partial_ &&
+         (ahead_.size() < goal || lines < skipped + (ahead_.size() < plenty ? enough_lines : 3))) {
     const std::size_t have = ahead_.size();
-    const std::size_t wanted = std::clamp(have, first_bytes, plenty);
-    ahead_.resize(have + wanted);
-    ahead_.resize(have + text_->read(std::span(ahead_).subspan(have)));
-    ended_ = ahead_.size() < have + wanted;
+    if (have == goal) goal += std::clamp(have, sample_bytes, plenty);
+    const std::size_t least = is_enough ? 1 : goal - have;
+    ahead_.resize(goal);
+    ahead_.resize(have + text_->read_some(std::span(ahead_).subspan(have), least));
+    ended_ = ahead_.size() < have + least;
     for (std::size_t at = have; at < ahead_.size() && lines < skipped + enough_lines; ++at) {
       if (!is_line_end(ahead_[at])) continue;
       if (at - line_start > limits::line_bytes) break;
@@ -116,6 +134,7 @@ TextBuffer::TextBuffer(std::unique_ptr<ByteSource> text, std::uint64_t skipped,
       line_start = at + 1;
     }
     if (ahead_.size() - line_start > limits::line_bytes) throw line_too_long({file, lines + 1});
+    partial_ = !ended_ && ahead_.size() < goal && is_enough(*this);
   }
 }
 
@@ -123,12 +142,17 @@ std::string_view TextBuffer::head() const {
   return std::string_view(ahead_).substr(0, ended_ ? ahead_.size() : whole_lines(ahead_));
 }
 
-std::size_t TextBuffer::read(std::span<char> bytes) {
+void TextBuffer::comment_out(std::string_view part) {
+  std::fill_n(ahead_.begin() + (part.data() - ahead_.data()), part.size(), ' ');
+  ahead_[static_cast<std::size_t>(part.data() - ahead_.data())] = '#';
+}
+
+std::size_t TextBuffer::read_some(std::span<char> bytes, std::size_t least) {
   std::size_t filled = ahead_.copy(bytes.data(), bytes.size(), start_);
   start_ += filled;
   if (filled < bytes.size() && !ended_) {
-    filled += text_->read(bytes.subspan(filled));
-    ended_ = filled < bytes.size();
+    filled += text_->read_some(bytes.subspan(filled), least - std::min(least, filled));
+    ended_ = filled < least;
   }
   return filled;
 }
@@ -150,13 +174,20 @@ Input::Input(const std::string& path, ReadOptions given, const SnifferHints& kno
              Observer* observer)
     : options(std::move(given)),
       hints(known),
+      answers_(known.answering != nullptr),
       observer_(observer),
       file_(path, [this] { report_progress(0); }),
       bytes_(open_bytes(file_)) {}
 
-void Input::decode() {
-  text_ = std::make_shared<TextBuffer>(as_text(std::move(bytes_), options.encoding, name()),
-                                       options.skip_lines.value_or(0), name());
+TextBuffer::IsEnough Input::when_silent(const TextBuffer::IsEnough& is_enough) const {
+  if (!is_live()) return {};
+  return [this, is_enough](TextBuffer& text) { return is_silent_for({}) && is_enough(text); };
+}
+
+void Input::decode(const TextBuffer::IsEnough& is_enough) {
+  text_ =
+      std::make_shared<TextBuffer>(as_text(std::move(bytes_), options.encoding, name()),
+                                   options.skip_lines.value_or(0), name(), when_silent(is_enough));
   const std::string_view head = text_->head();
   if (head.empty()) throw DataError("the file is empty; check the step that made it");
   constexpr std::size_t telling_bytes = 64;
@@ -165,12 +196,22 @@ void Input::decode() {
 }
 
 void Input::make_text(TextMaker maker) {
-  text_ = std::make_shared<TextBuffer>(std::make_unique<MadeText>(std::move(maker)),
+  text_ = std::make_shared<TextBuffer>(std::make_unique<TextOfMaker>(std::move(maker)),
                                        options.skip_lines.value_or(0), name());
 }
 
 void Input::rewrite_lines(LineRewriter rewriter) {
-  make_text(Rewriting{text_, std::move(rewriter), name()});
+  const auto has_row = [](TextBuffer& text) {
+    return text.head().find_first_not_of('\n') != std::string_view::npos;
+  };
+  text_ = std::make_shared<TextBuffer>(std::make_unique<RewrittenText>(*this, std::move(rewriter)),
+                                       0, name(), when_silent(has_row));
+}
+
+std::optional<DataError> Input::take_rewriter_fault(std::size_t line) {
+  const std::lock_guard lock(faults_mutex_);
+  const auto found = rewriter_faults_.extract(line);
+  return found ? std::optional(found.mapped()) : std::nullopt;
 }
 
 void Input::report_progress(std::uint64_t position) const {

@@ -81,36 +81,6 @@ struct LabelFile {
   }
 };
 
-/// Drops the rows whose label is blank, and lists them as skipped.
-void drop_unlabelled(Chunk& chunk) {
-  const ParsedRows all = std::exchange(chunk.rows, {});
-  ParsedRows& kept = chunk.rows;
-  static_cast<RowShape&>(kept) = all;
-  kept.count = 0;
-  if (all.sparse) kept.starts.push_back(0);
-  const std::size_t texts = all.text_ends.size() / all.count;
-  for (std::size_t row = 0; row < all.count; ++row) {
-    if (all.labels[row] < 0) {
-      chunk.skipped.push_back(static_cast<std::uint32_t>(row));
-      continue;
-    }
-    const auto start = all.sparse ? static_cast<std::size_t>(all.starts[row]) : row * all.width;
-    const auto size =
-        all.sparse ? static_cast<std::size_t>(all.starts[row + 1]) - start : all.width;
-    kept.values.append(all.values.span().subspan(start, size));
-    if (all.sparse) {
-      kept.indices.append(all.indices.span().subspan(start, size));
-      kept.starts.push_back(entry_count(kept.indices.size()));
-    }
-    for (std::size_t k = 0; k < texts; ++k)
-      kept.add_text(all.text_of(row, static_cast<double>(k)), k);
-    if (all.weights.size() > 0) kept.weights.push_back(all.weights[row]);
-    kept.labels.push_back(all.labels[row]);
-    chunk.row_lines[kept.count++] = chunk.row_lines[row];
-  }
-  chunk.row_lines.resize(kept.count);
-}
-
 class JoinedSource final : public RowSource {
  public:
   JoinedSource(std::unique_ptr<RowSource> rows, LabelFile labels)
@@ -160,12 +130,14 @@ class JoinedSource final : public RowSource {
  private:
   void attach(std::span<const std::uint32_t> codes, Chunk& chunk) const {
     for (const std::uint32_t code : codes) {
+      if (code == no_word)
+        chunk.skipped.push_back(static_cast<std::uint32_t>(chunk.rows.labels.size()));
       chunk.rows.labels.push_back(code == no_word ? -1
                                                   : static_cast<std::int32_t>(chunk.labels.code(
                                                         0, labels_.words.word(code))));
     }
     chunk.skipped_word = labels_.skipped_word;
-    if (std::ranges::find(codes, no_word) != codes.end()) drop_unlabelled(chunk);
+    chunk.drop_rows(chunk.skipped);
   }
 
   std::unique_ptr<RowSource> rows_;

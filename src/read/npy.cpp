@@ -292,9 +292,18 @@ class NumberSource final : public RowSource {
         }
         rows.labels.push_back(static_cast<std::int32_t>(chunk.labels.code(0, spelt(row, label))));
       }
+      for (const std::size_t column : plan.kept) chunk.kept.add(spelt(row, column));
       chunk.row_lines.push_back(static_cast<std::uint32_t>(row));
-      fill_row(chunk, plan, row);
-      ++rows.count;
+      const std::size_t texts = rows.text_ends.size();
+      try {
+        fill_row(chunk, plan, row);
+        ++rows.count;
+      } catch (const DataError& error) {
+        if (!plan.lists_bad_rows) throw;
+        chunk.bad_rows.emplace_back(error.cause(), Place{"", row, error.place().column});
+        chunk.row_lines.resize(rows.count);
+        rows.keep_texts(texts);
+      }
     }
     rows.values.resize(rows.count * rows.width);
   }

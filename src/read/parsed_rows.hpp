@@ -70,6 +70,12 @@ struct ParsedRows : RowShape {
     return {text.data() + start, text_ends[at] - start};
   }
 
+  /// Forgets the texts after the first `kept`.
+  void keep_texts(std::size_t kept) {
+    text.resize(kept == 0 ? 0 : text_ends[kept - 1]);
+    text_ends.resize(kept);
+  }
+
   /// Keeps the memory.
   void clear();
   void append(const ParsedRows& more);

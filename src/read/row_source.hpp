@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -39,6 +40,19 @@ struct Record {
   std::vector<std::size_t> enclosed{};
 };
 
+struct FileSample;
+
+/// Given by a reader that answers each row as it arrives. Reading then starts before a pipe has
+/// filled the sample, and a fault in a data row goes into its chunk's `bad_rows`.
+struct Answering {
+  /// As in PredictionOptions.
+  bool skip_bad_rows = false;
+  /// Throws DataError unless rows of this form can be answered.
+  std::function<void(const FileSample&)> check_fit;
+  /// Takes a line of a pipe that came before any which fits.
+  std::function<void(const DataError&)> take_bad_row;
+};
+
 /// What a model, or the first of several files, can tell about a file.
 struct SnifferHints {
   /// Whether these cells are a header, where that can be told.
@@ -52,10 +66,18 @@ struct SnifferHints {
   bool by_position = false;
   /// Whether these cells hold a known category or class, and no column's name.
   std::function<bool(std::span<const std::string>)> holds_values;
+  std::function<bool(std::string_view)> is_class;
   /// How many cells of a data row are numbers or blanks, at least.
   std::size_t numeric_columns = 0;
   /// Whether a row is one text and nothing else.
   bool lone_text = false;
+  /// The numbers of columns that a table without a header can have.
+  std::vector<std::size_t> widths{};
+  const Answering* answering = nullptr;
+
+  [[nodiscard]] bool takes(std::size_t width) const {
+    return std::ranges::find(widths, width) != widths.end();
+  }
 };
 
 /// The form of a file, as its first rows and the options tell it.
@@ -79,6 +101,8 @@ struct FileSample {
   std::vector<std::string> names;
   /// The first data rows, less any that are ragged. Each has a cell for each column.
   std::vector<Record> rows;
+  /// Whether there are fewer than a file would show, because a pipe has paused.
+  bool partial = false;
   /// The kind of each column, where the format declares it. May be empty.
   std::vector<std::optional<Column::Kind>> declared;
   /// For the report, such as `ARFF`. Empty for delimited text.
@@ -88,6 +112,8 @@ struct FileSample {
 
   // Of a LIBSVM file.
   bool has_index_zero = false;
+  /// The last index of the first row.
+  double last_index = 0;
   bool has_labels = false;
 };
 

@@ -19,10 +19,24 @@ constexpr std::string_view label_mark = "__label__";
 constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::size_t telling_lines = 25;
 
+/// Where the word at `at` ends. A no-break space ends it too.
+std::size_t word_end(std::string_view line, std::size_t at) {
+  const auto is_space_at = [line](std::size_t i) {
+    return is_space(line[i]) || trim(line.substr(i, 2)).empty() || trim(line.substr(i, 3)).empty();
+  };
+  while (at < line.size() && !is_space_at(at)) ++at;
+  return at;
+}
+
 /// Where the first word that is a label starts.
 std::size_t find_label(std::string_view line) {
   std::size_t at = line.find(label_mark);
-  while (at != nowhere && at > 0 && !is_space(line[at - 1])) at = line.find(label_mark, at + 1);
+  const auto follows_space = [line](std::size_t i) {
+    return i == 0 || std::ranges::any_of(std::array{1U, 2U, 3U}, [&](std::size_t bytes) {
+             return bytes <= i && trim(line.substr(i - bytes, bytes)).empty();
+           });
+  };
+  while (at != nowhere && !follows_space(at)) at = line.find(label_mark, at + 1);
   return at;
 }
 
@@ -36,7 +50,7 @@ bool has_labels(std::string_view head) {
     ++lines;
     const std::size_t at = find_label(line);
     if (at == nowhere) continue;
-    const std::string_view label = line.substr(at, line.find_first_of(" \t", at) - at);
+    const std::string_view label = line.substr(at, word_end(line, at) - at);
     labelled += static_cast<std::size_t>(label.find_first_of(",;") >= label.size() - 1);
   }
   return 2 * labelled > lines;
@@ -59,21 +73,23 @@ bool is_table(std::string_view head, const SnifferHints& hints) {
     if (width == 1)
       return separator == ',' && std::ranges::all_of(rows, fits) &&
              std::ranges::any_of(rows, is_quoted);
-    return separator == '\t' || rows.size() >= enough_rows || hints.holds_values(rows.back().cells);
+    return separator == '\t' || rows.size() >= enough_rows ||
+           hints.holds_values(rows.back().cells) ||
+           (width == 2 && std::ranges::any_of(rows.back().cells, hints.is_class));
   });
 }
 
 void rewrite_labelled(std::string_view line, std::string& out) {
   if (trim(line).empty()) return;
   const std::size_t at = std::min(find_label(line), line.size());
-  const std::size_t end = std::min(line.find_first_of(" \t", at), line.size());
+  const std::size_t end = word_end(line, at);
   if (find_label(line.substr(end)) != nowhere) {
     throw DataError("the line has several labels, which is not supported; give each line one");
   }
   std::string_view label = line.substr(at, end - at);
   if (!label.empty()) label.remove_prefix(label_mark.size());
   if (label.ends_with(',')) label.remove_suffix(1);
-  append_quoted(out, std::string(line.substr(0, at)).append(line.substr(end)));
+  append_quoted(out, trim(std::string(line.substr(0, at)).append(line.substr(end))));
   out += ',';
   append_quoted(out, label);
 }
@@ -101,7 +117,7 @@ std::unique_ptr<RowSource> open_text_lines(std::unique_ptr<Input> input) {
   }
   // A last line such as `Total` is a text like any other.
   input->options.verbatim = true;
-  sample_rows(input->text().head(), sample);
+  sample_rows(input->text().head(), input->hints, sample);
   return text_source(std::move(input), std::move(sample));
 }
 

@@ -75,6 +75,13 @@ bool looks_like_formula(std::string_view text) {
 std::string terminal_safe(std::string_view text) { return spell_out_controls(text, ""); }
 
 std::string csv_cell(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return c >= ' ' && c <= '~' && c != ',' && c != ';' && c != '"';
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain) &&
+      (text[0] > '@' || (text[0] >= '0' && text[0] <= '9'))) {
+    return std::string(text);
+  }
   std::string cell = spell_out_controls(text, "\n\t");
   if (looks_like_formula(cell)) cell.insert(0, 1, '\'');
   if (!cell.empty() && cell.find_first_of(",;\"\n\t") == std::string::npos) return cell;

@@ -149,3 +149,23 @@ def test_names_stay_text(rosenblatt, trained, tmp_path, screen):
     assert screen.find_elements("css selector", "i, img, u, s, script") == []
     text = screen.find_element("tag name", "body").text
     assert [name for name in names + header if name not in text] == []
+
+
+@pytest.mark.parametrize("rows", ["1,p\n2,q\n", "1,p\n2,q\n3,q\n", "1,p\n2,q\n3,r\n"])
+def test_rows_too_few_to_hold_out_get_a_page_that_says_so(rosenblatt, tmp_path, rows):
+    rosenblatt("train", "-", "--report", "report.html", stdin="a,y\n" + rows)
+    count = len(rows.splitlines())
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert f"Tested on {count} rows of standard input, too few to hold any out" in page
+
+
+@pytest.mark.parametrize("huge", [[1e308], [1.7e308, -1.7e308]])
+def test_the_largest_doubles_are_drawn(rosenblatt, tmp_path, huge):
+    values = [i % 2 + i % 3 / 4 for i in range(60)]
+    values[7 : 7 + len(huge)] = huge
+    rows = "".join(f"{a},{i % 5},{i % 2}\n" for i, a in enumerate(values))
+    rosenblatt("train", "-", "--report", "report.html", stdin="a,b,y\n" + rows)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "What it goes by" in page
+    assert "No effects are drawn" not in page
+    assert not re.search(r"\b(nan|inf)\b", page)

@@ -146,6 +146,15 @@ bool looks_numeric(std::string_view cell) {
          read_number(cell, {','}).kind != Number::Kind::word;
 }
 
+bool is_table_border(std::string_view line) {
+  if (line.find_first_not_of("-+") == line.npos) return line.find("--+") != line.npos;
+  const bool is_bracketed = line.starts_with('(');
+  const std::size_t digits = line.find_first_not_of("0123456789", is_bracketed ? 1 : 0);
+  const std::string_view rest = line.substr(std::min(digits, line.size()));
+  return is_bracketed ? rest == " rows)" || rest == " row)"
+                      : rest.starts_with(" rows in set (") || rest.starts_with(" row in set (");
+}
+
 bool holds_numbers(const FileSample& sample, std::size_t column,
                    std::span<const std::string> missing) {
   std::vector<std::string_view> numbers;
@@ -204,6 +213,9 @@ std::size_t usual_width(std::span<const Record> records) {
   }
   const auto most = std::ranges::max_element(
       records, {}, [&counts](const Record& record) { return counts[record.cells.size()]; });
+  // A title and a header are all that a pipe may have given.
+  if (records.size() == 2 && records[0].cells.size() == 1 && records[1].cells.size() > 2)
+    return records[1].cells.size();
   return most == records.end() ? 0 : most->cells.size();
 }
 

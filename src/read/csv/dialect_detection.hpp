@@ -49,9 +49,15 @@ struct OtherSeparator {
 /// Whether a cell is a number under either decimal mark.
 [[nodiscard]] bool looks_numeric(std::string_view cell);
 
+/// Whether a line is one that a database's client prints round a table, such as `---+---` or
+/// `(3 rows)`.
+[[nodiscard]] bool is_table_border(std::string_view line);
+
 /// Whether a record that starts with this cell is a comment, unless it has the form of a data row.
 [[nodiscard]] inline bool opens_comment(std::string_view cell) {
-  return cell == "#" || cell.starts_with("# ") || cell.starts_with("```");
+  return cell == "#" || cell.starts_with("# ") || cell.starts_with("```") ||
+         ((cell.ends_with('-') || cell.ends_with('+') || cell.ends_with(')')) &&
+          is_table_border(cell));
 }
 
 /// The same above the table, where a comment needs no space after its mark.

@@ -187,7 +187,11 @@ bool is_one_cell_short(const Record& header, Records rows) {
   const auto is_longer = [&](const Record& row) {
     return row.cells.size() == header.cells.size() + 1;
   };
-  return rows.size() >= 2 && std::ranges::all_of(rows, is_longer) &&
+  // One row is as likely ragged, unless it starts as R numbers its first.
+  const bool is_telling =
+      rows.size() >= 2 || (!rows.empty() && rows[0].cells[0] == "1" && !rows[0].enclosed.empty() &&
+                           rows[0].enclosed[0] == 0);
+  return is_telling && std::ranges::all_of(rows, is_longer) &&
          std::ranges::any_of(rows, [](const Record& row) { return !row.cells.back().empty(); });
 }
 
@@ -323,7 +327,8 @@ class TableStart {
 
   /// Whether a seeming title, above rows that have no header, is as well a row with blanks.
   [[nodiscard]] bool may_be_row(const Record& record) const {
-    if (holds_values(record) && !may_open_comment(record.cells[0])) return true;
+    const bool may_be_bad = hints_.answering != nullptr && hints_.answering->skip_bad_rows;
+    if ((may_be_bad || holds_values(record)) && !may_open_comment(record.cells[0])) return true;
     if (record.cells.size() != width_) return false;
     const Records rows = Records(records_).subspan(first_);
     if (opens_comment(record.cells[0])) return is_sentence(rows[0].cells[0]);
@@ -393,6 +398,13 @@ class TableStart {
   /// The first record's, less the empty columns that trailing separators make.
   [[nodiscard]] std::size_t table_width() const {
     const std::size_t cells = records_[first_].cells.size();
+    if (!header_ && hints_.answering != nullptr) {
+      // The first row may be a bad one, and a pipe's only row may end in blanks.
+      const bool are_few = below(first_).size() < many_rows;
+      if (hints_.takes(width_) && (cells != width_ || are_few)) return width_;
+      if (below(first_).size() == 1 && hints_.takes(records_.back().cells.size()))
+        return records_.back().cells.size();
+    }
     std::size_t filled = std::max(filled_width(records_[first_]), header_ ? 0 : hints_.least_width);
     for (const Record& record : below(first_)) {
       if (!opens_comment(record.cells[0])) filled = std::max(filled, filled_width(record));

@@ -87,9 +87,9 @@ Dialect dialect_of(std::string_view head, ReadOptions options, const FileSample&
   return dialect;
 }
 
-/// `sniff`, with the separator and the lines to skip that the remembered dialect calls for.
-FileSample sniff_with_dialect(std::string_view head, ReadOptions options,
-                              const SnifferHints& hints) {
+}  // namespace
+
+FileSample sample_table(std::string_view head, ReadOptions options, const SnifferHints& hints) {
   if (!options.separator) options.separator = remembered_separator(head, hints);
   const std::uint32_t lines = hints.dialect.skip_lines;
   if (lines == 0 || options.skip_lines) return sniff(head, options, hints);
@@ -108,12 +108,10 @@ FileSample sniff_with_dialect(std::string_view head, ReadOptions options,
       option_with("skip_lines", lines), counted(lines, "line"), option_with("skip_lines", "0")));
 }
 
-}  // namespace
-
 std::unique_ptr<RowSource> open_table(std::unique_ptr<Input> input, const SnifferHints& hints,
                                       std::string description) {
   const std::string_view head = input->text().head();
-  FileSample sample = sniff_with_dialect(head, input->options, hints);
+  FileSample sample = sample_table(head, input->options, hints);
   Dialect dialect = hints.is_header ? Dialect{} : dialect_of(head, input->options, sample);
   sample.description = std::move(description);
   return text_source(std::move(input), std::move(sample), std::move(dialect));

@@ -32,10 +32,11 @@ struct TokenRow {
   [[nodiscard]] bool is_quoted(std::size_t column) const {
     return tokens.text(first + column).starts_with('"');
   }
-  [[nodiscard]] std::string_view text(std::size_t column) const {
+  [[nodiscard]] std::string_view as_typed(std::size_t column) const {
     const std::string_view cell = tokens.text(first + column);
-    return trim(cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell);
+    return cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell;
   }
+  [[nodiscard]] std::string_view text(std::size_t column) const { return trim(as_typed(column)); }
 };
 
 /// Any record. None of its numbers is read yet.
@@ -97,7 +98,8 @@ class Parser {
         rows_(chunk.rows),
         width_(plan.fields.size()),
         has_quotes_(text.find('"') != std::string_view::npos),
-        reader_(syntax_of(sample)) {
+        reader_(syntax_of(sample)),
+        untrimmed_(syntax_of(sample), false) {
     rows_.width = plan.slots;
     for (std::size_t c = 0; c < width_; ++c) {
       const ColumnPlan& field = plan.fields[c];
@@ -123,14 +125,9 @@ class Parser {
   void run() {
     // Each cell takes at least one token.
     resize(tokens_.size() / width_, copy_step);
-    try {
-      if (label_ && sample_.header)
-        header_label_ = code_of(chunk_.labels, 0, sample_.names[*label_]);
-      take_lines();
-      note_last_heading();
-    } catch (const DataError& error) {
-      chunk_.fault.emplace(error.cause(), Place{"", chunk_.lines, column_ + 1});
-    }
+    if (label_ && sample_.header) header_label_ = code_of(chunk_.labels, 0, sample_.names[*label_]);
+    take_lines();
+    note_last_heading();
     resize(rows_.count, 0);
   }
 
@@ -150,11 +147,16 @@ class Parser {
     for (const std::size_t last : tokens_.line_ends()) {
       line_start_ = tokens_.start(first);
       if (line_start_ >= taken && !tokens_.splits_line_end(first)) {
-        if (const TokenRow row{tokens_, first, unread}; is_regular(row, last)) {
-          take_row(row);
-          ++chunk_.lines;
-        } else {
-          taken = take_record();
+        try {
+          if (const TokenRow row{tokens_, first, unread}; is_regular(row, last)) {
+            take_row(row);
+            ++chunk_.lines;
+          } else {
+            taken = take_record();
+          }
+        } catch (const DataError& error) {
+          if (!chunk_.note_fault(error, column_ + 1, plan_)) return;
+          taken = pass_bad_record();
         }
       }
       first = last + 1;
@@ -218,6 +220,26 @@ class Parser {
     return text_.size() - rest.size();
   }
 
+  /// Returns where the record ends. One with a stray quote ends with its line.
+  std::size_t pass_bad_record() {
+    rows_.keep_texts(rows_.count * texts_.size());
+    keep_cells_of_record();
+    std::string_view rest = text_.substr(line_start_);
+    const bool closed = reader_.read(rest, limits::columns);
+    if (!closed) take_line(rest);
+    chunk_.lines += closed ? reader_.lines() : 1;
+    return text_.size() - rest.size();
+  }
+
+  void keep_cells_of_record() {
+    if (plan_.kept.empty()) return;
+    std::string_view rest = text_.substr(line_start_);
+    untrimmed_.read(rest, limits::columns);
+    untrimmed_.close_gaps();
+    const auto cells = untrimmed_.cells();
+    for (const std::size_t c : plan_.kept) chunk_.kept.add(c < cells.size() ? cells[c] : "");
+  }
+
   [[noreturn]] void refuse_width(std::span<const std::string_view> cells) {
     for (column_ = 0; column_ < cells.size(); ++column_) check_text(cells[column_]);
     column_ = means_total(cells[0]) ? 0 : std::min(cells.size(), width_);
@@ -261,6 +283,11 @@ class Parser {
       out[plan_.fields[column_].slot] = rows_.add_text(is_blank(text, missing_) ? "" : text, k);
     }
     if (weight_) rows_.weights[rows_.count] = weight_cell(row, *weight_);
+    if constexpr (std::is_same_v<Row, TokenRow>) {
+      for (const std::size_t column : plan_.kept) chunk_.kept.add(row.as_typed(column));
+    } else {
+      keep_cells_of_record();
+    }
     chunk_.row_lines[rows_.count++] = static_cast<std::uint32_t>(chunk_.lines);
   }
 
@@ -383,6 +410,7 @@ class Parser {
   std::size_t width_;
   bool has_quotes_;
   RecordReader reader_;
+  RecordReader untrimmed_;
 
   std::vector<Run> runs_;
   std::optional<std::size_t> label_;

@@ -87,16 +87,19 @@ std::size_t RecordReader::cell_end(std::string_view text, std::size_t at) const 
   return at;
 }
 
+void RecordReader::add_cell(std::string_view cell) { cells_.push_back(trims_ ? trim(cell) : cell); }
+
 // Each of the next three takes the cell that starts at `at`, and returns where it ends.
 
 std::size_t RecordReader::take_bare(std::string_view text, std::size_t at) {
   const std::size_t end = cell_end(text, at);
-  std::string_view cell = trim(text.substr(at, end - at));
+  const std::string_view cell = trim(text.substr(at, end - at));
   if (cell.size() >= 2 && cell.front() == '"' && cell.find('"', 1) == cell.size() - 1) {
     enclosed_.push_back(cells_.size());
-    cell = trim(cell.substr(1, cell.size() - 2));
+    add_cell(cell.substr(1, cell.size() - 2));
+  } else {
+    cells_.push_back(trims_ ? cell : text.substr(at, end - at));
   }
-  cells_.push_back(cell);
   return end;
 }
 
@@ -123,7 +126,7 @@ std::size_t RecordReader::take_quoted(std::string_view text, std::size_t at) {
   lines_ += line_ends;
   if (is_enclosed) enclosed_.push_back(cells_.size());
   if (line_ends == 0 && is_enclosed && inside.find('"') == nowhere) {
-    cells_.push_back(trim(inside));
+    add_cell(inside);
     return end;
   }
   std::string& cell = rewritten_.emplace_back();
@@ -132,7 +135,7 @@ std::size_t RecordReader::take_quoted(std::string_view text, std::size_t at) {
     cell += inside[i] == '\r' ? '\n' : inside[i];
     if (inside[i] == '"' || inside.substr(i).starts_with("\r\n")) ++i;
   }
-  cells_.push_back(trim(cell += after));
+  add_cell(is_enclosed ? cell : cell += after);
   return end;
 }
 
@@ -152,7 +155,7 @@ std::size_t RecordReader::take_escaped(std::string_view text, std::size_t at) {
       const std::size_t end = cell_end(text, i + 1);
       if (!trim(text.substr(i + 1, end - i - 1)).empty()) break;
       enclosed_.push_back(cells_.size());
-      cells_.push_back(trim(cell));
+      add_cell(cell);
       return end;
     }
   }
@@ -187,13 +190,14 @@ bool RecordReader::split(std::string_view& text, std::size_t most_cells, bool he
   };
   std::size_t at = 0;
   for (; cells_.size() <= most_cells; ++at) {
+    const std::size_t start = at;
     while (at < text.size() && is_space(text[at]) && (spaced || text[at] != separator)) ++at;
     if (spaced && ends_record(at)) break;
     const char first = heeds_quotes && at < text.size() ? text[at] : '\n';
     if (syntax_.quoting == Quoting::single && (first == '"' || first == '\'')) {
       at = take_escaped(text, at);
     } else {
-      at = first == '"' ? take_quoted(text, at) : take_bare(text, at);
+      at = first == '"' ? take_quoted(text, at) : take_bare(text, spaced ? at : start);
     }
     if (at == nowhere) return false;
     if (ends_record(at)) break;

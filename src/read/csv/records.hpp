@@ -39,13 +39,14 @@ struct Syntax {
 /// quoting, so there the line is read as it stands. Elsewhere the record fails.
 class RecordReader {
  public:
-  explicit RecordReader(Syntax syntax) : syntax_(syntax) {}
+  explicit RecordReader(Syntax syntax, bool trims = true) : syntax_(syntax), trims_(trims) {}
 
   /// Reads the record that `text` starts with, and removes it and its line end. Returns false,
   /// and leaves `text` alone, at a stray quote. Stops one cell past `most_cells`.
   bool read(std::string_view& text, std::size_t most_cells);
 
-  /// Trimmed and unquoted. They last as long as the text, or until the next `read`.
+  /// Unquoted, and trimmed if the reader `trims`. They last as long as the text, or until the next
+  /// `read`.
   [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
   /// The cells that stood wholly in quotes, rising.
   [[nodiscard]] std::span<const std::size_t> enclosed() const { return enclosed_; }
@@ -64,8 +65,10 @@ class RecordReader {
   std::size_t take_quoted(std::string_view text, std::size_t at);
   std::size_t take_escaped(std::string_view text, std::size_t at);
   [[nodiscard]] bool joins_rows(std::string_view text, std::size_t closing) const;
+  void add_cell(std::string_view cell);
 
   Syntax syntax_;
+  bool trims_;
   std::vector<std::string_view> cells_;
   std::vector<std::size_t> enclosed_;
   std::deque<std::string> rewritten_;

@@ -41,7 +41,8 @@ std::optional<char> declared_separator(std::string_view line) {
   return separator;
 }
 
-void check_record(const Record& record) {
+/// Cells that are no text are refused, or else left for the parser to refuse in their turn.
+void check_record(Record& record, bool refuses) {
   if (record.cells.size() > limits::columns) {
     throw DataError(fmt::format("more than {} columns, which is the limit; write data this wide in "
                                 "the sparse LIBSVM format",
@@ -52,7 +53,8 @@ void check_record(const Record& record) {
     try {
       check_text(record.cells[c]);
     } catch (const DataError& error) {
-      throw DataError(error.cause(), {"", record.line, c + 1});
+      if (refuses) throw DataError(error.cause(), {"", record.line, c + 1});
+      record.cells[c] = "?";
     }
   }
 }
@@ -75,6 +77,29 @@ bool quotes_everything(std::span<const Record> rows) {
     has_number = has_number || std::any_of(row.cells.begin() + 1, row.cells.end(), looks_numeric);
   }
   return has_number;
+}
+
+/// Takes out the row of dashes below a header, as Markdown has it, and says whether there is one.
+bool remove_underline(std::vector<Record>& records, char separator) {
+  const auto is_dashes = [separator](std::string_view cell) {
+    return cell.find_first_not_of(":-") == cell.npos &&
+           cell.find(separator == '|' ? "-" : "---") != cell.npos;
+  };
+  const auto header =
+      std::ranges::find_if(records, [width = usual_width(records)](const Record& record) {
+        return record.cells.size() == width && !opens_comment(record.cells[0]);
+      });
+  if (records.end() - header < 2) return false;
+  const Record& below = header[1];
+  if (below.cells.size() != header->cells.size()) return false;
+  for (std::size_t c = 0; c < below.cells.size(); ++c) {
+    if (!is_dashes(below.cells[c]) && !(below.cells[c].empty() && header->cells[c].empty()))
+      return false;
+  }
+  header->next_line = below.next_line;
+  header->next_offset = below.next_offset;
+  records.erase(header + 1);
+  return true;
 }
 
 bool is_double_spaced(std::span<const Record> rows) {
@@ -112,13 +137,17 @@ FileSample sniff(std::string_view head, const ReadOptions& options, const Sniffe
     record.next_line += lines;
     record.offset += offset;
     record.next_offset += offset;
-    check_record(record);
+    const bool may_be_header =
+        &record == records.data() && std::ranges::none_of(record.cells, looks_numeric);
+    check_record(record, hints.answering == nullptr || may_be_header);
   }
   const std::size_t end_line = records.empty() ? lines + 1 : records.back().next_line;
   const std::size_t end_offset = records.empty() ? offset : records.back().next_offset;
 
   // 4. Detect the header, and any titles and comments above it.
-  detect_header(std::move(records), options, hints, sample);
+  ReadOptions shown = options;
+  if (options.header != false && remove_underline(records, sample.separator)) shown.header = true;
+  detect_header(std::move(records), shown, hints, sample);
   if (sample.names.empty()) {
     if (head.find('"', end_offset) != head.npos) throw DataError(stray_quote(), {"", end_line});
     throw DataError("there are no data rows; check the step that made the file");
@@ -134,9 +163,9 @@ FileSample sniff(std::string_view head, const ReadOptions& options, const Sniffe
   return sample;
 }
 
-void sample_rows(std::string_view head, FileSample& sample) {
+void sample_rows(std::string_view head, const SnifferHints& hints, FileSample& sample) {
   for (Record& row : first_records(head, syntax_of(sample), sample_records)) {
-    check_record(row);
+    check_record(row, hints.answering == nullptr);
     if (row.cells.size() == sample.names.size()) sample.rows.push_back(std::move(row));
   }
 }

@@ -15,7 +15,7 @@ namespace rosenblatt {
                                const SnifferHints& hints);
 
 /// Fills in the `rows` of a sample whose form and names are already known.
-void sample_rows(std::string_view head, FileSample& sample);
+void sample_rows(std::string_view head, const SnifferHints& hints, FileSample& sample);
 
 /// `head` without the lines that the option `skip_lines` names.
 [[nodiscard]] std::string_view below_skipped_lines(std::string_view head,

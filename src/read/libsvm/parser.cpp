@@ -113,17 +113,17 @@ class Parser {
     rows_.values.resize(tokens_.size() / 2);
     rows_.indices.resize(tokens_.size() / 2);
     rows_.starts.push_back(0);
-    try {
-      std::size_t first = 0;
-      for (const std::size_t last : tokens_.line_ends()) {
-        if (!tokens_.splits_line_end(first)) {
+    std::size_t first = 0;
+    for (const std::size_t last : tokens_.line_ends()) {
+      if (!tokens_.splits_line_end(first)) {
+        try {
           if (!take_regular_line(first, last)) take_any_line(text_.substr(tokens_.start(first)));
-          ++chunk_.lines;
+        } catch (const DataError& error) {
+          if (!chunk_.note_fault(error, column_, plan_)) break;
         }
-        first = last + 1;
+        ++chunk_.lines;
       }
-    } catch (const DataError& error) {
-      chunk_.fault.emplace(error.cause(), Place{"", chunk_.lines, column_});
+      first = last + 1;
     }
     rows_.values.resize(entries_);
     rows_.indices.resize(entries_);
@@ -304,10 +304,9 @@ bool is_libsvm(const Input& input, std::string_view head) {
   return signs.entries > signs.others || (signs.others > 0 && signs.others == signs.word_entries);
 }
 
-std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<Input> input) {
-  const std::string_view head = input->text().head();
-  std::string_view text = below_skipped_lines(head, input->options);
-  const std::size_t lines = input->options.skip_lines.value_or(0);
+FileSample sample_libsvm(std::string_view head, const ReadOptions& options) {
+  std::string_view text = below_skipped_lines(head, options);
+  const std::size_t lines = options.skip_lines.value_or(0);
   FileSample sample{.format = Format::libsvm,
                     .skipped_lines = lines,
                     .data_offset = head.size() - text.size(),
@@ -320,7 +319,17 @@ std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<Input> input) {
     const std::string_view line = without_comment(take_line(text));
     sample.has_index_zero =
         line.starts_with("0:") || line.find(" 0:") != nowhere || line.find("\t0:") != nowhere;
+    if (sample.last_index == 0) {
+      const std::string_view before = line.substr(0, line.rfind(':'));
+      const Number last = read_number(before.substr(before.find_last_of(" \t") + 1));
+      if (last.finite() && before.size() < line.size()) sample.last_index = last.value;
+    }
   }
+  return sample;
+}
+
+std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<Input> input) {
+  FileSample sample = sample_libsvm(input->text().head(), input->options);
   return text_source(std::move(input), std::move(sample));
 }
 

@@ -12,7 +12,7 @@ LAYERS = {
     "base": "error observer",
     "text": "text text_cells text_table",
     "io": "output json_writer",
-    "data": "data labels options read_options",
+    "data": "data sorted_copy labels options read_options",
     "linalg": "",
     "model": "association terms sparse_rule "
     "schema model model_file predict metrics explain columns",

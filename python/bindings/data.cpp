@@ -1,5 +1,6 @@
 // Arrays as the library's views, and labels as class numbers.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
@@ -9,6 +10,7 @@
 
 #include "arrays.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/sorted_copy.hpp"
 #include "signals.hpp"
 
 namespace rosenblatt::python {
@@ -141,6 +143,10 @@ void bind_data(nb::module_& module) {
                           std::make_shared<Matrix>(self));
           },
           "first"_a, "count"_a)
+      .def(
+          "sorted_copy",
+          [](const Matrix& self, unsigned threads) { return sorted_copy(self.view(), threads); },
+          "threads"_a, nb::call_guard<WithoutGil>())
       .def(
           "check", [](const Matrix& self) { check_values(self.view()); },
           nb::call_guard<WithoutGil>());

@@ -83,14 +83,14 @@ def rows_of(matrix: _core.Matrix) -> Rows:
 
 
 def read(rows: Rows, threads: int, work: Callable[..., Result], *arguments: Any) -> Result:
-    """Calls `work`; and again on a tidy copy, if it refuses sparse rows that SciPy allows."""
+    """Calls `work`; and again on a sorted copy, if it refuses sparse rows that SciPy allows."""
+    matrix = view(rows, threads)
     try:
-        return work(view(rows, threads), *arguments)
+        return work(matrix, *arguments)
     except _core.DataError:
-        tidy = None if isinstance(rows, np.ndarray) else _sorted_copy(rows)
-        if tidy is None:
+        if (tidy := matrix.sorted_copy(threads)) is None:
             raise
-    return work(view(tidy, threads), *arguments)
+    return work(tidy, *arguments)
 
 
 def as_matrix(X: Features, threads: int = 0) -> _core.Matrix:
@@ -109,8 +109,8 @@ def tidy_rows(rows: Rows, *, check: bool = True) -> Rows:
     """Checked rows that `view` never has to copy, for work that reads them again and again."""
     if isinstance(rows, np.ndarray):
         rows = np.ascontiguousarray(rows)
-    elif (tidy := _sorted_copy(rows)) is not None:
-        rows = tidy
+    elif (tidy := view(rows, threads=1).sorted_copy(threads=1)) is not None:
+        rows = rows_of(tidy)
     if check:
         view(rows, threads=1).check()
     return rows
@@ -184,15 +184,3 @@ def _check_structure(X: Any) -> None:
                 raise ValueError("indptr must not fall")
     except ValueError as error:
         raise ValueError(f"the sparse matrix is malformed: {error}") from None
-
-
-def _sorted_copy(rows: Any) -> Any:
-    """The rows with their indices sorted and merged, or None if they already are."""
-    _check_structure(rows)
-    # A new matrix, because SciPy remembers, perhaps wrongly by now, whether the old one is sorted.
-    tidy = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=rows.shape)
-    if tidy.has_canonical_format:
-        return None
-    tidy = tidy.copy()
-    tidy.sum_duplicates()
-    return tidy

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <variant>
 
 #include "rosenblatt/data.hpp"
@@ -10,6 +11,11 @@ namespace rosenblatt {
 
 template <class View>
 concept Sparse = requires(View view) { view.indices; };
+
+template <class T, class Index>
+[[nodiscard]] std::span<const Index> indices_of(const CsrView<T, Index>& data, std::size_t row) {
+  return {data.indices + data.starts[row], data.indices + data.starts[row + 1]};
+}
 
 /// Calls `visit(column, value)` for each stored value of a row, left to right. Sparse structure
 /// is trusted, so check it first.

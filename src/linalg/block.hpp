@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "data/row_sorter.hpp"
+#include "data/unsorted_rows.hpp"
 #include "linalg/panel.hpp"
 #include "rosenblatt/labels.hpp"
 
@@ -43,6 +45,12 @@ struct alignas(cache_line) Block {
     return largest > limit ? weight * (limit / largest) : weight;
   }
 
+  /// Sparse row i with its indices rising, as the plain loop sums it. It lasts until the next call.
+  [[nodiscard]] SparseRow sorted_row(std::size_t i) const {
+    const SparseRow row{row_indices[i], row_values[i]};
+    return unsorted ? sorter.sorted(row) : row;
+  }
+
   /// Magnitudes are compared as integers, which a compiler may do a vector at a time.
   [[nodiscard]] static double largest_of(const double* x, std::size_t count, std::size_t stride) {
     std::int64_t largest = 0;
@@ -68,6 +76,8 @@ struct alignas(cache_line) Block {
   Buffer<const double*> row_values;
   /// `sparse`: each row's features.
   Buffer<std::span<const std::int32_t>> row_indices;
+  /// That of the `Transform`.
+  std::optional<RowBounds> unsorted;
   /// Unless 0, the rows are not in cache yet, and their consumer should fetch this many ahead.
   std::size_t fetch_ahead = 0;
   /// Whether it should also fetch the weights of a sparse row's features.
@@ -82,6 +92,7 @@ struct alignas(cache_line) Block {
 
   /// For the thread that consumes the block.
   mutable Buffer<double> scratch;
+  mutable RowSorter sorter;
 };
 
 /// A Scaling in the form that loading uses.
@@ -98,6 +109,8 @@ struct Transform {
   std::vector<std::int32_t> centred;
   /// Unless 0, an update on a row with a scaled value beyond this is shortened in proportion.
   double limit = 0;
+  /// Set while the sparse rows at hand are used with their indices in any order.
+  std::optional<RowBounds> unsorted;
 };
 
 /// Who prefetches the rows. The loader always does so for rows that it must convert.

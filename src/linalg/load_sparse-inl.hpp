@@ -18,6 +18,7 @@ namespace rosenblatt::simd::HWY_NAMESPACE {
 template <class From, class To>
 HWY_INLINE const To* converted(const From* HWY_RESTRICT from, std::size_t count,
                                To* HWY_RESTRICT to) {
+  if constexpr (std::is_same_v<From, To>) return from;
   for (std::size_t at = 0; at < count; ++at) to[at] = static_cast<To>(from[at]);
   return to;
 }
@@ -54,6 +55,7 @@ void load_values(const CsrView<T, Index>& data, const Transform& transform, cons
   const bool in_place = same_types && transform.empty();
   const RowIndex* rows = block.rows.data();
   const std::size_t size = block.size;
+  block.unsorted = transform.unsorted;
   block.row_values.resize(size);
   block.row_indices.resize(size);
   const double** row_values = block.row_values.data();

@@ -29,10 +29,12 @@ Scorer linear_scorer(const LinearView& rule, const DataView& data) {
   Scorer scorer;
   scorer.hyperplanes = count;
   scorer.stride = panel ? panel->padded_size() : count;
-  scorer.work_per_value = 1 + (count / 4);
+  scorer.weights = rule.weights;
+  scorer.work_per_value = (is_sparse(data) ? 3 : 1) + (count / 4);
   // A chunk is read again for each strip of the panel, so it should stay in cache.
   const std::size_t row_size = (values / row_count(data)) + scorer.stride;
-  scorer.chunk_rows = round_up(divide_up(count == 1 ? 131'072 : 32'768, row_size), 8);
+  scorer.chunk_rows =
+      round_up(divide_up(count == 1 && !is_sparse(data) ? 131'072 : 32'768, row_size), 8);
   scorer.score = [=, stride = scorer.stride](const DataView& rows, double* out,
                                              Buffer<double>& /*scratch*/) {
     if (panel) simd::dot_rows(rows, *panel, 0, count, out, stride);

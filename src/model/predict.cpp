@@ -12,7 +12,9 @@
 #include "model/association/cells.hpp"
 #include "model/batch_scoring.hpp"
 #include "model/scorer.hpp"
+#include "model/unsorted_scoring.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/sorted_copy.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -20,10 +22,13 @@ namespace {
 void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threads,
          const Decision& decision) {
   const std::size_t rows = row_count(data);
+  UnsortedScorer unsorted(scorer, out.scores.empty() && decision.calibration == nullptr);
   const auto score = [&](std::size_t first, std::size_t count, double* scores,
                          Buffer<double>& scratch) {
     const DataView chunk = slice_rows(data, first, count);
-    if (!has_valid_indices(chunk)) check_structure(data, 1);
+    const std::optional<IndexOrder> order = index_order(chunk);
+    if (!order) check_structure(data, 1);
+    if (order != IndexOrder::rising) return unsorted.score(chunk, scores, scratch);
     scorer.score(chunk, scores, scratch);
   };
   try {
@@ -67,6 +72,8 @@ void apply(const Rule& rule, const DataView& data, Outputs out, unsigned threads
     if (row_count(data) > 0) run(association_scorer(*units, data), data, out, threads, decision);
     return;
   }
+  if (const std::optional<Matrix> sorted = sorted_copy(data, threads))
+    return apply(rule, sorted->view(), out, threads, decision);
   // A kernel or a vote can turn an infinity into a finite score, so it would go unnoticed.
   check_values(data);
   if (row_count(data) == 0) return;

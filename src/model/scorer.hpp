@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 
 #include "base/buffer.hpp"
 #include "model/batch_scoring.hpp"
@@ -22,6 +23,8 @@ struct Scorer {
   std::function<void(const DataView&, double*, Buffer<double>&)> score;
   /// Whether NaN is a blank, and so never the cause of a failure.
   bool takes_blanks = false;
+  /// All the weights, if the rule is linear.
+  std::span<const double> weights{};
 };
 
 /// Throws DataError unless there is one row of weights for each bias.

@@ -71,9 +71,9 @@ Scorer sparse_scorer(const SparseRule& rule) {
           .stride = count,
           .work_per_value = 16 + (count / 4),
           .chunk_rows = 64,
-          .score = [&rule](const DataView& rows, double* out, Buffer<double>& /*scratch*/) {
-            simd::score_rows(rule, rows, out);
-          }};
+          .score = [&rule](const DataView& rows, double* out,
+                           Buffer<double>& /*scratch*/) { simd::score_rows(rule, rows, out); },
+          .weights = rule.weights()};
 }
 
 }  // namespace rosenblatt

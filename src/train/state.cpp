@@ -68,10 +68,26 @@ Primal& Trainer::State::primal(std::string_view what) const {
   return static_cast<Primal&>(*learner);
 }
 
+bool Trainer::State::takes_unsorted(const DataView& data) {
+  // Statistics and scaling need sorted rows. A few wide ones are sooner sorted than checked.
+  if (!is_online(setup.options.algorithm) || setup.uses_statistics() || !setup.transform.empty() ||
+      value_count(data) < setup.features || has_repeated_indices(data, setup.options.threads)) {
+    return false;
+  }
+  setup.transform.unsorted = bounds_of(data);
+  primal("take unsorted rows").weights.bound_weights();
+  return true;
+}
+
 void Trainer::State::begin(const Examples& examples, bool is_batch) {
   const Options& options = setup.options;
   check_width(examples.data, setup.features);
-  check_examples(examples, setup.classes, options.threads);
+  setup.transform.unsorted.reset();
+  try {
+    check_examples(examples, setup.classes, options.threads);
+  } catch (const UnsortedRows&) {
+    if (is_batch || !takes_unsorted(examples.data)) throw;
+  }
   if (examples.size() == 0) throw DataError("there are no rows to train on");
   // A whole epoch checks the values as it reads them, but these runs may end before one.
   most_updates = cap_on_updates(setup, examples);

@@ -108,6 +108,8 @@ struct Trainer::State {
   /// Fits the setup and the weights to `earlier` and `latest` together, and returns those.
   /// `first_look` says that none of the latest rows has been learned yet.
   ColumnStatistics review(const Statistics& latest, bool first_look, bool one_epoch);
+  /// Readies a run on sparse rows whose indices do not rise, if they can be used as they are.
+  bool takes_unsorted(const DataView& data);
   StepCounts run(StepRange range, Observer* observer, bool until_update);
   bool ended_early(const CancelPoller& poller, Observer* observer);
   [[nodiscard]] Pass epoch_so_far() const;

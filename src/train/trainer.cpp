@@ -10,6 +10,7 @@
 #include "data/checks.hpp"
 #include "model/scorer.hpp"
 #include "rosenblatt/error.hpp"
+#include "rosenblatt/sorted_copy.hpp"
 #include "train/state.hpp"
 
 namespace rosenblatt {
@@ -102,6 +103,30 @@ bool run_epoch(Trainer::State& state, const Examples& examples,
   return state.close_epoch(observer, clean, accuracy);
 }
 
+void run_epochs(Trainer::State& state, const Examples& given, Observer* observer) {
+  const Options& options = state.setup.options;
+  state.begin_run();
+  if (state.learn_units(given, true, observer)) return;
+  const std::optional<Matrix> filled = state.fill_blanks(given.data);
+  Examples all_examples = given;
+  if (filled) all_examples.data = filled->view();
+  const auto run = [&] {
+    const ThreadPool pool;
+    Examples examples = all_examples;
+    std::optional<Validation> validation;
+    if (options.validation > 0) {
+      check_examples(examples, state.setup.classes, options.threads);
+      validation.emplace(examples, options);
+    }
+    state.begin(examples);
+    CancelPoller poller(observer);
+    while (run_epoch(state, examples, validation, poller, observer)) {
+    }
+    state.learner->end(state.setup);
+  };
+  state.with_odds(all_examples, [&] { explaining_overflow(all_examples.data, run); });
+}
+
 }  // namespace
 
 RowNotMisclassified::RowNotMisclassified(std::size_t turn, std::size_t row)
@@ -171,26 +196,15 @@ void Trainer::widen(std::size_t features) {
 const Report& Trainer::fit(const Examples& given, Observer* observer) {
   State& state = *state_;
   if (state.position.epochs > 0) std::ignore = state.primal("go on after a run");
-  state.begin_run();
-  if (state.learn_units(given, true, observer)) return state.report;
-  const std::optional<Matrix> filled = state.fill_blanks(given.data);
-  Examples all_examples = given;
-  if (filled) all_examples.data = filled->view();
-  const auto run = [&] {
-    const ThreadPool pool;
-    Examples examples = all_examples;
-    std::optional<Validation> validation;
-    if (options().validation > 0) {
-      check_examples(examples, state.setup.classes, options().threads);
-      validation.emplace(examples, options());
-    }
-    state.begin(examples);
-    CancelPoller poller(observer);
-    while (run_epoch(state, examples, validation, poller, observer)) {
-    }
-    state.learner->end(state.setup);
-  };
-  state.with_odds(all_examples, [&] { explaining_overflow(all_examples.data, run); });
+  try {
+    run_epochs(state, given, observer);
+  } catch (const UnsortedRows&) {
+    // The checks come before anything is learned.
+    const Matrix sorted = sorted_copy(given.data, options().threads).value_or(Matrix());
+    Examples examples = given;
+    examples.data = sorted.view();
+    run_epochs(state, examples, observer);
+  }
   return state.report;
 }
 

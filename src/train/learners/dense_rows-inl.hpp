@@ -19,7 +19,7 @@ namespace rosenblatt::simd::HWY_NAMESPACE {
 /// Sums in whatever order is fastest, and bounds how far that can be from the plain sum.
 class DenseRows {
  public:
-  static constexpr bool exact = false;
+  static constexpr bool sparse = false;
   static constexpr std::size_t tile_rows = many_registers ? 4 : 2;
 
   DenseRows(const Block& block, Weights& weights)

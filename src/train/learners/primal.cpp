@@ -64,7 +64,9 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
   const bool sparse = form == simd::Form::sparse;
   weights.prepare(regularizer_, sparse);
   weights.lay_out(interleaving(setup, range), setup.features);
-  for (Hyperplane& plane : weights.hyperplanes) plane.length = std::nan("");
+  for (Hyperplane& plane : weights.hyperplanes) {
+    if (!sparse) plane.length = std::nan("");
+  }
 
   BlockLoader loader{range.examples,
                      range.row_order,

@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/vector-inl.hpp"
 #include "train/learners/update_loop.hpp"
@@ -14,21 +15,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 
-/// The counterpart of DenseRows. Loads, not additions, limit a sparse product, so it is always
-/// summed the plain way and needs no tolerance.
-template <bool Interleaved>
+/// The commonest cases, of one hyperplane that shares no bank, get loops of their own.
+enum class SparseCase : std::uint8_t { alone, alone_unsorted, any };
+
+/// The counterpart of DenseRows. Sorted rows are summed the plain way, and need no tolerance.
+/// With unsorted ones, a hyperplane's `length` bounds its largest weight.
+template <SparseCase Case>
 class SparseRows {
  public:
-  static constexpr bool exact = true;
+  static constexpr bool sparse = true;
   static constexpr std::size_t tile_rows = 1;
 
   SparseRows(const Block& block, Weights& weights)
-      : indices_(block.row_indices.data()),
+      : block_(block),
+        bounds_(block.unsorted.value_or(RowBounds{})),
+        indices_(block.row_indices.data()),
         values_(block.row_values.data()),
         stored_(weights.stored.data()),
         layout_(weights.layout) {
-    // Known at compile time, this spares the commonest case a multiplication for each entry.
-    if constexpr (!Interleaved) layout_.width = 1;
+    // Known at compile time, this spares a multiplication for each entry.
+    if constexpr (Case != SparseCase::any) layout_.width = 1;
   }
 
   HWY_INLINE void fetch(std::size_t i) const {
@@ -43,13 +49,14 @@ class SparseRows {
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
     const double* w = stored_ + layout_.at(k, 0);
-    const double* value = values_[i];
-    double sum = 0;
-    for (const std::int32_t j : indices_[i]) sum += w[j * layout_.width] * *value++;
-    return sum;
+    if constexpr (Case == SparseCase::alone_unsorted)
+      return dot_in_any_order({indices_[i], values_[i]}, w);
+    return dot_in_order({indices_[i], values_[i]}, w);
   }
 
-  [[nodiscard]] double plain_dot(std::size_t i, std::size_t k) const { return dot(i, k); }
+  [[nodiscard]] HWY_INLINE double plain_dot(std::size_t i, std::size_t k) const {
+    return dot_in_order(block_.sorted_row(i), stored_ + layout_.at(k, 0));
+  }
 
   /// The hyperplanes must share a bank, unless each has its own.
   HWY_INLINE void dot_tile(std::size_t i, std::size_t /*count*/,
@@ -84,13 +91,47 @@ class SparseRows {
     for (const std::int32_t j : indices_[i]) visit(first + (j * layout_.width));
   }
 
-  void grow(std::size_t /*k*/, Hyperplane& /*plane*/, double /*amount*/) const {}
-  [[nodiscard]] static double tolerance(const Hyperplane& /*plane*/, double /*margin*/) {
-    return 0;
+  HWY_INLINE void grow(std::size_t k, Hyperplane& plane, double amount) const {
+    if (!is_unsorted()) return;
+    plane.length += std::abs(amount) * bounds_.largest;
+    // Measuring so seldom costs one read for each update.
+    if (++plane.updates_since_measured < block_.features) return;
+    const double* w = stored_ + layout_.at(k, 0);
+    plane.length = Block::largest_of(w, block_.features, layout_.width);
+    plane.updates_since_measured = 0;
+  }
+
+  [[nodiscard]] HWY_INLINE double tolerance(const Hyperplane& plane, double margin) const {
+    return is_unsorted() ? bounds_.tolerance(plane.length, std::abs(plane.bias) + margin) : 0;
   }
 
  private:
   static constexpr std::size_t most_vectors = 4;
+
+  [[nodiscard]] HWY_INLINE bool is_unsorted() const {
+    return Case == SparseCase::any ? block_.unsorted.has_value()
+                                   : Case == SparseCase::alone_unsorted;
+  }
+
+  [[nodiscard]] HWY_INLINE double dot_in_order(SparseRow row, const double* w) const {
+    double sum = 0;
+    for (const std::int32_t j : row.indices) sum += w[j * layout_.width] * *row.values++;
+    return sum;
+  }
+
+  /// Four sums, which do not wait for each other.
+  [[nodiscard]] HWY_INLINE static double dot_in_any_order(SparseRow row, const double* w) {
+    double sums[4] = {};
+    const std::size_t size = row.indices.size();
+    std::size_t at = 0;
+    for (; at + 4 <= size; at += 4) {
+      ROSENBLATT_UNROLL for (std::size_t s = 0; s < 4; ++s) {
+        sums[s] += w[row.indices[at + s]] * row.values[at + s];
+      }
+    }
+    for (; at < size; ++at) sums[0] += w[row.indices[at]] * row.values[at];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
 
   /// `count` hyperplanes from `first` on, one in each lane. The last vector overlaps the one
   /// before, because reading past them would often cost another cache miss.
@@ -122,6 +163,8 @@ class SparseRows {
     }
   }
 
+  const Block& block_;
+  RowBounds bounds_;
   const std::span<const std::int32_t>* indices_;
   const double* const* values_;
   const double* stored_;

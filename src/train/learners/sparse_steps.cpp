@@ -41,7 +41,9 @@ class SparseSteps {
   /// Returns whether more steps may follow.
   bool step(const simd::Block& block, std::size_t i) {
     row_ = {block.row_indices[i], block.row_values[i]};
-    position_ = block.rows[i];
+    block_ = &block;
+    slot_ = i;
+    is_sorted_ = false;
     const std::size_t next = std::min(i + 1, block.size - 1);
     std::ranges::copy(biases_, scores_.begin());
     const double error =
@@ -87,10 +89,14 @@ class SparseSteps {
   }
 
   bool decide_each(ClassId label, double sample_weight, double tolerance) {
+    // With its own score turned round, a row wants every score below minus the margin.
+    scores_[label] = -scores_[label];
+    const double clear = -margin_ - tolerance;
+    if (simd::largest({scores_.data(), biases_.size()}) < clear) return true;
     for (std::size_t k = 0; k < biases_.size(); ++k) {
-      const ClassId positive = positive_class(k, biases_.size());
+      if (scores_[k] < clear || !range_.epoch_counts[k].active) continue;
+      const auto positive = static_cast<ClassId>(k);
       const double y = sign_of(label == positive);
-      if ((y * scores_[k]) - margin_ > tolerance || !range_.epoch_counts[k].active) continue;
       const double shortfall = margin_ - (y * plain_score(k));
       if (shortfall < 0) continue;
       const double amount = step_size_.one_vs_rest(label, positive, sample_weight);
@@ -103,7 +109,8 @@ class SparseSteps {
     return true;
   }
 
-  [[nodiscard]] double plain_score(std::size_t k) const {
+  [[nodiscard]] double plain_score(std::size_t k) {
+    if (!std::exchange(is_sorted_, true)) row_ = block_->sorted_row(slot_);
     const double score = sparse_.dot(row_, k) + biases_[k];
     if (!std::isfinite(score)) throw NotFinite{};
     return score;
@@ -124,7 +131,7 @@ class SparseSteps {
     biases_[k] = plane.bias += bias_change;
     plane.bias_offset += (plane.steps + ahead) * bias_change;
     largest_bias_ = std::max(largest_bias_, std::abs(plane.bias));
-    return {steps_ + 1, position_, k, amount, {}, plane.bias};
+    return {steps_ + 1, block_->rows[slot_], k, amount, {}, plane.bias};
   }
 
   Weights& weights_;
@@ -139,7 +146,9 @@ class SparseSteps {
   double largest_bias_ = 0;
   Buffer<double> scores_;
   SparseRow row_;
-  RowIndex position_ = 0;
+  bool is_sorted_ = false;
+  const simd::Block* block_ = nullptr;
+  std::size_t slot_ = 0;
   std::uint64_t steps_ = 0;
   /// The hyperplanes after this one did not make the last step.
   std::size_t stopped_at_ = std::numeric_limits<std::size_t>::max();
@@ -150,7 +159,8 @@ class SparseSteps {
 bool suits_sparse_weights(const Setup& setup) {
   if (!is_online(setup.options.algorithm) || setup.hyperplanes() < 8) return false;
   // Dense weights are quick while they fit in cache, and one-vs-rest shares them out to threads.
-  const std::size_t most_dense = setup.joint() ? std::size_t{1} << 19U : SparseRule::largest_dense;
+  const bool shares_well = !setup.joint() && setup.hyperplanes() < 32;
+  const std::size_t most_dense = shares_well ? SparseRule::largest_dense : std::size_t{1} << 19U;
   return setup.features * setup.hyperplanes() > most_dense;
 }
 

@@ -10,8 +10,9 @@
 
 namespace rosenblatt {
 
-SparseWeights::SparseWeights(std::size_t features, std::size_t hyperplanes)
+SparseWeights::SparseWeights(std::size_t features, std::size_t hyperplanes, bool averaged)
     : hyperplanes_(hyperplanes),
+      parts_(averaged ? 2 : 1),
       row_size_(round_up(hyperplanes, simd::row_unit)),
       longest_list_(std::bit_ceil(std::max<std::size_t>(4, row_size_ / 8))),
       heads_(features, Head{}),
@@ -67,11 +68,11 @@ double SparseWeights::dot(SparseRow row, std::size_t k) const {
     const Head head = heads_[j];
     const double x = *value++;
     if (head.size == full) {
-      sum += row_weights_[in_row(head, k)].stored * x;
+      sum += row_weights_[in_row(head, k) * parts_] * x;
       continue;
     }
     for (std::size_t at = head.start; at < head.start + head.size; ++at) {
-      if (list_entries_[at].k == k) sum += list_weights_[at].stored * x;
+      if (list_entries_[at].k == k) sum += list_weights_[at * parts_] * x;
     }
   }
   return sum;
@@ -79,18 +80,25 @@ double SparseWeights::dot(SparseRow row, std::size_t k) const {
 
 template <class Edit>
 void SparseWeights::change(std::size_t feature, std::size_t k, Edit apply) {
+  constexpr std::size_t short_row = 128;
+  constexpr std::size_t most_in_cheap_rows = std::size_t{1} << 21U;
   Head& head = heads_[feature];
   std::size_t at = 0;
   if (head.size != full) {
     while (at < head.size && list_entries_[head.start + at].k < k) ++at;
     if (at == head.size || list_entries_[head.start + at].k != k) {
-      head.size == longest_list_ ? fill_row(head) : insert(head, at, k);
+      // A short row is added up sooner than any list. The features that come first are mostly the
+      // frequent ones, so they get such rows for as long as that takes little memory.
+      const bool cheap_row = row_size_ <= short_row && row_rounded_.size() < most_in_cheap_rows;
+      head.size == longest_list_ || cheap_row ? fill_row(head) : insert(head, at, k);
     }
   }
   const bool listed = head.size != full;
   at = listed ? head.start + at : in_row(head, k);
-  Weight& weight = listed ? list_weights_[at] : row_weights_[at];
+  const Array<double>& weights = listed ? list_weights_ : row_weights_;
+  Weight weight = read(weights, at);
   apply(weight);
+  write(weights, at, weight);
   (listed ? list_entries_[at].rounded : row_rounded_[at]) = static_cast<float>(weight.stored);
   largest_ = std::max(largest_, std::abs(weight.stored));
 }
@@ -112,8 +120,9 @@ void SparseWeights::set(std::size_t feature, std::size_t k, double stored, doubl
 }
 
 void SparseWeights::clear_offsets() {
-  for (Weight& weight : list_weights_.span()) weight.average_offset = 0;
-  for (Weight& weight : row_weights_.span()) weight.average_offset = 0;
+  for (const Array<double>* weights : {&list_weights_, &row_weights_}) {
+    for (std::size_t at = 1; parts_ > 1 && at < weights->size(); at += parts_) (*weights)[at] = 0;
+  }
 }
 
 std::vector<double> SparseWeights::to_numbers() const {
@@ -141,37 +150,37 @@ void SparseWeights::insert(Head& head, std::size_t at, std::size_t k) {
     if (vacant_[order].empty()) {
       if (start + longest_list_ >= full) throw std::bad_alloc();
       list_entries_.resize(start + (std::size_t{1} << order));
-      list_weights_.resize(list_entries_.size());
+      list_weights_.resize(list_entries_.size() * parts_);
     } else {
       start = vacant_[order].back();
       vacant_[order].pop_back();
     }
     for (std::size_t i = 0; i < head.size; ++i) {
       list_entries_[start + i] = list_entries_[head.start + i];
-      list_weights_[start + i] = list_weights_[head.start + i];
+      write(list_weights_, start + i, read(list_weights_, head.start + i));
     }
     if (head.size > 0) vacant_[order - 1].push_back(head.start);
     head.start = static_cast<std::uint32_t>(start);
   }
   for (std::size_t to = head.start + head.size++; to > head.start + at; --to) {
     list_entries_[to] = list_entries_[to - 1];
-    list_weights_[to] = list_weights_[to - 1];
+    write(list_weights_, to, read(list_weights_, to - 1));
   }
   list_entries_[head.start + at] = {static_cast<std::uint32_t>(k), 0};
-  list_weights_[head.start + at] = {};
+  write(list_weights_, head.start + at, {});
 }
 
 void SparseWeights::fill_row(Head& head) {
   const std::size_t first = row_rounded_.size();
   row_rounded_.resize(first + row_size_);
-  row_weights_.resize(first + row_size_);
+  row_weights_.resize(row_rounded_.size() * parts_);
   std::fill_n(&row_rounded_[first], row_size_, 0.0F);
-  std::fill_n(&row_weights_[first], row_size_, Weight{});
+  std::fill_n(&row_weights_[first * parts_], row_size_ * parts_, 0.0);
   for (std::size_t at = head.start; at < head.start + head.size; ++at) {
     row_rounded_[first + list_entries_[at].k] = list_entries_[at].rounded;
-    row_weights_[first + list_entries_[at].k] = list_weights_[at];
+    write(row_weights_, first + list_entries_[at].k, read(list_weights_, at));
   }
-  vacant_.back().push_back(head.start);
+  if (head.size > 0) vacant_[std::bit_width(head.size - 1)].push_back(head.start);
   head = {static_cast<std::uint32_t>(first / row_size_), full};
 }
 

@@ -50,7 +50,7 @@ class Stepper {
   HWY_INLINE void fetch_ahead_of(std::size_t i, std::size_t end, std::size_t k) const {
     if (ahead_ == 0) return;
     if (i + ahead_ < end) rows.fetch(i + ahead_);
-    if constexpr (Rows::exact) {
+    if constexpr (Rows::sparse) {
       // Less far ahead, since the row itself must have arrived.
       const std::size_t soon = i + divide_up(ahead_, 4);
       if (!block_.fetch_weights || soon >= end) return;
@@ -63,7 +63,7 @@ class Stepper {
   }
 
   HWY_INLINE void open(std::size_t i, std::size_t k, const Hyperplane& plane) const {
-    if constexpr (Penalised && Rows::exact) {
+    if constexpr (Penalised && Rows::sparse) {
       if (!clips_) return;
       rows.for_each_weight(i, k, [&](std::size_t position) HWY_ATTR {
         weights_.catch_up(position, plane.age, params_.regularizer);
@@ -77,7 +77,8 @@ class Stepper {
 
   [[nodiscard]] HWY_INLINE double plain_score(std::size_t i, std::size_t k, const Hyperplane& plane,
                                               double fast_score) const {
-    const double plain = Rows::exact ? fast_score : score(rows.plain_dot(i, k), plane);
+    const bool is_plain = Rows::sparse && !block_.unsorted;
+    const double plain = is_plain ? fast_score : score(rows.plain_dot(i, k), plane);
     if (!std::isfinite(plain)) throw NotFinite{};
     return plain;
   }
@@ -97,7 +98,7 @@ class Stepper {
       if (amount != 0) add(i, k, plane, amount, amount / plane.scale, 0);
       plane.l1_total += regularizer.l1_step;
       // A sparse row can leave L1 to `catch_up`, unless it has just moved the weights.
-      if (clips_ && (!Rows::exact || amount != 0)) clip(i, k, plane);
+      if (clips_ && (!Rows::sparse || amount != 0)) clip(i, k, plane);
       plane.scale_sum += plane.scale;
       plane.steps += 1;
       plane.age += 1;
@@ -148,7 +149,7 @@ class Stepper {
         average_offset[position] += scale_sum * clip_one(position);
       });
     }
-    if constexpr (Rows::exact) {
+    if constexpr (Rows::sparse) {
       rows.for_each_weight(i, k, [&](std::size_t position) HWY_ATTR {
         weights_.clipped_until[position] = plane.age + 1;
       });

@@ -31,7 +31,7 @@ namespace {
 /// Whether a fast `y * score` is safely past the margin, which settles most steps.
 template <class Rows>
 HWY_INLINE bool is_clear(double agreement, double margin, double tolerance) {
-  if constexpr (Rows::exact) return (agreement > margin) & (agreement < HUGE_VAL);
+  if constexpr (Rows::sparse) return (agreement - margin > tolerance) & (agreement < HUGE_VAL);
   return agreement - margin > tolerance;
 }
 
@@ -119,7 +119,7 @@ class Group {
     const std::size_t tile = Penalised && params_.regularizer.l1_step > 0 ? 1 : Rows::tile_rows;
     stepper_.start_fetching(to);
     for (tile_first_ = from; tile_first_ < to; tile_first_ += tile) {
-      if constexpr (Rows::exact) stepper_.fetch_ahead_of(tile_first_, to, members_[0]);
+      if constexpr (Rows::sparse) stepper_.fetch_ahead_of(tile_first_, to, members_[0]);
       tile_end_ = std::min(tile_first_ + tile, to);
       for (const std::uint32_t k : members_) stepper_.open(tile_first_, k, hyperplanes_[k]);
       stepper_.rows.dot_tile(tile_first_, tile_end_ - tile_first_, members_, dots_, stride_);
@@ -259,9 +259,12 @@ std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_
   if (block.form == Form::columns) return learn_narrow(params, hyperplanes[0], block, from, to);
   if (block.form == Form::rows) return learn_rows<DenseRows>(params, hyperplanes, block, from, to);
   if (hyperplanes.size() == 1 && params.weights.layout.width == 1 && !params.regularizer.active()) {
-    return learn_one<SparseRows<false>, false>(params, hyperplanes[0], block, from, to);
+    return block.unsorted ? learn_one<SparseRows<SparseCase::alone_unsorted>, false>(
+                                params, hyperplanes[0], block, from, to)
+                          : learn_one<SparseRows<SparseCase::alone>, false>(params, hyperplanes[0],
+                                                                            block, from, to);
   }
-  return learn_rows<SparseRows<true>>(params, hyperplanes, block, from, to);
+  return learn_rows<SparseRows<SparseCase::any>>(params, hyperplanes, block, from, to);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/checks.hpp"
 #include "linalg/panel.hpp"
 
 namespace rosenblatt {
@@ -71,7 +72,7 @@ Weights::Weights(std::size_t features, std::size_t hyperplane_count, bool averag
                  bool held_sparsely)
     : features(features), averaged(averaged), layout(features, 1), hyperplanes(hyperplane_count) {
   if (held_sparsely) {
-    sparse.emplace(features, hyperplane_count);
+    sparse.emplace(features, hyperplane_count, averaged);
   } else {
     densify();
   }
@@ -123,6 +124,11 @@ void Weights::prepare(Regularizer& regularizer, bool lazy) {
   if (lazy != clipped_until.empty()) return;
   flush(regularizer);
   clipped_until.assign(lazy ? stored.size() : 0, 0);
+}
+
+void Weights::bound_weights() {
+  const double largest = sparse ? sparse->largest() : simd::largest_magnitude(stored);
+  for (Hyperplane& plane : hyperplanes) plane.length = largest;
 }
 
 void Weights::rescale(std::size_t k, Hyperplane& plane, const Regularizer& regularizer) {

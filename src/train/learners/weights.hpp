@@ -27,7 +27,8 @@ struct alignas(cache_line) Hyperplane {
   double scale = 1;
   /// What L1 would have taken by now from a weight that never reached 0.
   double l1_total = 0;
-  /// At least the length of the stored weights, or NaN if not known. It only sets tolerances.
+  /// At least the length of the stored weights, or NaN if not known; for unsorted sparse rows, at
+  /// least the largest of them. It only sets tolerances.
   double length = 0;
   /// Steps in this window, or 0 if the next step opens a window.
   std::uint32_t age = 0;
@@ -61,6 +62,9 @@ struct Weights {
   void lay_out(std::size_t interleaving, std::size_t new_features);
   /// Makes room for what L1 keeps, and with `lazy` for clipping weights only when they are read.
   void prepare(Regularizer& regularizer, bool lazy);
+
+  /// Sets each hyperplane's `length` to a bound on its largest weight, as unsorted rows need.
+  void bound_weights();
 
   /// Applies to one weight the L1 steps that were put off while no row touched it.
   void catch_up(std::size_t position, std::uint32_t age, const Regularizer& regularizer) {

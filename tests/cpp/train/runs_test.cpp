@@ -259,7 +259,6 @@ TEST(BadInput, MalformedSparseRowsAreRefused) {
   };
   EXPECT_THAT(refusal({0, 3, 1}, {0, 2, 3}), ThrowsMessage<DataError>(HasSubstr("out of range")));
   EXPECT_THAT(refusal({-1, 2, 1}, {0, 2, 3}), ThrowsMessage<DataError>(HasSubstr("out of range")));
-  EXPECT_THAT(refusal({1, 1, 2}, {0, 2, 3}), ThrowsMessage<DataError>(HasSubstr("repeated")));
   EXPECT_THAT(refusal({0, 1, 2}, {0, 9, 3}), ThrowsMessage<DataError>(HasSubstr("fall")));
 }
 

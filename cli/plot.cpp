@@ -37,7 +37,7 @@ void run(const PlotSettings& settings) {
       read_dataset_for_model(model, {settings.data}, reading, LabelUse::if_present, &console);
   console.clear();
   for (const std::string& remark : remarks(dataset.notes)) notice(remark);
-  output.write(to_svg(model_figure(model, named_rows(dataset), options)));
+  output.write(to_svg(model_figure(model, named_rows(dataset), options, &console)));
   output.commit();
 }
 

@@ -52,9 +52,9 @@ struct PlotOptions {
 
 /// The rows, the model's boundary or regions, its mistakes, and a `max-margin` model's band and
 /// support rows. `rows.classes` begins with the model's classes. With no labels, the rows are
-/// marked by their predictions.
+/// marked by their predictions. Throws Interrupted if `observer` cancels.
 [[nodiscard]] Figure model_figure(const Model& model, const NamedRows& rows,
-                                  const PlotOptions& options = {});
+                                  const PlotOptions& options = {}, Observer* observer = nullptr);
 
 /// The evidence for a verdict on two classes: the widest margin with its support rows, or the
 /// witness with the point that both hulls share.

@@ -72,19 +72,28 @@ void bind_figure(nb::module_& module) {
       .def_ro("height", &Figure::height);
 }
 
+/// A row can cost a kernel or voted model a millisecond, so those go in slices, open to Ctrl-C.
 Metrics measure(const Model& model, const OwnedRows& rows) {
   const NamedRows named = rows.named();
-  if (named.labels.size() != row_count(named.data)) {
-    throw DataError("X and y must have the same number of rows");
-  }
-  Metrics metrics;
-  metrics.add(model, {named.data, named.labels});
-  return metrics;
+  const std::size_t total = named.labels.size();
+  if (total != row_count(named.data)) throw DataError("X and y must have the same number of rows");
+  const bool is_slow = std::holds_alternative<KernelRule>(model.rule) ||
+                       std::holds_alternative<VotedRule>(model.rule);
+  const std::size_t slice = is_slow ? 960 : total;
+  return interruptibly([&](Observer* observer) {
+    // Checked whole, so that a fault is reported by its row in the input.
+    if (total > slice) check_values(named.data);
+    Metrics metrics;
+    for (std::size_t first = 0; first < total && !observer->cancelled(); first += slice) {
+      const std::size_t count = std::min(slice, total - first);
+      metrics.add(model, {slice_rows(named.data, first, count), named.labels.subspan(first, count)});
+    }
+    return metrics;
+  });
 }
 
 void bind_result_figures(nb::module_& module) {
   module.def("confusion_figure", [](const Model& model, const OwnedRows& rows) {
-    const WithoutGil released;
     return confusion_figure(measure(model, rows), rows.named().classes);
   });
   for (const auto& [name, curve] : {std::pair{"roc_figure", &roc_figure},
@@ -92,12 +101,10 @@ void bind_result_figures(nb::module_& module) {
                                     {"calibration_figure", &calibration_figure}}) {
     module.def(name, [draw = curve](const Model& model, const OwnedRows& rows,
                                     std::optional<ClassId> only) {
-      const WithoutGil released;
       return draw(measure(model, rows), rows.named().classes, only);
     });
   }
   module.def("html_report", [](const Model& model, const OwnedRows& rows) {
-    const WithoutGil released;
     return html_report(model, measure(model, rows), {.classes = rows.named().classes});
   });
   module.def("importance_figure", &importance_figure);
@@ -113,8 +120,9 @@ void bind_plot(nb::module_& module) {
   bind_figure(module);
   bind_result_figures(module);
   module.def("model_figure", [](const Model& model, const OwnedRows& rows, Axes features) {
-    const WithoutGil released;
-    return model_figure(model, rows.named(), {.features = features});
+    return interruptibly([&](Observer* observer) {
+      return model_figure(model, rows.named(), {.features = features}, observer);
+    });
   });
   module.def("verdict_figure", [](const OwnedRows& rows, Axes features) {
     const NamedRows named = rows.named();

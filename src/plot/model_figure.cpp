@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
+#include "data/checks.hpp"
+#include "data/rows.hpp"
+#include "linalg/top_two.hpp"
 #include "plot/projection.hpp"
 #include "plot/scatter.hpp"
 #include "plot/style.hpp"
@@ -19,6 +21,18 @@ namespace plot {
 namespace {
 
 constexpr std::size_t most_support_rings = 400;
+/// The most scores, or features of grid points, that are held at once.
+constexpr std::size_t most_values = std::size_t{1} << 20U;
+
+/// How many rows to score between two looks at the observer.
+std::size_t rows_per_slice(const Model& model) {
+  const std::size_t fitting = 1 + (most_values / hyperplane_count(model.classes.size()));
+  // Each call lays out all the weights, which takes as many rows as there are features to repay.
+  if (std::holds_alternative<LinearRule>(model.rule)) return std::max(fitting, model.features);
+  const bool slow = std::holds_alternative<KernelRule>(model.rule) ||
+                    std::holds_alternative<VotedRule>(model.rule);
+  return slow ? std::min<std::size_t>(fitting, 960) : fitting;
+}
 
 /// What a calibration and a threshold in effect add to each score. With that added, the boundary
 /// lies at 0 or where two scores tie, as it does for any other model.
@@ -36,27 +50,27 @@ std::vector<double> score_shifts(const Model& model) {
 /// Chooses the view of one model over one set of rows, and fills it in.
 class ModelPicture {
  public:
-  ModelPicture(const Model& model, const NamedRows& rows, const PlotOptions& options)
+  ModelPicture(const Model& model, const NamedRows& rows, const PlotOptions& options, Observer* observer)
       : model_(model),
         rows_(rows),
         options_(options),
+        observer_(observer),
         linear_(std::get_if<LinearRule>(&model.rule)),
         width_(hyperplane_count(model.classes.size())),
         shifts_(score_shifts(model)),
-        scores_(row_count(rows.data) * width_),
         predictions_(row_count(rows.data)),
         labelled_(!rows.labels.empty()) {
     if (rows_.classes.empty()) rows_.classes = model.classes;
     if (std::ranges::mismatch(model.classes, rows_.classes).in1 != model.classes.end()) {
       throw DataError("the rows' classes must begin with the model's");
     }
-    apply(model, rows.data, {scores_, predictions_}, options.threads);
-    shift(scores_);
+    check_width(rows.data, model.features);
     if (!labelled_) rows_.labels = predictions_;
-    // A model that takes blanks has scored them as such, but each row needs a place on the axes.
-    filled_ = with_blanks_filled(rows.data);
+    // A model that takes blanks scores them as such, but each row needs a place on the axes.
+    if (model.options.algorithm == Algorithm::automatic) filled_ = with_blanks_filled(rows.data);
     if (filled_) rows_.data = filled_->view();
     check_rows(rows_);
+    score_rows(rows.data);
   }
 
   Figure draw() {
@@ -70,8 +84,44 @@ class ModelPicture {
   }
 
  private:
-  void shift(std::span<double> scores) const {
-    for (std::size_t at = 0; at < scores.size(); ++at) scores[at] += shifts_[at % width_];
+  /// The shifted scores of a few rows.
+  [[nodiscard]] std::vector<double> scores_of(const DataView& rows,
+                                              std::span<ClassId> classes = {}) const {
+    if (observer_ != nullptr && observer_->cancelled()) throw Interrupted();
+    std::vector<double> scores(row_count(rows) * width_);
+    apply(model_, rows, {scores, classes}, options_.threads);
+    for (std::size_t first = 0; first < scores.size(); first += width_) {
+      for (std::size_t k = 0; k < width_; ++k) scores[first + k] += shifts_[k];
+    }
+    return scores;
+  }
+
+  /// Predicts each row, and keeps no more of its scores than a projection shows.
+  void score_rows(const DataView& data) {
+    const std::size_t slice = rows_per_slice(model_);
+    for (std::size_t first = 0; first < predictions_.size(); first += slice) {
+      const std::size_t count = std::min(slice, predictions_.size() - first);
+      const std::vector<double> scores =
+          scores_of(slice_rows(data, first, count), std::span(predictions_).subspan(first, count));
+      for (std::size_t i = 0; i < count; ++i) {
+        project(std::span(scores).subspan(i * width_, width_), rows_.labels[first + i]);
+      }
+    }
+  }
+
+  /// Three classes: two differences of scores settle the prediction, so the regions are exact.
+  /// More: the row's own score against its strongest rival's, which shows the mistakes exactly.
+  void project(std::span<const double> scores, ClassId label) {
+    if (width_ == 1) return across_.push_back(scores[0]);
+    if (width_ == 3) {
+      across_.push_back(scores[1] - scores[0]);
+      up_.push_back(scores[2] - scores[0]);
+      return;
+    }
+    const auto own = static_cast<std::size_t>(label);
+    // A class that the model does not know stands last.
+    across_.push_back(own < width_ ? scores[own] : std::ranges::min(scores));
+    up_.push_back(TopTwo(scores, own).first_score);
   }
 
   [[nodiscard]] double bias(std::size_t k) const { return linear_->bias[k] + shifts_[k]; }
@@ -86,8 +136,10 @@ class ModelPicture {
     return length;
   }
 
-  [[nodiscard]] double score(std::size_t row, std::size_t k) const {
-    return scores_[(row * width_) + k];
+  [[nodiscard]] double linear_score(std::size_t row, std::size_t k) const {
+    double sum = 0;
+    for_each_value(rows_.data, row, [&](std::size_t j, double x) { sum += weights(k)[j] * x; });
+    return sum + bias(k);
   }
 
   [[nodiscard]] std::string title() const {
@@ -149,15 +201,18 @@ class ModelPicture {
 
   [[nodiscard]] std::vector<double> scores_at(std::span<const Point> places, FeatureAxes axes,
                                               std::vector<double> row) const {
+    std::vector<double> found;
     std::vector<double> values;
-    for (const Point place : places) {
+    for (const Point& place : places) {
       row[axes.across] = place.x;
       if (axes.up) row[*axes.up] = place.y;
       values.insert(values.end(), row.begin(), row.end());
+      if (values.size() < most_values && &place != &places.back()) continue;
+      const std::vector<double> more =
+          scores_of(DenseView<double>{values.data(), values.size() / row.size(), row.size()});
+      found.insert(found.end(), more.begin(), more.end());
+      values.clear();
     }
-    std::vector<double> found = scores(
-        model_, DenseView<double>{values.data(), places.size(), row.size()}, options_.threads);
-    shift(found);
     return found;
   }
 
@@ -165,7 +220,7 @@ class ModelPicture {
   [[nodiscard]] View along_the_score() const {
     const double length = linear_ == nullptr ? 0 : norm(0);
     const double unit = length > 0 ? length : 1;
-    std::vector<double> across = scores_;
+    std::vector<double> across = across_;
     for (double& value : across) value /= unit;
     const char* const score_name = shifts_[0] == 0 ? "score" : "score, less that of the boundary";
     View view = projected_view(across, principal_component(rows_.data, across),
@@ -177,37 +232,19 @@ class ModelPicture {
     return view;
   }
 
-  /// Three classes: two differences of scores settle the prediction, so the regions are exact.
-  /// More: each row's own score against its strongest rival's, which shows the mistakes exactly.
   [[nodiscard]] View among_the_scores() const {
-    std::vector<double> across(predictions_.size());
-    std::vector<double> up(predictions_.size());
     const Box origin{{0, 0}, {0, 0}};
     if (width_ == 3) {
-      for (std::size_t row = 0; row < across.size(); ++row) {
-        across[row] = score(row, 1) - score(row, 0);
-        up[row] = score(row, 2) - score(row, 0);
-      }
       const auto lead = [&](std::size_t k) {
         return fmt::format("score of {} − score of {}", caption(model_.classes[k]),
                            caption(model_.classes[0]));
       };
-      View view = projected_view(across, up, lead(1), lead(2), origin);
+      View view = projected_view(across_, up_, lead(1), lead(2), origin);
       add_linear_regions(view.figure,
                          std::array{AffineScore{}, AffineScore{.x = 1}, AffineScore{.y = 1}});
       return view;
     }
-    for (std::size_t row = 0; row < across.size(); ++row) {
-      const auto all = std::span(scores_).subspan(row * width_, width_);
-      const auto own = static_cast<std::size_t>(rows_.labels[row]);
-      // A class that the model does not know stands last.
-      across[row] = own < width_ ? all[own] : std::ranges::min(all);
-      up[row] = std::numeric_limits<double>::lowest();
-      for (std::size_t k = 0; k < width_; ++k) {
-        if (k != own) up[row] = std::max(up[row], all[k]);
-      }
-    }
-    View view = projected_view(across, up, "score of the row's own class",
+    View view = projected_view(across_, up_, "score of the row's own class",
                                "score of its strongest rival", origin);
     view.figure.notes.emplace_back("Rows below the diagonal are classified rightly.");
     view.figure.layers.push_back(boundary_lines(zero_line(view.figure, {.x = 1, .y = -1})));
@@ -238,7 +275,7 @@ class ModelPicture {
     for (std::size_t k = 0; k < width_; ++k) {
       const double reach = model_.margins[k].margin * norm(k);
       for (const RowIndex row : model_.margins[k].support_rows) {
-        if (row < predictions_.size() && std::abs(std::abs(score(row, k)) - reach) < reach / 100) {
+        if (row < predictions_.size() && std::abs(std::abs(linear_score(row, k)) - reach) < reach / 100) {
           support.push_back(row);
         }
       }
@@ -253,10 +290,13 @@ class ModelPicture {
   const Model& model_;
   NamedRows rows_;
   const PlotOptions& options_;
+  Observer* observer_;
   const LinearRule* linear_;
   std::size_t width_;
   std::vector<double> shifts_;
-  std::vector<double> scores_;
+  /// Each row's place among the scores. Two classes have only `across_`.
+  std::vector<double> across_;
+  std::vector<double> up_;
   std::vector<ClassId> predictions_;
   bool labelled_;
   std::optional<Matrix> filled_;
@@ -265,8 +305,8 @@ class ModelPicture {
 }  // namespace
 }  // namespace plot
 
-Figure model_figure(const Model& model, const NamedRows& rows, const PlotOptions& options) {
-  return plot::ModelPicture(model, rows, options).draw();
+Figure model_figure(const Model& model, const NamedRows& rows, const PlotOptions& options, Observer* observer) {
+  return plot::ModelPicture(model, rows, options, observer).draw();
 }
 
 }  // namespace rosenblatt

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/random.hpp"
+#include "data/checks.hpp"
 #include "data/rows.hpp"
 #include "rosenblatt/predict.hpp"
 #include "rosenblatt/statistics.hpp"
@@ -74,6 +75,7 @@ std::vector<double> feature_means(const DataView& data) {
 
 std::optional<Matrix> with_blanks_filled(const DataView& data) {
   const std::size_t rows = row_count(data);
+  check_structure(data, 1);
   bool blanks = false;
   for (std::size_t row = 0; row < rows && !blanks; ++row) {
     for_each_value(data, row,
@@ -81,13 +83,20 @@ std::optional<Matrix> with_blanks_filled(const DataView& data) {
   }
   if (!blanks) return std::nullopt;
   const std::vector<double> means = feature_means(data);
-  std::vector<double> values(rows * means.size());
+  const bool sparse = is_sparse(data);
+  std::vector<double> values;
+  std::vector<std::int32_t> indices;
+  std::vector<std::int32_t> starts{0};
+  values.reserve(value_count(data));
   for (std::size_t row = 0; row < rows; ++row) {
     for_each_value(data, row, [&](std::size_t j, double value) {
-      values[(row * means.size()) + j] = std::isnan(value) ? means[j] : value;
+      values.push_back(std::isnan(value) ? means[j] : value);
+      if (sparse) indices.push_back(static_cast<std::int32_t>(j));
     });
+    if (sparse) starts.push_back(static_cast<std::int32_t>(values.size()));
   }
-  return Matrix::dense(std::move(values), rows, means.size());
+  if (!sparse) return Matrix::dense(std::move(values), rows, means.size());
+  return Matrix::csr(std::move(values), std::move(indices), std::move(starts), means.size());
 }
 
 std::vector<double> principal_component(const DataView& data, std::span<const double> across) {

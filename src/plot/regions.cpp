@@ -139,7 +139,9 @@ void add_traced_regions(Figure& figure, std::size_t classes,
                         const std::function<std::vector<double>(std::span<const Point>)>& score) {
   const Path frame = corners(figure, 0.02);
   const Grid grid{.columns = 160, .rows = 120, .low = frame[0], .high = frame[2]};
+  const std::size_t width = hyperplane_count(classes);
   std::vector<double> scores;
+  scores.reserve(grid.rows * grid.columns * width);
   Path places(grid.columns);
   for (std::size_t row = 0; row < grid.rows; ++row) {
     for (std::size_t column = 0; column < grid.columns; ++column) {
@@ -149,7 +151,6 @@ void add_traced_regions(Figure& figure, std::size_t classes,
     scores.insert(scores.end(), more.begin(), more.end());
   }
 
-  const std::size_t width = hyperplane_count(classes);
   std::vector<std::vector<Path>> regions;
   std::vector<double> leads(grid.rows * grid.columns);
   const auto scores_at = [&](std::size_t node) {

@@ -24,6 +24,7 @@ from rosenblatt import (
     Perceptron,
     PocketPerceptron,
     VotedPerceptron,
+    plot,
     trace,
 )
 from rosenblatt._threads import ALL_CORES, thread_limit
@@ -153,3 +154,11 @@ def test_ctrl_c_ends_a_large_gram_matrix():
     run = trace(np.ones((5000, 1000), np.float32), np.arange(5000) % 2, form="dual", max_updates=1)
     press_ctrl_c_during(lambda: run.gram)
     assert "gram" not in vars(run)
+
+
+@pytest.mark.parametrize("figure", [plot.model, plot.confusion_matrix])
+def test_ctrl_c_ends_the_figure_of_a_kernel_model(noisy, figure):
+    X, _ = noisy(rows=2_000_000, columns=1)
+    y = np.arange(len(X)) % 2
+    model = KernelPerceptron(max_iter=1, tol=None).fit(X[:20_000], y[:20_000])
+    press_ctrl_c_during(lambda: figure(model, X, y))

@@ -7,6 +7,8 @@
 
 #include "base/random.hpp"
 #include "plot/contour.hpp"
+#include "plot/projection.hpp"
+#include "rosenblatt/error.hpp"
 #include "rosenblatt/generate.hpp"
 #include "rosenblatt/plot.hpp"
 #include "rosenblatt/predict.hpp"
@@ -106,6 +108,55 @@ TEST(ModelFigure, WithManyClassesTheMistakesAreTheRowsAboveTheDiagonal) {
   ASSERT_FALSE(mistakes.empty());
   EXPECT_TRUE(std::ranges::all_of(mistakes, above));
   EXPECT_EQ(std::ranges::count_if(points_of(figure, "points"), above), std::ssize(mistakes));
+}
+
+TEST(ModelFigure, RowsThatAreScoredInSlicesKeepTheirOwnScores) {
+  // Class k scores -|x - k|^2, less a constant; the rows lie at whole numbers.
+  constexpr std::size_t classes = 1500;
+  Model model{.features = 3};
+  LinearRule rule;
+  std::vector<double> values;
+  std::vector<ClassId> labels;
+  for (std::size_t k = 0; k < classes; ++k) {
+    const auto x = static_cast<double>(k);
+    model.classes.push_back(std::to_string(k));
+    rule.weights.insert(rule.weights.end(), {2 * x, 0, 0});
+    rule.bias.push_back(-x * x);
+    values.insert(values.end(), {x, 0, 0});
+    labels.push_back(static_cast<ClassId>(k));
+  }
+  model.rule = rule;
+  const Figure figure = model_figure(model, {DenseView<double>{values.data(), classes, 3}, labels});
+  const Path points = points_of(figure, "points");
+  ASSERT_EQ(points.size(), classes);
+  for (std::size_t k = 0; k < classes; ++k) {
+    const auto square = static_cast<double>(k * k);
+    EXPECT_EQ(points[k], (Point{square, square - 1}));
+  }
+}
+
+TEST(ModelFigure, CanBeCancelledBetweenRowsAndOnTheGrid) {
+  struct Countdown : Observer {
+    bool cancelled() override { return --left < 0; }
+    int left = 0;
+  };
+  const Synthetic made = generate({.rows = 3000});
+  const Model model =
+      train(made.data.view(), made.labels, Options::defaults(Algorithm::kernel)).model;
+  for (const int looks : {2, 50}) {
+    Countdown observer;
+    observer.left = looks;
+    EXPECT_THROW(std::ignore = model_figure(model, rows_of(made), {}, &observer), Interrupted);
+  }
+}
+
+TEST(ModelFigure, SparseRowsStaySparseWhenTheirBlanksAreFilled) {
+  const Matrix rows = Matrix::csr({2, std::nan(""), 7}, {1, 1, 4}, {0, 1, 3, 3}, 5);
+  const Matrix filled = plot::with_blanks_filled(rows.view()).value_or(Matrix());
+  ASSERT_EQ(value_count(filled.view()), 3U);
+  std::vector<double> row(5);
+  copy_row(filled.view(), 1, row);
+  EXPECT_THAT(row, testing::ElementsAre(0, 1, 0, 0, 7));
 }
 
 TEST(ModelFigure, AVerticalLineRunsFromBottomToTop) {

@@ -30,6 +30,29 @@ bool rereadable(Files files, const ReadOptions& reading) {
   return can_reread(files);
 }
 
+/// A voted model, or one of the linear kernel, scores a row in time that grows with the training
+/// rows, though it learns from one in constant time. So a large one is judged on a sample of
+/// them, which this returns. It returns none if all can be judged.
+std::vector<RowIndex> rows_to_judge(const Trained& trained, const Examples& examples) {
+  const Options& options = trained.model.options;
+  if (options.algorithm != Algorithm::voted &&
+      (options.algorithm != Algorithm::kernel || options.kernel != Kernel::linear)) {
+    return {};
+  }
+  constexpr std::size_t sample_rows = 2000;
+  constexpr std::uint64_t most_rows_times_updates = 200'000'000;
+  if (examples.size() <= 2 * sample_rows ||
+      trained.report.updates <= most_rows_times_updates / examples.size()) {
+    return {};
+  }
+  std::vector<ClassId> labels(examples.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = examples.labels[examples.row(i)];
+  const double share = sample_rows / static_cast<double>(labels.size());
+  std::vector<RowIndex> sample = stratified_split(labels, share, options.seed).held_out;
+  for (RowIndex& row : sample) row = examples.row(row);
+  return sample;
+}
+
 /// One run of `train`, from the files to the outcome.
 class Training {
  public:
@@ -157,8 +180,10 @@ class Training {
   }
 
   Outcome measured(const Dataset& data, std::span<const RowIndex> rows = {}) {
-    const Examples examples{data.features.view(), data.labels.ids, {}, rows};
+    Examples examples{data.features.view(), data.labels.ids, {}, rows};
     Outcome outcome{fit(data, rows), data.notes, examples.size()};
+    const std::vector<RowIndex> sample = rows_to_judge(outcome.trained, examples);
+    if (!sample.empty()) examples.subset = sample;
     outcome.training.add(outcome.trained.model, examples, reading_.threads);
     if (!settings_.report.empty() && settings_.test.empty() && !settings_.holdout &&
         !settings_.folds && !held_out_metrics(outcome.trained)) {

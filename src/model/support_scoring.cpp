@@ -73,17 +73,17 @@ Scorer kernel_scorer(const KernelRule& rule, const DataView& data) {
 Scorer voted_scorer(const VotedRule& rule, const DataView& data) {
   const DataView& support = rule.support.view();
   Scorer scorer = scorer_for(rule.votes.size(), support, data);
-  // All of a chunk's products are kept at once, within this many values.
-  constexpr std::size_t most_products = 1U << 22U;
+  // All of a chunk's products are kept at once, so a long support gets chunks of one strip.
+  const std::size_t most_products = is_sparse(data) ? 1U << 22U : 1U << 17U;
   scorer.chunk_rows =
       std::min(scorer.chunk_rows,
-               round_up(divide_up(most_products, row_count(support) + 1), simd::max_lanes));
-  std::vector<double> all_visits;
+               round_up(divide_up(most_products, row_count(support) + 1), simd::Panel::strip_width));
+  std::vector<double> all_steps;
   for (const auto& votes : rule.votes) {
-    double& visits = all_visits.emplace_back();
-    for (const VotedRule::Vote& vote : votes) visits += static_cast<double>(vote.visits);
+    double& steps = all_steps.emplace_back();
+    for (const VotedRule::Vote& vote : votes) steps += static_cast<double>(vote.visits);
   }
-  scorer.score = [&rule, &support, all_visits, transform = simd::Transform(rule.scaling),
+  scorer.score = [&rule, &support, all_steps, transform = simd::Transform(rule.scaling),
                   squares = row_squares(support)](const DataView& rows, double* out,
                                                   Buffer<double>& scratch) {
     const KernelBasis basis(scaled_rows(rows, transform).view(), {});
@@ -93,7 +93,7 @@ Scorer voted_scorer(const VotedRule& rule, const DataView& data) {
     for (std::size_t k = 0; k < rule.votes.size(); ++k) {
       simd::count_votes(rule, k, scratch.data() + width, {scratch.data(), width});
       for (std::size_t i = 0; i < row_count(rows); ++i) {
-        out[(i * rule.votes.size()) + k] = scratch[i] / std::max(all_visits[k], 1.0);
+        out[(i * rule.votes.size()) + k] = scratch[i] / std::max(all_steps[k], 1.0);
       }
     }
   };

@@ -180,3 +180,13 @@ def test_sample_weights_serve_further_training_but_not_the_test(rosenblatt, nois
     rosenblatt(*call, 1, "-o", "then.json", "--from", "first.json")
     then, whole = (rosenblatt.json("inspect", name) for name in ["then.json", "whole.json"])
     assert (then["weights"], then["bias"]) == (whole["weights"], whole["bias"])
+
+
+@pytest.mark.parametrize("algorithm", [["voted"], ["kernel", "--kernel", "linear"]])
+def test_a_large_model_that_scores_slowly_is_judged_on_a_sample(rosenblatt, algorithm):
+    rosenblatt("generate", "blobs", "--rows", 40_000, "--noise", 0.1, "-o", "large.csv")
+    report = rosenblatt.json("train", "large.csv", "--epochs", 2, "--algorithm", *algorithm)
+    assert (report["rows"], report["train_accuracy_rows"]) == (40_000, 2000)
+    # The blobs lie far apart, so only the flipped labels are wrong.
+    assert report["train_accuracy"] == pytest.approx(0.9, abs=0.03)
+    assert report["baseline"] == pytest.approx(0.5, abs=0.01)

@@ -113,14 +113,17 @@ namespace rosenblatt::simd {
 
 HWY_EXPORT(dot_with_panel);
 
-Panel::Panel(const DataView& vectors)
-    : size_(row_count(vectors)), features_(column_count(vectors)) {
-  values_.assign(padded_size() * features_, 0.0);
+void Panel::assign(const DataView& vectors, std::span<const RowIndex> chosen) {
+  size_ = chosen.empty() ? row_count(vectors) : chosen.size();
+  features_ = column_count(vectors);
+  values_.resize(padded_size() * features_);
   for (std::size_t k = 0; k < size_; ++k) {
     const std::size_t start = k - (k % strip_width);
     double* lane = values_.data() + (start * features_) + (k - start);
     const std::size_t width = width_at(start);
-    for_each_value(vectors, k, [=](std::size_t j, double value) { lane[j * width] = value; });
+    // Clearing a strip just before it is filled leaves it in cache.
+    if (k == start) std::fill_n(lane, width * features_, 0.0);
+    for_each_value(vectors, chosen.empty() ? k : chosen[k], [=](std::size_t j, double value) { lane[j * width] = value; });
   }
 }
 

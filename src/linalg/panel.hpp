@@ -20,8 +20,10 @@ class Panel {
   static constexpr std::size_t strip_width = 3 * max_lanes;
 
   Panel() = default;
-  /// One vector for each row of `vectors`.
-  explicit Panel(const DataView& vectors);
+  explicit Panel(const DataView& vectors) { assign(vectors); }
+
+  /// Takes a vector from each row, or from each `chosen` one if there are any. Memory is reused.
+  void assign(const DataView& vectors, std::span<const RowIndex> chosen = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t padded_size() const { return round_up(size_, max_lanes); }

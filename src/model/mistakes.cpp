@@ -89,10 +89,10 @@ namespace rosenblatt::simd {
 
 HWY_EXPORT(sum_mistakes);
 
-Hyperplanes::Hyperplanes(const LinearView& rule)
-    : panel(DenseView<double>{rule.weights.data(), rule.bias.size(),
-                              rule.weights.size() / rule.bias.size()}),
-      biases(panel.padded_size(), 0.0) {
+void Hyperplanes::assign(const LinearView& rule) {
+  const std::size_t count = rule.bias.size();
+  panel.assign(DenseView<double>{rule.weights.data(), count, rule.weights.size() / count});
+  biases.assign(panel.padded_size(), 0.0);
   std::ranges::copy(rule.bias, biases.begin());
 }
 

@@ -7,12 +7,11 @@
 #include "linalg/panel.hpp"
 #include "rosenblatt/predict.hpp"
 
-// Judges many hyperplanes in one look at the rows, which is far quicker than a look for each.
-
 namespace rosenblatt::simd {
 
 struct Hyperplanes {
-  explicit Hyperplanes(const LinearView& rule);
+  /// Replaces those held, and reuses their memory.
+  void assign(const LinearView& rule);
 
   Panel panel;
   /// Padded like the panel.

@@ -18,19 +18,29 @@ namespace {
 constexpr std::size_t least_chunk_rows = 128;
 constexpr std::size_t most_chunks = 64;
 
-simd::Hyperplanes hyperplanes_of(std::span<const TraceStep> steps) {
-  LinearRule rule;
-  rule.weights.reserve(steps.size() * steps.front().weights.size());
-  for (const TraceStep& step : steps) {
-    rule.weights.insert(rule.weights.end(), step.weights.begin(), step.weights.end());
-    rule.bias.push_back(step.bias);
+/// A batch's hyperplanes. The memory is kept for the next batch: wide ones, freed and taken again
+/// between a sink's small allocations, would leave the heap full of holes.
+class BatchHyperplanes {
+ public:
+  const simd::Hyperplanes& of(std::span<const TraceStep> steps) {
+    rule_.weights.clear();
+    rule_.weights.reserve(steps.size() * steps.front().weights.size());
+    rule_.bias.clear();
+    for (const TraceStep& step : steps) {
+      rule_.weights.insert(rule_.weights.end(), step.weights.begin(), step.weights.end());
+      rule_.bias.push_back(step.bias);
+    }
+    hyperplanes_.assign({rule_.weights, rule_.bias});
+    return hyperplanes_;
   }
-  return simd::Hyperplanes({rule.weights, rule.bias});
-}
 
-void measure_losses(const NamedRows& rows, std::span<TraceStep> steps, unsigned threads,
-                    Observer& observer) {
-  const simd::Hyperplanes all = hyperplanes_of(steps);
+ private:
+  LinearRule rule_;
+  simd::Hyperplanes hyperplanes_;
+};
+
+void measure_losses(const NamedRows& rows, std::span<TraceStep> steps, const simd::Hyperplanes& all,
+                    unsigned threads, Observer& observer) {
   const std::size_t width = all.biases.size();
   const std::size_t count = rows.labels.size();
   const std::size_t chunk_rows = std::max(least_chunk_rows, divide_up(count, most_chunks));
@@ -74,8 +84,8 @@ ProofStep proof(const TraceStep& step, double eta, const Separability& best) {
 
 /// The steps share one scan of the rows. The bits depend on neither the batches nor the threads.
 void present(const TraceSetup& setup, std::span<TraceStep> steps, std::span<TraceSink* const> sinks,
-             unsigned threads, Observer& observer) {
-  measure_losses(setup.rows, steps, threads, observer);
+             BatchHyperplanes& hyperplanes, Observer& observer) {
+  measure_losses(setup.rows, steps, hyperplanes.of(steps), setup.options.threads, observer);
   // Asking the observer at every step would take longer than a short step does.
   const std::size_t poll_interval = divide_up(256, steps[0].weights.size() + steps[0].alpha.size());
   for (TraceStep& step : steps) {
@@ -94,17 +104,18 @@ TraceResult run_trace(const TraceSetup& setup, std::span<TraceSink* const> sinks
                       Observer* observer) {
   Observer nobody;
   Observer& listener = observer != nullptr ? *observer : nobody;
+  BatchHyperplanes hyperplanes;
   std::function<void(StepBatch&)> hand_on;
   if (!sinks.empty()) {
     hand_on = [&](StepBatch& batch) {
-      present(setup, batch.steps(), sinks, setup.options.threads, listener);
+      present(setup, batch.steps(), sinks, hyperplanes, listener);
     };
   }
   const ThreadPool pool;
   StepBatch rest;
   TraceResult result = note_steps(setup, hand_on, [&] { return listener.cancelled(); }, rest);
   if (result.stop_reason == StopReason::interrupted) throw Interrupted();
-  present(setup, rest.steps(), sinks, setup.options.threads, listener);
+  present(setup, rest.steps(), sinks, hyperplanes, listener);
   result.last = std::move(rest.steps().back());
   for (TraceSink* sink : sinks) sink->end(result);
   return result;

@@ -25,7 +25,8 @@ struct Candidates {
   void run(const DataView& data, std::span<const double> signed_costs, double limit) {
     constexpr std::size_t chunk = 64;
     if (rule.bias.empty()) return;
-    simd::Hyperplanes hyperplanes({rule.weights, rule.bias});
+    simd::Hyperplanes hyperplanes;
+    hyperplanes.assign({rule.weights, rule.bias});
     errors.assign(hyperplanes.biases.size(), 0.0);
     std::vector<double> losses(errors.size());
     for (std::size_t first = 0; first < signed_costs.size(); first += chunk) {
@@ -37,7 +38,7 @@ struct Candidates {
       if (alive == 0) break;
       if (round_up(alive, simd::max_lanes) < hyperplanes.biases.size()) {
         keep_below(limit);
-        hyperplanes = simd::Hyperplanes({rule.weights, rule.bias});
+        hyperplanes.assign({rule.weights, rule.bias});
         errors.resize(hyperplanes.biases.size());
       }
     }
@@ -82,20 +83,19 @@ std::vector<RowIndex> roughly_sorted(std::span<const double> values) {
 
 }  // namespace
 
-PocketSelector::PocketSelector(std::size_t features, std::vector<double> signed_costs,
+PocketSelector::PocketSelector(std::size_t features, std::span<const double> signed_costs,
                                std::size_t selectors)
-    : signed_costs_(std::move(signed_costs)),
-      best_{std::vector<double>(features), {0.0}},
+    : best_{std::vector<double>(features), {0.0}},
       most_copied_values_(copied_values_in_all / selectors) {
   // Weights of zero call every row positive.
-  for (const double cost : signed_costs_) fewest_errors_ += std::max(0.0, -cost);
+  for (const double cost : signed_costs) fewest_errors_ += std::max(0.0, -cost);
 }
 
 void PocketSelector::consider(std::vector<LinearRule> batches, const DataView& data,
-                              unsigned threads) {
+                              std::span<const double> signed_costs, unsigned threads) {
   for (const LinearRule& batch : batches) considered_ += batch.bias.size();
   if (considered_ >= next_arrangement_ && value_count(data) <= most_copied_values_) {
-    arrange_trial(batches, data);
+    arrange_trial(batches, data, signed_costs);
     next_arrangement_ = 16 * considered_;
   }
   std::vector<Candidates> remaining(batches.size());
@@ -104,7 +104,7 @@ void PocketSelector::consider(std::vector<LinearRule> batches, const DataView& d
     candidates.rule = std::move(batches[b]);
     // The trial adds the costs in another order, so it leaves room for their rounding.
     if (trial_) candidates.run(trial_->view(), trial_costs_, fewest_errors_ * (1 + 1e-6));
-    candidates.run(data, signed_costs_, fewest_errors_);
+    candidates.run(data, signed_costs, fewest_errors_);
   });
   for (const auto& [rule, errors] : remaining) {
     const auto fewest = std::ranges::min_element(errors);
@@ -118,7 +118,7 @@ void PocketSelector::consider(std::vector<LinearRule> batches, const DataView& d
 }
 
 /// The candidates scatter about their mean, so a row's margin under it tells how many will err.
-void PocketSelector::arrange_trial(std::span<const LinearRule> batches, const DataView& data) {
+void PocketSelector::arrange_trial(std::span<const LinearRule> batches, const DataView& data, std::span<const double> signed_costs) {
   std::vector<double> weights(best_.weights.size());
   double bias = 0;
   for (const LinearRule& batch : batches) {
@@ -127,17 +127,17 @@ void PocketSelector::arrange_trial(std::span<const LinearRule> batches, const Da
       bias += batch.bias[c];
     }
   }
-  std::vector<double> margins(signed_costs_.size());
+  std::vector<double> margins(signed_costs.size());
   simd::dot_rows(data, weights.data(), margins.data(), 1);
   for (std::size_t row = 0; row < margins.size(); ++row) {
-    margins[row] = std::copysign(1.0, signed_costs_[row]) * (margins[row] + bias);
+    margins[row] = std::copysign(1.0, signed_costs[row]) * (margins[row] + bias);
   }
   if (!all_finite(margins)) return;
 
   const std::vector<RowIndex> rows = roughly_sorted(margins);
   trial_ = take_rows(data, rows);
   trial_costs_.clear();
-  for (const RowIndex row : rows) trial_costs_.push_back(signed_costs_[row]);
+  for (const RowIndex row : rows) trial_costs_.push_back(signed_costs[row]);
 }
 
 }  // namespace rosenblatt

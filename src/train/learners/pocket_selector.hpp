@@ -15,16 +15,15 @@ class PocketSelector {
  public:
   /// Each row's signed cost has the sign of its y, and the size of what an error on it costs. The
   /// pocket starts with weights of zero. A run's `selectors` share one allowance of memory.
-  PocketSelector(std::size_t features, std::vector<double> signed_costs, std::size_t selectors);
+  PocketSelector(std::size_t features, std::span<const double> signed_costs, std::size_t selectors);
 
   /// Each batch is a row of weights and a bias for each of several candidates.
-  void consider(std::vector<LinearRule> batches, const DataView& data, unsigned threads);
+  void consider(std::vector<LinearRule> batches, const DataView& data, std::span<const double> signed_costs, unsigned threads);
   [[nodiscard]] const LinearRule& best() const { return best_; }
 
  private:
-  void arrange_trial(std::span<const LinearRule> batches, const DataView& data);
+  void arrange_trial(std::span<const LinearRule> batches, const DataView& data, std::span<const double> signed_costs);
 
-  std::vector<double> signed_costs_;
   LinearRule best_;
   double fewest_errors_ = 0;
   std::size_t most_copied_values_;

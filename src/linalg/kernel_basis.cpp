@@ -27,8 +27,21 @@ KernelBasis::KernelBasis(const DataView& rows, const simd::KernelFunction& kerne
     index_by_feature(rows);
     return;
   }
-  panel_ = simd::Panel(rows);
+  panel_.assign(rows);
   piece_size_ = round_up(divide_up(16'384, column_count(rows) + 32), 2 * simd::Panel::strip_width);
+}
+
+KernelBasis::KernelBasis(const KernelBasis& whole, const DataView& rows,
+                         std::span<const RowIndex> chosen)
+    : kernel_(whole.kernel_),
+      squares_(round_up(chosen.size(), simd::max_lanes), 0.0),
+      piece_size_(squares_.size()) {
+  for (std::size_t i = 0; i < chosen.size(); ++i) squares_[i] = whole.squares_[chosen[i]];
+  if (is_sparse(rows)) {
+    index_by_feature(take_rows(rows, chosen).view());
+  } else {
+    panel_.assign(rows, chosen);
+  }
 }
 
 void KernelBasis::index_by_feature(const DataView& rows) {
@@ -64,6 +77,7 @@ void KernelBasis::evaluate(const DataView& others, const double* other_squares, 
                            std::size_t count, double* out, std::size_t stride) const {
   const bool dense = starts_.empty();
   if (dense) simd::dot_rows(others, panel_, first, count, out, stride);
+  if (dense && kernel_.kind == Kernel::linear) return;
   for (std::size_t i = 0; i < row_count(others); ++i) {
     const std::span<double> products(out + (i * stride), count);
     if (!dense) {

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <span>
 #include <vector>
-#include "rosenblatt/options.hpp"
 
 #include "base/buffer.hpp"
 #include "linalg/panel.hpp"
+#include "rosenblatt/options.hpp"
 
 namespace rosenblatt {
 namespace simd {
@@ -34,6 +34,8 @@ void apply_kernel(const KernelFunction& kernel, double own_square, const double*
 class KernelBasis {
  public:
   KernelBasis(const DataView& rows, const simd::KernelFunction& kernel);
+  /// The same for the `chosen` of the `rows` of `whole`.
+  KernelBasis(const KernelBasis& whole, const DataView& rows, std::span<const RowIndex> chosen);
 
   [[nodiscard]] std::size_t padded_size() const { return squares_.size(); }
   [[nodiscard]] const Buffer<double>& squares() const { return squares_; }

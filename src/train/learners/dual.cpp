@@ -5,26 +5,27 @@
 // Every row's sum is kept current, so a step costs nothing and an update costs one kernel row.
 // Steps go in blocks: the block's own sums follow each update at once, and the other rows' catch
 // up at its end, several kernel rows at a time and in the same order, so with the same bits.
+//
+// The linear kernel puts the catching up off, and decides from w.x wherever rounding cannot change
+// the decision. Elsewhere it works out that one row's sums.
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
+#include <optional>
 
 #include "data/checks.hpp"
 #include "linalg/top_two.hpp"
-
 #include "linalg/vectors.hpp"
 #include "train/learners/gram.hpp"
 #include "train/learners/learner.hpp"
+#include "train/learners/primal_route.hpp"
+#include "train/stopping.hpp"
 
 namespace rosenblatt {
 namespace {
 
-/// What one step adds to one hyperplane.
-struct Move {
-  RowIndex row = 0;
-  std::size_t hyperplane = 0;
-  double amount = 0;
-};
+using Move = Gram::Move;
 
 /// One hyperplane. Its average is kept as offsets, as in the primal form.
 struct Expansion {
@@ -66,6 +67,28 @@ void decide(const Setup& setup, const Examples& examples, RowIndex row,
   }
 }
 
+/// Whether `decide` would make the same moves from any sums within `error` of those in `scores`.
+bool is_clear(const Setup& setup, ClassId label, std::span<const double> scores, double error) {
+  if (error == 0) return true;
+  // Adding the bias and taking a difference round as well.
+  const auto apart = [=](double a, double b, double size) {
+    return std::abs(a - b) > (4 * error) + (4 * std::numeric_limits<double>::epsilon() * size);
+  };
+  if (setup.joint()) {
+    const double own = scores[static_cast<std::size_t>(label)];
+    const TopTwo rivals(scores, static_cast<std::size_t>(label));
+    const double size = std::abs(own) + std::abs(rivals.first_score);
+    const double agreement = own - rivals.first_score + rivals.poison;
+    return apart(agreement, setup.margin(), size) &&
+           (agreement > setup.margin() || apart(rivals.first_score, rivals.second_score, size));
+  }
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    const double y = sign_of(label == positive_class(k, scores.size()));
+    if (!apart(y * scores[k], setup.margin(), std::abs(scores[k]))) return false;
+  }
+  return true;
+}
+
 class Dual final : public Learner {
  public:
   explicit Dual(const Setup& setup) : expansions_(setup.hyperplanes()) {}
@@ -87,6 +110,13 @@ class Dual final : public Learner {
       total += gram_->diagonal(examples.row(i));
     }
     setup.mean_square_norm = std::max(0.0, total / static_cast<double>(examples.size()));
+    // `tol` and the search for cycles read every bit of the sums.
+    const Options& options = setup.options;
+    if (options.kernel == Kernel::linear && !options.tol &&
+        !(Stopping::watches_for_cycles(options) && has_small_state()) &&
+        PrimalRoute::pays(gram_->rows(), expansions_.size())) {
+      primal_.emplace(gram_->rows(), gram_->squares(), expansions_.size());
+    }
   }
 
   std::uint64_t run(const Setup& setup, const StepRange& range) override {
@@ -102,9 +132,12 @@ class Dual final : public Learner {
           range.row_order.fill(first, std::min(block_slots, range.row_order.slots() - first),
                                rows.data()),
           range.most_steps - (steps_ - start));
-      const bool go_on = visit_block(setup, range, {rows.data(), size}, start);
-      const std::size_t work = (size * 8) + (pending_.size() * gram_->work_per_row());
-      catch_up(setup.options.threads);
+      const std::span<const RowIndex> block(rows.data(), size);
+      const bool go_on = primal_ ? step_by_weights(setup, range, block, start)
+                                 : step_by_sums(setup, range, block, start);
+      if (primal_ && primal_route_has_failed()) primal_.reset();
+      if (!primal_) catch_up(setup.options.threads, range.poller);
+      const std::size_t work = size * 8 * expansions_.size();
       if (!go_on || steps_ - start == range.most_steps || range.poller.cancelled_after(work)) break;
       if (gram_->will_mostly_be_needed(steps_)) gram_->fill(setup.options.threads, range.poller);
     }
@@ -117,9 +150,7 @@ class Dual final : public Learner {
     std::vector<Move> moves;
     for (RowIndex i = 0; i < examples.size() && moves.empty(); ++i) {
       const RowIndex row = examples.row(i);
-      for (std::size_t k = 0; k < scores.size(); ++k) {
-        scores[k] = expansions_[k].sums[row] + expansions_[k].bias;
-      }
+      if (!primal_ || !estimate(setup, examples.labels[row], row, scores)) score(row, scores);
       decide(setup, examples, row, scores, epoch_counts, moves);
     }
     return !moves.empty();
@@ -127,7 +158,7 @@ class Dual final : public Learner {
 
   [[nodiscard]] std::vector<double> state() const override {
     std::vector<double> state;
-    if (expansions_.size() * gram_->width() > largest_state) return state;
+    if (!has_small_state()) return state;
     for (const Expansion& expansion : expansions_) {
       std::copy_n(expansion.sums.begin(), expansion.coefficients.size(), std::back_inserter(state));
       state.push_back(expansion.bias);
@@ -137,6 +168,8 @@ class Dual final : public Learner {
 
   void end(const Setup& setup) override {
     kept_ = std::get<KernelRule>(rule(setup));
+    primal_.reset();
+    pending_ = std::vector<Move>();
     gram_.reset();
   }
 
@@ -165,8 +198,54 @@ class Dual final : public Learner {
   }
 
  private:
-  /// Returns whether the steps may go on.
-  bool visit_block(const Setup& setup, const StepRange& range, std::span<const RowIndex> rows,
+  [[nodiscard]] bool has_small_state() const {
+    return expansions_.size() * gram_->width() <= largest_state;
+  }
+
+  /// A row's scores, the pending moves included.
+  void score(RowIndex row, std::span<double> scores) const {
+    for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = expansions_[k].sums[row];
+    if (!pending_.empty()) {
+      const Buffer<double> values = gram_->row(row);
+      for (const Move& move : pending_) scores[move.hyperplane] += move.amount * values[move.row];
+    }
+    for (std::size_t k = 0; k < scores.size(); ++k) scores[k] += expansions_[k].bias;
+  }
+
+  /// The same from the weights. Returns whether they are close enough to decide from.
+  bool estimate(const Setup& setup, ClassId label, RowIndex row, std::span<double> scores) const {
+    const double error = primal_->estimate(row, scores);
+    for (std::size_t k = 0; k < scores.size(); ++k) scores[k] += expansions_[k].bias;
+    return is_clear(setup, label, scores, error);
+  }
+
+  /// Whether ties have cost a good part of what catching up would, or the moves fill much memory.
+  [[nodiscard]] bool primal_route_has_failed() const {
+    return work_on_ties_ / gram_->work_per_row() > 256 + (pending_.size() / 4) ||
+           pending_.size() > (1U << 22U) + (64 * expansions_.size() * gram_->width());
+  }
+
+  /// This and `step_by_sums` return whether the steps may go on.
+  bool step_by_weights(const Setup& setup, const StepRange& range, std::span<const RowIndex> rows,
+                       std::uint64_t start) {
+    std::vector<double> scores(expansions_.size());
+    std::vector<Move> moves;
+    for (const RowIndex row : rows) {
+      if (!estimate(setup, range.examples.labels[row], row, scores)) {
+        const std::size_t work = (4 * gram_->work_per_row()) + (8 * pending_.size());
+        if (range.poller.cancelled_after(work)) return false;
+        work_on_ties_ += work;
+        score(row, scores);
+      }
+      moves.clear();
+      decide(setup, range.examples, row, scores, range.epoch_counts, moves);
+      ++steps_;
+      if (!moves.empty() && !make(moves, setup, range, steps_ - start)) return false;
+    }
+    return !range.poller.cancelled_after(rows.size() * scores.size() * setup.features);
+  }
+
+  bool step_by_sums(const Setup& setup, const StepRange& range, std::span<const RowIndex> rows,
                    std::uint64_t start) {
     const std::size_t width = round_up(rows.size(), simd::max_lanes);
     Buffer<double> sums(expansions_.size() * width, 0.0);
@@ -210,10 +289,10 @@ class Dual final : public Learner {
       const double bias_change = amount * setup.intercept_rate();
       expansion.bias += bias_change;
       expansion.bias_offset += earlier * bias_change;
-      pending_.push_back({row, amount, expansion.sums.data()});
+      pending_.push_back(moves[at]);
+      if (primal_) primal_->add(row, k, amount);
       updates[at % halves] = {step, row, k, amount, expansion.coefficients, expansion.bias};
       if (!range.on_update || (at + 1) % halves != 0) continue;
-      catch_up(setup.options.threads);
       if (range.on_update({updates.data(), halves})) continue;
       for (const Move& unmade : moves.subspan(at + 1))
         --range.epoch_counts[unmade.hyperplane].updates;
@@ -223,15 +302,20 @@ class Dual final : public Learner {
   }
 
   /// Brings every row's sums up to date with the pending moves.
-  void catch_up(unsigned threads) {
-    gram_->add(pending_, threads);
+  void catch_up(unsigned threads, CancelPoller& poller) {
+    std::vector<double*> sums;
+    for (Expansion& expansion : expansions_) sums.push_back(expansion.sums.data());
+    gram_->add(pending_, sums, threads, poller);
     pending_.clear();
   }
 
   std::vector<Expansion> expansions_;
   std::uint64_t steps_ = 0;
   std::shared_ptr<Gram> gram_;
-  std::vector<Gram::Term> pending_;
+  /// The moves that the sums do not hold yet.
+  std::vector<Move> pending_;
+  std::optional<PrimalRoute> primal_;
+  std::uint64_t work_on_ties_ = 0;
   KernelRule kept_;
 };
 

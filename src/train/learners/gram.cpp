@@ -120,11 +120,25 @@ void Gram::compute(std::span<const RowIndex> wanted, double* out, unsigned threa
       });
 }
 
-void Gram::add(std::span<const Term> terms, unsigned threads) {
-  while (!terms.empty()) terms = terms.subspan(add_batch(terms, threads));
+Buffer<double> Gram::row(RowIndex row) const {
+  Buffer<double> values(width_);
+  compute({&row, 1}, values.data(), 1);
+  return values;
 }
 
-std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
+void Gram::add(std::span<const Move> moves, std::span<double* const> sums, unsigned threads,
+               CancelPoller& poller) {
+  constexpr std::size_t most_moves = 4096;
+  while (!moves.empty()) {
+    const std::size_t count =
+        add_batch(moves.first(std::min(moves.size(), most_moves)), sums, threads);
+    moves = moves.subspan(count);
+    if (poller.cancelled_after(count * work_per_row())) return;
+  }
+}
+
+std::size_t Gram::add_batch(std::span<const Move> moves, std::span<double* const> sums,
+                            unsigned threads) {
   /// A cached row, or else a place among those computed for this batch only.
   struct Source {
     const double* whole = nullptr;
@@ -134,22 +148,22 @@ std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
   std::vector<RowIndex> stored;
   std::vector<RowIndex> uncached;
   double* const first_free = store_.data() + (cached_ * width_);
-  for (const Term& term : terms) {
-    if (!sources.empty() && terms[sources.size() - 1].row == term.row) {
+  for (const Move& move : moves) {
+    if (!sources.empty() && moves[sources.size() - 1].row == move.row) {
       sources.push_back(sources.back());
-    } else if (cached_row_[term.row] != nullptr) {
-      sources.push_back({cached_row_[term.row]});
+    } else if (cached_row_[move.row] != nullptr) {
+      sources.push_back({cached_row_[move.row]});
     } else if (stored.size() + uncached.size() == batch) {
       break;
-    } else if (const bool keep = cached_ < capacity_ && ++uses_[term.row] >= uses_to_keep_;
+    } else if (const bool keep = cached_ < capacity_ && ++uses_[move.row] >= uses_to_keep_;
                keep || !piecewise_) {
       sources.push_back({first_free + (stored.size() * width_)});
-      stored.push_back(term.row);
-      if (keep) cached_row_[term.row] = sources.back().whole;
+      stored.push_back(move.row);
+      if (keep) cached_row_[move.row] = sources.back().whole;
       cached_ += keep ? 1 : 0;
     } else {
       sources.push_back({.place = uncached.size()});
-      uncached.push_back(term.row);
+      uncached.push_back(move.row);
     }
   }
   if (!stored.empty()) compute(stored, first_free, threads);
@@ -170,7 +184,7 @@ std::size_t Gram::add_batch(std::span<const Term> terms, unsigned threads) {
     }
     for (std::size_t t = 0; t < sources.size(); ++t) {
       const auto [whole, place] = sources[t];
-      simd::add_multiple(terms[t].sums + first, terms[t].amount,
+      simd::add_multiple(sums[moves[t].hyperplane] + first, moves[t].amount,
                          whole != nullptr ? whole + first : &values[place * piece], count);
     }
   });
@@ -212,6 +226,9 @@ void Gram::fill(unsigned threads, CancelPoller& poller) {
 void Gram::focus(std::span<const RowIndex> columns) {
   columns_ = columns;
   column_basis_.reset();
+  const auto gap = [](RowIndex a, RowIndex b) { return a + 1 != b; };
+  columns_in_place_ = piecewise_ && !columns.empty() && columns[0] % simd::Panel::strip_width == 0 &&
+                      std::ranges::adjacent_find(columns, gap) == columns.end();
   excerpt_.assign(round_up(columns.size(), simd::max_lanes), 0.0);
 }
 
@@ -222,10 +239,12 @@ const double* Gram::excerpt(RowIndex row, std::size_t from) {
     for (std::size_t i = from; i < columns_.size(); ++i)
       excerpt_[i] = entry_of(data_, row, columns_[i]);
   } else {
-    if (!column_basis_) column_basis_.emplace(take_rows(rows(), columns_).view(), kernel_);
+    if (!columns_in_place_ && !column_basis_) column_basis_.emplace(*basis_, rows(), columns_);
+    const KernelBasis& basis = columns_in_place_ ? *basis_ : *column_basis_;
+    const std::size_t offset = columns_in_place_ ? columns_[0] : 0;
     const std::size_t first = piecewise_ ? from - (from % simd::Panel::strip_width) : 0;
-    column_basis_->evaluate(slice_rows(rows(), row, 1), &basis_->squares()[row], first,
-                            excerpt_.size() - first, excerpt_.data() + first, 0);
+    basis.evaluate(slice_rows(rows(), row, 1), &basis_->squares()[row], offset + first,
+                   excerpt_.size() - first, excerpt_.data() + first, 0);
   }
   return excerpt_.data();
 }

@@ -19,11 +19,11 @@ namespace rosenblatt {
 /// through the rows in a cycle, where the oldest row is the next one needed.
 class Gram {
  public:
-  /// A multiple of one row, and the `width()` sums to add it to.
-  struct Term {
+  /// A multiple of one row, to be added to one hyperplane.
+  struct Move {
     RowIndex row = 0;
+    std::size_t hyperplane = 0;
     double amount = 0;
-    double* sums = nullptr;
   };
 
   Gram(const Setup& setup, const DataView& data);
@@ -31,14 +31,18 @@ class Gram {
   [[nodiscard]] const simd::KernelFunction& kernel() const { return kernel_; }
   /// The scaled training rows, unless the kernel is precomputed.
   [[nodiscard]] const DataView& rows() const { return scaled_.view(); }
+  [[nodiscard]] std::span<const double> squares() const { return basis_->squares(); }
   /// The length of a row, padded to whole vectors.
   [[nodiscard]] std::size_t width() const { return width_; }
   /// Multiply-adds to compute a row.
   [[nodiscard]] std::size_t work_per_row() const;
   [[nodiscard]] double diagonal(RowIndex row) const;
+  /// Computes a row afresh.
+  [[nodiscard]] Buffer<double> row(RowIndex row) const;
 
-  /// Adds the terms, in order.
-  void add(std::span<const Term> terms, unsigned threads);
+  /// Adds the moves, in order, to the `width()` sums of their hyperplanes, unless `poller` cancels.
+  void add(std::span<const Move> moves, std::span<double* const> sums, unsigned threads,
+           CancelPoller& poller);
 
   /// Whether the rows needed in the first steps suggest that `fill` would be quicker.
   [[nodiscard]] bool will_mostly_be_needed(std::uint64_t steps) const;
@@ -63,8 +67,8 @@ class Gram {
 
   [[nodiscard]] Gathered gather(std::span<const RowIndex> wanted) const;
   void compute(std::span<const RowIndex> wanted, double* out, unsigned threads) const;
-  /// Takes as many terms as make one batch, and returns their number.
-  std::size_t add_batch(std::span<const Term> terms, unsigned threads);
+  /// Takes as many moves as make one batch, and returns their number.
+  std::size_t add_batch(std::span<const Move> moves, std::span<double* const> sums, unsigned threads);
 
   simd::KernelFunction kernel_;
   DataView data_;
@@ -85,6 +89,8 @@ class Gram {
   std::vector<Buffer<double>> pieces_;
 
   std::span<const RowIndex> columns_;
+  /// Whether the columns are whole strips of `basis_`, and so need no basis of their own.
+  bool columns_in_place_ = false;
   std::optional<KernelBasis> column_basis_;
   Buffer<double> excerpt_;
 };

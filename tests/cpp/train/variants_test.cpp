@@ -13,6 +13,16 @@ Options as(Algorithm algorithm, Options options) {
   return options;
 }
 
+/// (1 x.z + 0)^1 has the bits of the linear kernel, but never takes the primal route.
+Options by_gram_matrix(Options options) {
+  options.algorithm = Algorithm::kernel;
+  options.kernel = Kernel::poly;
+  options.gamma = 1;
+  options.degree = 1;
+  options.coef0 = 0;
+  return options;
+}
+
 double kernel_value(const Problem& problem, const Options& options, std::size_t a, std::size_t b) {
   const double* other = &problem.values[b * problem.columns];
   if (options.kernel == Kernel::poly) {
@@ -101,14 +111,54 @@ TEST(Dual, GivesTheSameModelWhetherRowsAreKeptFilledInOrComputedAgain) {
   // Narrow rows are seldom kept; of wide ones the whole matrix is filled in.
   for (const std::size_t columns : {6, 130, 300}) {
     const Problem problem(1010, columns, 2, Values::integers, columns, 0.3);
-    Options options = as(Algorithm::kernel, plain(Order::shuffle, 4));
-    options.kernel = Kernel::linear;
+    Options options = by_gram_matrix(plain(Order::shuffle, 4));
     const std::vector<double> expected =
         scores(problem.train(plain(Order::shuffle, 4)).model, problem.dense());
     for (const std::uint64_t cache_mb : {0, 2, 500}) {
       options.cache_mb = cache_mb;
       EXPECT_EQ(scores(problem.train(options).model, problem.dense()), expected);
     }
+  }
+}
+
+void expect_the_updates_of_the_gram_matrix(const Problem& problem, Options options) {
+  options.algorithm = Algorithm::kernel;
+  options.kernel = Kernel::linear;
+  const Trained expected = problem.train(by_gram_matrix(options));
+  const Matrix sparse = problem.sparse();
+  for (const DataView& rows : {problem.dense(), sparse.view()}) {
+    const Trained trained = problem.train(rows, options);
+    EXPECT_EQ(trained.report.updates, expected.report.updates);
+    EXPECT_EQ(trained.report.stop_reason, expected.report.stop_reason);
+    const auto& rule = std::get<KernelRule>(trained.model.rule);
+    EXPECT_EQ(rule.coefficients, std::get<KernelRule>(expected.model.rule).coefficients);
+    EXPECT_EQ(rule.bias, std::get<KernelRule>(expected.model.rule).bias);
+  }
+}
+
+TEST(Dual, TheLinearKernelDecidesAsItsGramMatrixDoesEvenOnTies) {
+  for (const Values values : {Values::integers, Values::one_decimal, Values::continuous}) {
+    for (const Order order : {Order::shuffle, Order::cyclic, Order::restart, Order::random}) {
+      for (const auto& [classes, multiclass] :
+           {std::pair{2U, Multiclass::ovr}, {3U, Multiclass::ovr}, {4U, Multiclass::joint}}) {
+        Options options = plain(order, 4);
+        options.multiclass = multiclass;
+        options.intercept = classes != 3;
+        options.eta = order == Order::cyclic ? 0.1 : 1;
+        expect_the_updates_of_the_gram_matrix(Problem(600, 3, classes, values, classes), options);
+      }
+    }
+  }
+}
+
+TEST(Dual, TheLinearKernelDecidesAsItsGramMatrixDoesAtAnyScale) {
+  for (const double size : {1e-170, 1e-9, 1e9, 1e150}) {
+    Problem problem(600, 4, 2, Values::one_decimal, 5);
+    for (std::size_t at = 0; at < problem.values.size(); at += 4) problem.values[at] *= size;
+    expect_the_updates_of_the_gram_matrix(problem, plain(Order::shuffle, 4));
+    for (double& value : problem.values) value *= std::min(size, 1.0);
+    expect_the_updates_of_the_gram_matrix(problem, plain(Order::shuffle, 4));
+    expect_the_updates_of_the_gram_matrix(problem, Options::defaults(Algorithm::kernel));
   }
 }
 

@@ -24,10 +24,12 @@ bool is_small(const Setup& setup, std::uint64_t steps) {
   return rows <= 10'000 && rows * columns <= 1e6 && rows * columns * std::min(rows, columns) <= 3e7;
 }
 
-/// Overlap mostly shows in a few rows already, which is much quicker to find.
+/// Overlap mostly shows in this many rows already, where it is much quicker to find.
+std::size_t few_rows(std::size_t columns) { return 100 + (4 * columns); }
+
 bool meet(const std::vector<double>& values, std::span<const ClassId> sides) {
   const std::size_t columns = values.size() / sides.size();
-  const std::size_t few = 100 + (4 * columns);
+  const std::size_t few = few_rows(columns);
   return (2 * few < sides.size() &&
           hulls::hulls_meet({values.data(), few, columns}, sides.first(few))) ||
          hulls::hulls_meet({values.data(), sides.size(), columns}, sides);
@@ -91,12 +93,20 @@ void SeparabilityCheck::after_epoch(const Setup& setup, std::uint64_t steps, boo
 
 void SeparabilityCheck::gather(const Setup& setup, const Examples& examples) {
   if (phase != Phase::gathering) return;
+  const std::size_t few = few_rows(setup.features);
+  values.reserve(std::min({few, examples.size(), std::size_t{most_rows}}) * setup.features);
   for (std::size_t i = 0; i < examples.size() && labels.size() < most_rows; ++i) {
     const RowIndex row = examples.row(i);
     if (setup.step_size().joint(examples.labels[row], examples.sample_weight(row)) == 0) continue;
     labels.push_back(examples.labels[row]);
     values.resize(labels.size() * setup.features);
     copy_row(examples.data, row, std::span(values).last(setup.features));
+    // If the first rows overlap, the rest cannot change the answer.
+    if (labels.size() == few && setup.classes == 2 &&
+        setup.intercept_rate() > 0 && complete && meet(values, labels)) {
+      complete = false;
+      most_rows = labels.size();
+    }
   }
 }
 

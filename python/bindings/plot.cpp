@@ -86,7 +86,8 @@ Metrics measure(const Model& model, const OwnedRows& rows) {
     Metrics metrics;
     for (std::size_t first = 0; first < total && !observer->cancelled(); first += slice) {
       const std::size_t count = std::min(slice, total - first);
-      metrics.add(model, {slice_rows(named.data, first, count), named.labels.subspan(first, count)});
+      metrics.add(model,
+                  {slice_rows(named.data, first, count), named.labels.subspan(first, count)});
     }
     return metrics;
   });

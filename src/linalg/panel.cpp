@@ -123,7 +123,8 @@ void Panel::assign(const DataView& vectors, std::span<const RowIndex> chosen) {
     const std::size_t width = width_at(start);
     // Clearing a strip just before it is filled leaves it in cache.
     if (k == start) std::fill_n(lane, width * features_, 0.0);
-    for_each_value(vectors, chosen.empty() ? k : chosen[k], [=](std::size_t j, double value) { lane[j * width] = value; });
+    for_each_value(vectors, chosen.empty() ? k : chosen[k],
+                   [=](std::size_t j, double value) { lane[j * width] = value; });
   }
 }
 

@@ -23,8 +23,10 @@ HWY_INLINE void vote_on(std::span<const VotedRule::Vote> votes, const double* pr
   constexpr std::size_t ahead = 24;
   for (std::size_t at = 0; at < votes.size(); ++at) {
     const VotedRule::Vote& vote = votes[at];
-    const double* upcoming = products + (votes[std::min(at + ahead, votes.size() - 1)].row * stride);
-    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors * lanes; v += max_lanes) hwy::Prefetch(upcoming + v);
+    const double* upcoming =
+        products + (votes[std::min(at + ahead, votes.size() - 1)].row * stride);
+    ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors * lanes; v += max_lanes)
+        hwy::Prefetch(upcoming + v);
     bias += vote.change * intercept_rate;
     const Vector weight = hn::Set(f64, static_cast<double>(vote.visits));
     ROSENBLATT_UNROLL for (std::size_t v = 0; v < Vectors; ++v) {

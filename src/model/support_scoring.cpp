@@ -75,9 +75,9 @@ Scorer voted_scorer(const VotedRule& rule, const DataView& data) {
   Scorer scorer = scorer_for(rule.votes.size(), support, data);
   // All of a chunk's products are kept at once, so a long support gets chunks of one strip.
   const std::size_t most_products = is_sparse(data) ? 1U << 22U : 1U << 17U;
-  scorer.chunk_rows =
-      std::min(scorer.chunk_rows,
-               round_up(divide_up(most_products, row_count(support) + 1), simd::Panel::strip_width));
+  scorer.chunk_rows = std::min(
+      scorer.chunk_rows,
+      round_up(divide_up(most_products, row_count(support) + 1), simd::Panel::strip_width));
   std::vector<double> all_steps;
   for (const auto& votes : rule.votes) {
     double& steps = all_steps.emplace_back();

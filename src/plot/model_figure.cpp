@@ -50,7 +50,8 @@ std::vector<double> score_shifts(const Model& model) {
 /// Chooses the view of one model over one set of rows, and fills it in.
 class ModelPicture {
  public:
-  ModelPicture(const Model& model, const NamedRows& rows, const PlotOptions& options, Observer* observer)
+  ModelPicture(const Model& model, const NamedRows& rows, const PlotOptions& options,
+               Observer* observer)
       : model_(model),
         rows_(rows),
         options_(options),
@@ -275,7 +276,8 @@ class ModelPicture {
     for (std::size_t k = 0; k < width_; ++k) {
       const double reach = model_.margins[k].margin * norm(k);
       for (const RowIndex row : model_.margins[k].support_rows) {
-        if (row < predictions_.size() && std::abs(std::abs(linear_score(row, k)) - reach) < reach / 100) {
+        if (row < predictions_.size() &&
+            std::abs(std::abs(linear_score(row, k)) - reach) < reach / 100) {
           support.push_back(row);
         }
       }
@@ -305,7 +307,8 @@ class ModelPicture {
 }  // namespace
 }  // namespace plot
 
-Figure model_figure(const Model& model, const NamedRows& rows, const PlotOptions& options, Observer* observer) {
+Figure model_figure(const Model& model, const NamedRows& rows, const PlotOptions& options,
+                    Observer* observer) {
   return plot::ModelPicture(model, rows, options, observer).draw();
 }
 

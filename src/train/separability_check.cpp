@@ -102,8 +102,8 @@ void SeparabilityCheck::gather(const Setup& setup, const Examples& examples) {
     values.resize(labels.size() * setup.features);
     copy_row(examples.data, row, std::span(values).last(setup.features));
     // If the first rows overlap, the rest cannot change the answer.
-    if (labels.size() == few && setup.classes == 2 &&
-        setup.intercept_rate() > 0 && complete && meet(values, labels)) {
+    if (labels.size() == few && setup.classes == 2 && setup.intercept_rate() > 0 && complete &&
+        meet(values, labels)) {
       complete = false;
       most_rows = labels.size();
     }

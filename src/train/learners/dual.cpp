@@ -246,7 +246,7 @@ class Dual final : public Learner {
   }
 
   bool step_by_sums(const Setup& setup, const StepRange& range, std::span<const RowIndex> rows,
-                   std::uint64_t start) {
+                    std::uint64_t start) {
     const std::size_t width = round_up(rows.size(), simd::max_lanes);
     Buffer<double> sums(expansions_.size() * width, 0.0);
     for (std::size_t k = 0; k < expansions_.size(); ++k) {

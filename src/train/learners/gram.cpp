@@ -227,7 +227,8 @@ void Gram::focus(std::span<const RowIndex> columns) {
   columns_ = columns;
   column_basis_.reset();
   const auto gap = [](RowIndex a, RowIndex b) { return a + 1 != b; };
-  columns_in_place_ = piecewise_ && !columns.empty() && columns[0] % simd::Panel::strip_width == 0 &&
+  columns_in_place_ = piecewise_ && !columns.empty() &&
+                      columns[0] % simd::Panel::strip_width == 0 &&
                       std::ranges::adjacent_find(columns, gap) == columns.end();
   excerpt_.assign(round_up(columns.size(), simd::max_lanes), 0.0);
 }

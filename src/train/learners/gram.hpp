@@ -68,7 +68,8 @@ class Gram {
   [[nodiscard]] Gathered gather(std::span<const RowIndex> wanted) const;
   void compute(std::span<const RowIndex> wanted, double* out, unsigned threads) const;
   /// Takes as many moves as make one batch, and returns their number.
-  std::size_t add_batch(std::span<const Move> moves, std::span<double* const> sums, unsigned threads);
+  std::size_t add_batch(std::span<const Move> moves, std::span<double* const> sums,
+                        unsigned threads);
 
   simd::KernelFunction kernel_;
   DataView data_;

@@ -1,8 +1,8 @@
 // The pocket perceptron (Gallant, 1990) trains as the plain one does, and keeps the first of the
 // weights that made the fewest errors on the training rows.
 //
-// Counting errors is nearly all of the work. So the updates of an epoch are replayed afterwards, and
-// PocketSelector counts the errors of the weights in batches.
+// Counting errors is nearly all of the work. So the updates of an epoch are replayed afterwards,
+// and PocketSelector counts the errors of the weights in batches.
 #include <algorithm>
 #include <utility>
 
@@ -101,7 +101,8 @@ class Pocket final : public Primal {
     return setup.to_input_units(std::move(candidates));
   }
 
-  static void consider(Search& search, std::span<const LoggedUpdate> changes, std::span<const double> signed_costs, const Setup& setup,
+  static void consider(Search& search, std::span<const LoggedUpdate> changes,
+                       std::span<const double> signed_costs, const Setup& setup,
                        const StepRange& range) {
     const DataView& data = range.examples.data;
     const std::size_t batch = std::clamp<std::size_t>((1U << 20U) / setup.features, 1, 48);

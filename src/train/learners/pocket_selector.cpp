@@ -118,7 +118,8 @@ void PocketSelector::consider(std::vector<LinearRule> batches, const DataView& d
 }
 
 /// The candidates scatter about their mean, so a row's margin under it tells how many will err.
-void PocketSelector::arrange_trial(std::span<const LinearRule> batches, const DataView& data, std::span<const double> signed_costs) {
+void PocketSelector::arrange_trial(std::span<const LinearRule> batches, const DataView& data,
+                                   std::span<const double> signed_costs) {
   std::vector<double> weights(best_.weights.size());
   double bias = 0;
   for (const LinearRule& batch : batches) {

@@ -18,11 +18,13 @@ class PocketSelector {
   PocketSelector(std::size_t features, std::span<const double> signed_costs, std::size_t selectors);
 
   /// Each batch is a row of weights and a bias for each of several candidates.
-  void consider(std::vector<LinearRule> batches, const DataView& data, std::span<const double> signed_costs, unsigned threads);
+  void consider(std::vector<LinearRule> batches, const DataView& data,
+                std::span<const double> signed_costs, unsigned threads);
   [[nodiscard]] const LinearRule& best() const { return best_; }
 
  private:
-  void arrange_trial(std::span<const LinearRule> batches, const DataView& data, std::span<const double> signed_costs);
+  void arrange_trial(std::span<const LinearRule> batches, const DataView& data,
+                     std::span<const double> signed_costs);
 
   LinearRule best_;
   double fewest_errors_ = 0;

@@ -63,8 +63,7 @@ double PrimalRoute::estimate(RowIndex row, std::span<double> sums) const {
       length(row) * (greatest_drift_ + (static_cast<double>(features_) * longest_weights_));
   if (whole_ && size < 0x1p52) return 0;
   // Epsilon is twice the roundoff, which leaves room for the rounding of the bound itself.
-  return size < 1e300 ? size * std::numeric_limits<double>::epsilon()
-                      : infinity;
+  return size < 1e300 ? size * std::numeric_limits<double>::epsilon() : infinity;
 }
 
 void PrimalRoute::add(RowIndex row, std::size_t hyperplane, double amount) {
@@ -78,8 +77,8 @@ void PrimalRoute::add(RowIndex row, std::size_t hyperplane, double amount) {
   weight_squares_[hyperplane] += growth;
   const double longest = length_from(std::abs(weight_squares_[hyperplane]));
   longest_weights_ = std::isfinite(longest) ? std::max(longest_weights_, longest) : infinity;
-  drifts_[hyperplane] +=
-      (static_cast<double>(features_ + 2) * std::abs(amount) * length(row)) + (2 * longest_weights_);
+  drifts_[hyperplane] += (static_cast<double>(features_ + 2) * std::abs(amount) * length(row)) +
+                         (2 * longest_weights_);
   greatest_drift_ = std::max(greatest_drift_, drifts_[hyperplane]);
   whole_ &= is_whole(amount);
 }

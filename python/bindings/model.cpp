@@ -88,7 +88,8 @@ void bind_model(nb::module_& module) {
   nb::class_<Model> model(module, "Model");
   model.def_static("linear", &linear_model, "options"_a, "classes"_a, "weights"_a, "bias"_a)
       .def_static("load", &load_model, "path"_a, without_gil)
-      .def("save", &save_model, "path"_a, without_gil);
+      .def("save", &save_model, "path"_a, without_gil)
+      .def("json", &model_to_text, "The text of the model file.");
   pickle_with(model, &model_to_text, [](Model& self, std::string_view text) {
     new (&self) Model(model_from_text(text, "pickle"));
   });

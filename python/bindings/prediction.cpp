@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <optional>
 
@@ -142,6 +143,14 @@ void bind_prediction(nb::module_& module, nb::class_<Model>& model) {
         self.threshold = probability;
       },
       nb::for_setter("probability"_a.none()));
+  module.def(
+      "probability",
+      [](double log_odds) {
+        std::array<double, 2> both{};
+        to_probabilities({.offsets = {0}}, {&log_odds, 1}, both);
+        return both[1];
+      },
+      "log_odds"_a);
   module.def("check_threshold", &check_threshold, "probability"_a, "classes"_a);
   model.def("labels", &write_labels<Model, Matrix>, "rows"_a, "classes"_a, "out"_a, "threads"_a);
 }

@@ -4,6 +4,7 @@ import importlib
 from types import ModuleType
 
 from rosenblatt import _core
+from rosenblatt._after_import import import_after
 from rosenblatt._auto import AutoPerceptron
 from rosenblatt._kernel import KernelPerceptron
 from rosenblatt._load import load
@@ -26,6 +27,8 @@ __all__ = [
     "separability",
     "trace",
 ]
+
+import_after("skl2onnx", "rosenblatt._skl2onnx")
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ from rosenblatt._labels import (
 )
 from rosenblatt._rows import Features, Floats, Result, as_rows, read, tidy_rows
 from rosenblatt._threads import thread_limit
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 
 class Predictor(ClassifierMixin, BaseEstimator):
@@ -95,6 +98,37 @@ class Predictor(ClassifierMixin, BaseEstimator):
             The file appears whole or not at all.
         """
         self._model().save(os.path.abspath(path))
+
+    def to_onnx(self, X: Features | None = None) -> "ModelProto":
+        """Exports the model with its preprocessing. It needs the extra `rosenblatt[onnx]`.
+
+        Parameters
+        ----------
+        X : array-like or data frame, optional
+            Rows whose types the inputs are to have: one matrix for an array, or one input for each
+            column of a frame. Without it, a model of nothing but numbers takes one float64 matrix,
+            and any other an input for each column that it uses, of float64 or of strings.
+
+        Returns
+        -------
+        onnx.ModelProto
+            Its outputs are `label`, then `probabilities` if the model has them, then `scores`.
+
+        Raises
+        ------
+        ValueError
+            If the model uses a column of dates or text.
+        """
+        try:
+            from rosenblatt._onnx import to_onnx
+        except ModuleNotFoundError as error:
+            message = f"to_onnx needs the onnx package ({error}); pip install onnx"
+            raise ModuleNotFoundError(message, name=error.name) from None
+        return to_onnx(self, X)
+
+    def __call__(self, X: Features) -> Floats:
+        """`decision_function`, so that `shap.Explainer` takes a model that has no `coef_`."""
+        return self.decision_function(X)
 
     @property
     def notes_(self) -> list[str]:

@@ -48,10 +48,13 @@ class Export:
     def usual_inputs(self) -> list[Input]:
         columns = self.columns
         uses_all = columns.count == self.width and not columns.categories
-        if uses_all or (not self._is_named and columns.holds_only_numbers()):
+        is_matrix = uses_all if self._is_named else columns.holds_only_numbers()
+        if is_matrix and not columns.amounts:
             return [Input("X", _FLOAT64, self.width)]
-        dtypes = [_FLOAT64 if is_number else _STRING for is_number in columns.is_number]
-        return list(map(Input, self._names, dtypes))
+        return [Input(name, self._usual_dtype(c)) for c, name in enumerate(self._names)]
+
+    def _usual_dtype(self, c: int) -> np.dtype[Any]:
+        return _FLOAT64 if self.columns.is_number[c] and c not in self.columns.amounts else _STRING
 
     def inputs_like(self, X: Features) -> list[Input]:
         if not is_frame(X):
@@ -69,7 +72,7 @@ class Export:
             cells = np.asarray(values[names.index(given.name)])
             if cells.dtype.kind in "fiub":
                 inputs.append(Input(given.name, cells.dtype))
-            elif self.columns.is_number[c]:
+            elif self._usual_dtype(c) == _FLOAT64:
                 inputs.append(Input(given.name, _FLOAT64))
             else:
                 inputs.append(given._replace(spellings=set(map(str, set(cells.tolist())))))

@@ -62,6 +62,7 @@ class Columns:
             for c, column in enumerate(self._columns)
             if "categories" in column
         }
+        self.amounts = [c for c, column in enumerate(self._columns) if "unit" in column]
         self.count: int = len(self._columns) or model["features"]
         self.sizes = np.ones(self.count, np.int64)
         self.sizes[list(self.categories)] = list(map(len, self.categories.values()))
@@ -121,6 +122,12 @@ class Columns:
         for c, (given, _) in enumerate(sources):
             if given.dtype != object:
                 continue
+            if c in self.amounts:
+                raise ValueError(
+                    f"cannot export the amount column {self._columns[c]['name']!r} to ONNX, which "
+                    "cannot read such as $1,200 or 87%. Make them plain numbers (1200, 87) in a "
+                    "frame X, and call to_onnx(X)"
+                )
             if c not in self.categories:
                 raise ValueError(
                     f"the input {given.name!r} holds strings, where the model takes a number; "

@@ -117,7 +117,8 @@ class Predictor(ClassifierMixin, BaseEstimator):
         Raises
         ------
         ValueError
-            If the model uses a column of dates or text.
+            If the model uses a column of dates or text, or of amounts such as `87%` that X does not
+            hold as plain numbers.
         """
         try:
             from rosenblatt._onnx import to_onnx

@@ -1,3 +1,5 @@
+"""Fixtures for the Python tests: synthetic rows, the command, and real data."""
+
 import subprocess
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""Training and prediction on Dask."""
+
 import os
 import signal
 import sys

@@ -1,3 +1,5 @@
+"""The examples in docstrings and in the manual's Python pages give what they show."""
+
 import doctest
 import importlib
 import pkgutil
@@ -25,7 +27,7 @@ def test_examples_in_docstrings():
     assert sum(result.attempted for result in results) > 0
 
 
-@pytest.mark.parametrize("page", ["python.md", "scikit-learn.md"])
+@pytest.mark.parametrize("page", ["python.md", "scikit-learn.md", "deployment.md"])
 def test_examples_in_the_manual(page, pytestconfig):
     # A blank line ends an example's output before the fence does.
     text = (pytestconfig.rootpath / "docs" / page).read_text().replace("\n```", "\n\n```")

@@ -125,7 +125,10 @@ def test_the_inputs_follow_the_columns_or_a_sample():
     X, y = table()
     model = AveragedPerceptron(categorical="floor").fit(X, y)
     text, real = "STRING, rowsx1", "DOUBLE, rowsx1"
-    usual = dict(colour=text, age=real, member=text, town=text, label=real, floor=text)  # noqa: C408
+    usual = dict.fromkeys(["colour", "member", "town", "floor"], text) | {
+        "age": real,
+        "label": real,
+    }
     assert input_types(model.to_onnx()) == usual
     assert [each.name for each in model.to_onnx().graph.output] == ["label_1", "scores"]
     typed = usual | {"member": "BOOL, rowsx1", "floor": "INT64, rowsx1"}
@@ -272,6 +275,17 @@ def test_dates_and_text_are_refused_by_name():
     with pytest.raises(ValueError, match=message):
         model.to_onnx()
     assert_agrees(AveragedPerceptron(ignore=["sold", "review"]).fit(X, y), X)
+
+
+def test_amounts_go_in_only_as_plain_numbers():
+    X, y = table(200)
+    X = X.dropna().astype({"age": int})
+    written = X.assign(age=X.age.astype(str) + " kg")
+    model = AveragedPerceptron().fit(written, y[X.index])
+    for sample in (None, written):
+        with pytest.raises(ValueError, match="amount column 'age'"):
+            model.to_onnx(sample)
+    assert_allclose(run(model.to_onnx(X), X)[1], model.decision_function(written))
 
 
 def test_other_refusals(monkeypatch):

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import skl2onnx
 from numpy.testing import assert_allclose, assert_array_equal
+from skl2onnx.common.data_types import FloatTensorType
 from sklearn import linear_model
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -17,7 +18,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from skl2onnx.common.data_types import FloatTensorType
 
 import rosenblatt
 from rosenblatt import AutoPerceptron, AveragedPerceptron, KernelPerceptron, Perceptron

@@ -35,9 +35,9 @@ def _classes(operator: Any) -> Any:
 
 
 def _has_double_output(operator: Any) -> bool:
-    zipmap = operator.scope_inst.get_options(operator.raw_operator, {"zipmap": True})["zipmap"]
-    # ZipMap takes only float32.
-    return isinstance(operator.inputs[0].type, DoubleTensorType) and zipmap is not True
+    """The output is as precise as the input, except that ZipMap takes only float32."""
+    is_zipped = any(each.type == "SklearnZipMap" for each in operator.outputs[1].operators_inputs_)
+    return isinstance(operator.inputs[0].type, DoubleTensorType) and not is_zipped
 
 
 def _set_output_types(operator: Any) -> None:

@@ -14,6 +14,7 @@ from skl2onnx.common.data_types import FloatTensorType
 from sklearn import linear_model
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import VotingClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -116,6 +117,13 @@ def test_inside_other_estimators(tool, noisy):
     X, y = noisy(classes=3)
     X = X.astype(np.float32)
     assert_array_equal(run(skl2onnx.to_onnx(tool.fit(X, y), X), X)[0], tool.predict(X))
+
+
+def test_float64_inside_another_estimator(noisy):
+    X, y = noisy()
+    vote = VotingClassifier([("one", AutoPerceptron())], voting="soft", flatten_transform=False)
+    exported = skl2onnx.to_onnx(vote.fit(X, y), X, options={"zipmap": False})
+    assert_allclose(run(exported, X)[1], vote.predict_proba(X))
 
 
 def test_skl2onnx_may_be_imported_second_and_is_not_imported_for_nothing():

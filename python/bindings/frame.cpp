@@ -45,10 +45,18 @@ void add_numbers(OwnedFrame& self, const std::vector<std::string>& names, const 
   }
 }
 
+nb::str type_of(nb::handle cell) {
+  PyObject* const name = PyType_GetName(Py_TYPE(cell.ptr()));
+  if (name == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(name);
+}
+
 bool is_blank(nb::handle cell) {
   if (PyFloat_Check(cell.ptr())) return std::isnan(PyFloat_AsDouble(cell.ptr()));
-  const std::string_view type = Py_TYPE(cell.ptr())->tp_name;
-  return cell.is_none() || type.ends_with("NAType") || type.ends_with("NaTType");
+  if (cell.is_none() || PyLong_Check(cell.ptr())) return cell.is_none();
+  const nb::str name = type_of(cell);
+  const std::string_view type = name.c_str();
+  return type.ends_with("NAType") || type.ends_with("NaTType");
 }
 
 /// Each cell as a file would hold it. The list must be the caller's own, which nothing changes.
@@ -65,7 +73,7 @@ std::span<const std::string_view> as_strings(OwnedFrame& owner, const std::strin
         continue;
       }
       if (PyObject_HasAttrString(cell.ptr(), "__len__") != 0) {
-        refuse_column(name, std::string("values of the type ") + Py_TYPE(cell.ptr())->tp_name);
+        refuse_column(name, std::string("values of the type ") + type_of(cell).c_str());
       }
       const nb::str text(cell);
       spelt.append(text);

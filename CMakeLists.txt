@@ -6,6 +6,7 @@ option(ROSENBLATT_PYTHON "Build the Python extension" OFF)
 option(ROSENBLATT_TESTS "Build the tests" OFF)
 option(ROSENBLATT_BENCH "Build the benchmark's C++ driver" OFF)
 option(ROSENBLATT_FUZZ "Build the fuzzers (needs Clang)" OFF)
+option(ROSENBLATT_MANYLINUX "Link for the self-contained wheel, as ./dev wheel does" OFF)
 set(ROSENBLATT_SANITIZE "" CACHE STRING "Value of -fsanitize, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # A fused multiply-add rounds once where the plain loop rounds twice, and would change the model.
 add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # For aarch64, GCC 12 reads a view's `rows` from a `DataView` before it has stored the view there.
+  add_compile_options(-fno-strict-aliasing)
+endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # Clang warns of libstdc++'s own call to get_temporary_buffer, at every stable sort.
@@ -59,6 +64,9 @@ set_source_files_properties(src/plot/html_report.cpp src/trace/player.cpp
 # The kernels keep vectors in arrays, which SVE's sizeless types forbid; Arm uses NEON.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
+if(ROSENBLATT_MANYLINUX)
+  include(cmake/Manylinux.cmake)
+endif()
 if(ROSENBLATT_COMMAND)
   add_subdirectory(cli)
 endif()

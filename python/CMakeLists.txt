@@ -10,8 +10,14 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/rosenblatt)
 
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 # Symbols stay for profilers; scikit-build-core strips those of a wheel.
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP ${bindings})
-set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
+set(module _core NB_SUPPRESS_WARNINGS NOSTRIP ${bindings})
+if(ROSENBLATT_MANYLINUX)
+  # The stable ABI of Python 3.11 is too small for nanobind's runtime, which comes as a package.
+  nanobind_add_module(${module} BACKEND_MODULE nanobind_backend)
+else()
+  nanobind_add_module(${module})
+  set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
+endif()
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(_core PRIVATE ROSENBLATT_VERSION="${PROJECT_VERSION}")
 rosenblatt_join_by_folder(_core)

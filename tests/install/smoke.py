@@ -1,8 +1,13 @@
 """Uses the installed package and command, with nothing but their required dependencies."""
 
+import bz2
+import csv
+import gzip
+import lzma
 import shutil
 import subprocess
 import sys
+import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -26,6 +31,27 @@ assert rosenblatt.trace(X, y).updates == 7
 model.save("model.json")
 printed = subprocess.check_output([command, "predict", "model.json", "-"], input=b"5,5\n0,0\n")
 assert printed.split() == [b"prediction", b"1", b"-1"]
+
+# The main job, from each kind of file that takes a library to read.
+table = Path("customers.csv").read_bytes()
+rows = list(csv.reader(table.decode().splitlines()))
+for suffix, packer in {"gz": gzip, "bz2": bz2, "xz": lzma}.items():
+    Path(f"customers.csv.{suffix}").write_bytes(packer.compress(table))
+with zipfile.ZipFile("customers.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+    archive.write("customers.csv")
+subprocess.run(
+    [command, "train", "customers.csv", "-o", "auto.json"], check=True, capture_output=True
+)
+answers = {
+    subprocess.run([command, "predict", "auto.json", file], check=True, capture_output=True).stdout
+    for file in Path().glob("customers.*")
+}
+assert len(answers) == 1
+predictions = answers.pop().decode().split()[1:]
+labels = [row[-1] for row in rows[1:]]
+right = sum(a == b for a, b in zip(predictions, labels, strict=True))
+assert right > max(labels.count("yes"), labels.count("no"))
+assert rosenblatt.load("auto.json").classes_.tolist() == ["no", "yes"]
 
 for extra in ("dask", "plot"):
     tried = subprocess.run(

@@ -122,8 +122,9 @@ class Dual final : public Learner {
   std::uint64_t run(const Setup& setup, const StepRange& range) override {
     // A block's own work is serial, so it is kept to a small share of the catching up.
     constexpr std::size_t longest_block = 768;
-    const std::size_t block_slots = std::clamp<std::size_t>(
-        round_up(gram_->width() / 24, simd::Panel::strip_width), 96, longest_block);
+    const std::size_t shortest_block = gram_->width() < 1500 ? 96 : 192;
+    const std::size_t block_slots = std::clamp(
+        round_up(gram_->width() / 24, simd::Panel::strip_width), shortest_block, longest_block);
     const std::uint64_t start = steps_;
     Buffer<RowIndex> rows(block_slots);
     for (std::size_t first = range.first_slot; first < range.row_order.slots();

@@ -15,6 +15,7 @@ import numpy as np
 
 from bench.command import run_command, write_csv, write_pairs
 from bench.harness import Case, Figure, Plan
+from bench.suites import reading
 from bench.synthetic import long_tailed, rounded_gaussian
 
 LIMIT = 15
@@ -122,6 +123,8 @@ def _many_features(plan: Plan, job: Job) -> Figure:
 def cases(plan: Plan) -> Iterator[Case]:
     for name, job in JOBS.items():
         yield Case(name, partial(_growth, plan, job))
+    if not plan.quick:
+        yield from reading.growth_cases(plan)
     for name in ["plot"] if plan.quick else ["plot", "evaluate", "train pocket"]:
         yield Case(f"{name}, 50,000 rows × 1,000 classes", partial(_many_classes, plan, JOBS[name]))
     for name in [] if plan.quick else ["trace", "train pocket"]:

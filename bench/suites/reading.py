@@ -159,6 +159,10 @@ def cases(plan: Plan) -> Iterator[Case]:
         f"read CSV {rows:,} × {2 * half}, half categorical", partial(_categories, plan, rows, half)
     )
     yield case("peak memory, CSV {}", _memory, shape(3_000_000, 4))
+
+
+def growth_cases(plan: Plan) -> Iterator[Case]:
+    """The reader's rows of the suite `growth`."""
     near = plan.near
     sizes: dict[str, Callable[[int], pl.DataFrame]] = {
         "rows": lambda size: _frame(plan, near(50_000) * size, near(20)),

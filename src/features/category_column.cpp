@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "features/column_kind.hpp"
@@ -15,32 +16,66 @@ namespace rosenblatt {
 namespace {
 
 /// The ways in which one category is written.
-using Spellings = std::vector<WordCount*>;
+using Spellings = std::span<WordCount* const>;
 
-/// In the order of their keys, which does not depend on the order of the rows.
-std::vector<Spellings> group_spellings(std::span<WordCount> words, bool verbatim) {
-  std::vector<std::pair<std::string, WordCount*>> keyed;
-  for (WordCount& word : words) keyed.emplace_back(likeness_key(word.word, verbatim), &word);
-  std::ranges::sort(keyed);
-  std::vector<Spellings> groups;
-  for (auto next = keyed.begin(); next != keyed.end();) {
-    Spellings alike;
-    for (const std::string& key = next->first; next != keyed.end() && next->first == key; ++next) {
-      alike.push_back(next->second);
+/// The words with their keys, in the order of those.
+std::vector<std::pair<std::string, WordCount*>> by_likeness(std::span<WordCount> words,
+                                                            bool verbatim) {
+  // Most comparisons end within eight bytes, which are quicker to sort as a number.
+  struct Place {
+    std::uint64_t start;
+    std::size_t word;
+  };
+  std::vector<std::string> keys(words.size());
+  std::vector<Place> places(words.size());
+  for (std::size_t w = 0; w < words.size(); ++w) keys[w] = likeness_key(words[w].word, verbatim);
+  std::string_view shared = keys.empty() ? std::string_view() : keys[0];
+  for (const std::string& key : keys)
+    shared = {shared.begin(), std::ranges::mismatch(shared, key).in1};
+  for (std::size_t w = 0; w < words.size(); ++w) {
+    places[w].word = w;
+    for (std::size_t at = shared.size(); at < shared.size() + 8; ++at) {
+      places[w].start = (places[w].start << 8U) |
+                        (at < keys[w].size() ? static_cast<unsigned char>(keys[w][at]) : 0U);
     }
-    std::vector<std::string_view> texts(alike.size());
-    std::ranges::transform(alike, texts.begin(), &WordCount::word);
+  }
+  std::ranges::sort(places, [&keys](const Place& a, const Place& b) {
+    return a.start != b.start ? a.start < b.start
+                              : std::tie(keys[a.word], a.word) < std::tie(keys[b.word], b.word);
+  });
+  std::vector<std::pair<std::string, WordCount*>> keyed;
+  keyed.reserve(words.size());
+  for (const Place& place : places)
+    keyed.emplace_back(std::move(keys[place.word]), &words[place.word]);
+  return keyed;
+}
+
+/// In the order of their keys, which does not depend on the order of the rows. They lie in
+/// `sorted`.
+std::vector<Spellings> group_spellings(std::span<WordCount> words, bool verbatim,
+                                       std::vector<WordCount*>& sorted) {
+  const auto keyed = by_likeness(words, verbatim);
+  sorted.resize(words.size());
+  std::vector<Spellings> groups;
+  std::vector<std::string_view> texts;
+  for (std::size_t first = 0, end = 0; first < keyed.size(); first = end) {
+    texts.clear();
+    for (; end < keyed.size() && keyed[end].first == keyed[first].first; ++end) {
+      sorted[end] = keyed[end].second;
+      texts.push_back(sorted[end]->word);
+    }
+    const auto alike = std::span(sorted).subspan(first, end - first);
     if (!may_be_different_codes(texts)) {
-      groups.push_back(std::move(alike));
+      groups.emplace_back(alike);
       continue;
     }
     std::ranges::sort(alike, {}, &WordCount::word);
-    for (WordCount* code : alike) groups.push_back({code});
+    for (WordCount*& code : alike) groups.emplace_back(&code, 1);
   }
   return groups;
 }
 
-std::uint64_t sum(const Spellings& group, std::uint64_t WordCount::* rows) {
+std::uint64_t sum(Spellings group, std::uint64_t WordCount::* rows) {
   std::uint64_t total = 0;
   for (const WordCount* word : group) total += word->*rows;
   return total;
@@ -85,13 +120,14 @@ class CategoryKind final : public ColumnKind {
 
   void fit(Column& column, const ColumnFacts& facts, Notes& notes) const override {
     if (!facts.settled) refuse_words_among_numbers(column, facts);
-    const std::vector<Spellings> groups = group_spellings(facts.words, facts.verbatim);
+    std::vector<WordCount*> sorted;
+    const std::vector<Spellings> groups = group_spellings(facts.words, facts.verbatim, sorted);
     std::vector<std::uint64_t> rows(groups.size());
     std::ranges::transform(groups, rows.begin(),
                            [](auto& group) { return sum(group, &WordCount::training_rows); });
     const std::uint64_t least = facts.forced || facts.verbatim ? 1 : least_category_rows(rows);
     std::uint64_t respelt = 0;
-    Spellings rare;
+    std::vector<WordCount*> rare;
     for (std::size_t g = 0; g < groups.size(); ++g) {
       if (rows[g] < least) {
         rare.insert(rare.end(), groups[g].begin(), groups[g].end());

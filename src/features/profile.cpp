@@ -63,7 +63,7 @@ class FileProfiler {
       profile_.has_wrapped_index = profile_.has_wrapped_index || !rows.plain;
       return;
     }
-    codes_.assign(chunk.words.size(), no_word);
+    codes_ = profile_.words.find_all(chunk.words.pairs());
     for (std::size_t row = 0; row < rows.count && !worded_.empty(); ++row) {
       for (const std::size_t slot : worded_) recode(chunk, row, slot);
     }
@@ -139,7 +139,7 @@ class FileProfiler {
     } else if (const std::uint32_t local = word_of(cell); local != no_word) {
       ++column.word_cells;
       std::uint32_t& code = codes_[local];
-      if (code == no_word) {
+      if (code == Dictionary::absent) {
         const std::size_t known = profile_.words.size();
         const std::string_view word = chunk.words.word(local);
         code = profile_.words.code(static_cast<std::uint32_t>(slot), composed(word));

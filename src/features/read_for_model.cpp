@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <tuple>
 
@@ -275,8 +276,31 @@ class ModelReader {
             match.respelt, !known};
   }
 
+  /// For each word of a chunk, if it is one of a column's many categories, as they are spelt.
+  [[nodiscard]] std::vector<std::optional<Meaning>> exact_meanings(const Dictionary& words) const {
+    constexpr std::size_t many = 2000;
+    std::map<std::uint32_t, std::vector<std::uint32_t>> codes_of_slot;
+    for (std::uint32_t code = 0; code < words.size() && !extension_; ++code) {
+      const std::uint32_t slot = words.column(code);
+      if (columns_.categories[slot] &&
+          columns_.encoder.schema.columns[slot].categories.size() > many)
+        codes_of_slot[slot].push_back(code);
+    }
+    std::vector<std::optional<Meaning>> meanings(words.size());
+    for (const auto& [slot, codes] : codes_of_slot) {
+      std::vector<std::string_view> texts(codes.size());
+      std::ranges::transform(codes, texts.begin(), [&](auto code) { return words.word(code); });
+      const std::vector<std::int32_t> positions = columns_.categories[slot]->find_exact(texts);
+      for (std::size_t w = 0; w < codes.size(); ++w) {
+        if (positions[w] != Vocabulary::absent)
+          meanings[codes[w]] = Meaning{static_cast<std::uint32_t>(positions[w])};
+      }
+    }
+    return meanings;
+  }
+
   void recode_words(Chunk& chunk) {
-    std::vector<std::optional<Meaning>> meanings(chunk.words.size());
+    std::vector<std::optional<Meaning>> meanings = exact_meanings(chunk.words);
     double* cell = chunk.rows.values.data();
     for (std::size_t row = 0; row < chunk.rows.count; ++row) {
       for (std::size_t slot = 0; slot < counts_.size(); ++slot, ++cell) {

@@ -132,6 +132,17 @@ Vocabulary::Match Vocabulary::find(std::string_view word) const {
   return {position_of_key_[*like], position_of_key_[*like] != absent};
 }
 
+std::vector<std::int32_t> Vocabulary::find_exact(std::span<const std::string_view> words) const {
+  std::vector<Dictionary::Pair> pairs(words.size());
+  for (std::size_t w = 0; w < words.size(); ++w) pairs[w] = {by_value, words[w]};
+  const std::vector<std::uint32_t> codes = keys_.find_all(pairs);
+  std::vector<std::int32_t> positions(words.size());
+  std::ranges::transform(codes, positions.begin(), [this](std::uint32_t code) {
+    return code == Dictionary::absent ? absent : position_of_key_[code];
+  });
+  return positions;
+}
+
 std::size_t find_column(std::span<const std::string> names, std::string_view wanted,
                         std::string_view option) {
   wanted = trim(wanted);

@@ -40,6 +40,8 @@ class Vocabulary {
   Vocabulary(std::span<const std::string> words, bool verbatim);
 
   [[nodiscard]] Match find(std::string_view word) const;
+  /// The position of each word that is spelt just as a known one, or else `absent`.
+  [[nodiscard]] std::vector<std::int32_t> find_exact(std::span<const std::string_view> words) const;
   [[nodiscard]] bool has(std::string_view word) const { return find(word).position != absent; }
   void add(std::string_view word);
 

@@ -69,7 +69,7 @@ class Input::RewrittenText final : public MadeText {
       const DataError fault(error.cause(), {input_.name(), line_});
       if (!input_.answers_) throw DataError(fault);
       // No parser takes this byte, so the line becomes a bad row in its place.
-      out = "\xFF";
+      out.assign(1, '\xFF');
       const std::lock_guard lock(input_.faults_mutex_);
       input_.rewriter_faults_.emplace(line_, fault);
     }

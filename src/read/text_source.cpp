@@ -89,6 +89,8 @@ class TextSource final : public RowSource {
   FileSample sample_;
   Dialect dialect_;
   bool finished_ = false;
+  std::size_t piece_bytes_ =
+      std::clamp<std::size_t>(input_->options.chunk_bytes, 1, limits::line_bytes);
   /// Where the next piece to be taken starts.
   std::size_t line_ = sample_.lines_before_data + 1;
   TotalsWatch totals_;
@@ -132,7 +134,7 @@ bool TextSource::read_piece(Piece& piece, const ParsePlan& plan) {
   std::size_t size = 0;
   std::size_t whole = 0;
   char* start = nullptr;
-  std::size_t wanted = std::clamp<std::size_t>(input_->options.chunk_bytes, 1, limits::line_bytes);
+  std::size_t wanted = piece_bytes_;
   while (whole == 0 && !finished_ && size <= limits::line_bytes) {
     if (size == wanted) wanted = std::min(2 * wanted, limits::line_bytes + 2);
     const std::optional<std::size_t> left = text.left();
@@ -196,8 +198,11 @@ void TextSource::parse(const ParsePlan& plan, const std::function<void(Chunk&)>&
   const ReadOptions& options = input_->options;
   const std::uint64_t bytes = input_->text().left().value_or(input_->size());
   const bool is_small = bytes != 0 && bytes <= options.chunk_bytes;
-  const unsigned threads = is_small ? 1 : std::min(thread_limit(options.threads), most_threads);
-  std::vector<Piece> pieces(threads);
+  std::vector<Piece> pieces(1);
+  // Fresh memory costs a small file more than its parsing does, and small pieces reuse theirs.
+  constexpr std::size_t small_piece = std::size_t{16} << 10U;
+  if (is_small && piece_bytes_ == ReadOptions().chunk_bytes && !plan.typed_by_model)
+    piece_bytes_ = small_piece;
 
   // While one thread keeps up with a pipe, it answers sooner than several that take turns.
   SampleReviser reviser(*input_, sample_);
@@ -209,6 +214,9 @@ void TextSource::parse(const ParsePlan& plan, const std::function<void(Chunk&)>&
     take_piece(piece, plan, take);
   }
 
+  const unsigned threads =
+      is_small || finished_ ? 1 : std::min(thread_limit(options.threads), most_threads);
+  pieces.resize(threads);
   std::atomic<std::uint64_t> position{0};
   run_pipeline({.read = [&](unsigned worker) { return read_piece(pieces[worker], plan); },
                 .work = [&](unsigned worker) { parse_piece(pieces[worker], plan); },
@@ -220,7 +228,7 @@ void TextSource::parse(const ParsePlan& plan, const std::function<void(Chunk&)>&
                 .after_take = after_take,
                 .poll = [&] { input_->report_progress(position); },
                 .stop = [this] { input_->stop(); }},
-               finished_ ? 1 : threads);
+               threads);
   // In a pipe, the row was answered before it was known to be the last.
   const bool goes_on = plan.lists_bad_rows && input_->hints.answering->skip_bad_rows;
   if (const auto fault = totals_.take_fault(sample_); fault && !goes_on) throw DataError(*fault);

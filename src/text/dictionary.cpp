@@ -1,7 +1,10 @@
-// Adds words to a Dictionary, and grows its table.
+// Adds words to a Dictionary, grows its table, and looks up many words at once.
 #include "text/dictionary.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
+#include <array>
 
 namespace rosenblatt {
 
@@ -21,6 +24,39 @@ std::uint32_t Dictionary::add(std::uint32_t column, std::string_view word, std::
     }
   }
   return added;
+}
+
+std::vector<std::uint32_t> Dictionary::find_all(std::span<const Pair> pairs) const {
+  // A lookup reads a place, an entry and a text, each found by the last. They are fetched for a
+  // whole group of words at a time, so that the waits for memory overlap.
+  constexpr std::size_t group = 64;
+  std::array<std::uint64_t, group> keys{};
+  std::vector<std::uint32_t> codes(pairs.size());
+  for (std::size_t first = 0; first < pairs.size(); first += group) {
+    const std::size_t end = std::min(first + group, pairs.size());
+    for (std::size_t i = first; i < end; ++i) {
+      keys[i - first] = key_of(pairs[i].word);
+      codes[i] = static_cast<std::uint32_t>(home(pairs[i].column, keys[i - first]));
+      hwy::Prefetch(&places_[codes[i]]);
+    }
+    for (std::size_t i = first; i < end; ++i) {
+      codes[i] = places_[codes[i]];
+      if (codes[i] != vacant) hwy::Prefetch(&entries_[codes[i]]);
+    }
+    for (std::size_t i = first; i < end; ++i) {
+      if (codes[i] != vacant) hwy::Prefetch(text_.data() + entries_[codes[i]].start);
+    }
+    for (std::size_t i = first; i < end; ++i) {
+      codes[i] = places_[place_of(pairs[i].column, pairs[i].word, keys[i - first])];
+    }
+  }
+  return codes;
+}
+
+std::vector<Dictionary::Pair> Dictionary::pairs() const {
+  std::vector<Pair> all(size());
+  for (std::size_t code = 0; code < all.size(); ++code) all[code] = {column(code), word(code)};
+  return all;
 }
 
 void Dictionary::clear() {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,18 @@ class Dictionary {
     return found == vacant ? std::nullopt : std::optional(found);
   }
 
+  struct Pair {
+    std::uint32_t column;
+    std::string_view word;
+  };
+  /// The code of each pair, or `absent`. In a dictionary that is larger than the cache, this is
+  /// several times quicker than a `find` for each.
+  [[nodiscard]] std::vector<std::uint32_t> find_all(std::span<const Pair> pairs) const;
+  /// In the order of their codes.
+  [[nodiscard]] std::vector<Pair> pairs() const;
+
+  static constexpr std::uint32_t absent = ~std::uint32_t{0};
+
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] std::uint32_t column(std::size_t code) const { return entries_[code].column; }
   [[nodiscard]] std::string_view word(std::size_t code) const {
@@ -40,7 +53,7 @@ class Dictionary {
     std::uint32_t size;
     std::uint32_t column;
   };
-  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
+  static constexpr std::uint32_t vacant = absent;
 
   /// A short word is its own key, so that it is never compared as text.
   static std::uint64_t key_of(std::string_view word) {

@@ -79,7 +79,7 @@ std::string csv_cell(std::string_view text) {
     return c >= ' ' && c <= '~' && c != ',' && c != ';' && c != '"';
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain) &&
-      (text[0] > '@' || (text[0] >= '0' && text[0] <= '9'))) {
+      (text[0] > '@' || (text[0] >= '0' && text[0] <= '9') || is_signed_number(text))) {
     return std::string(text);
   }
   std::string cell = spell_out_controls(text, "\n\t");

@@ -38,3 +38,16 @@ def test_going_on_takes_in_a_category_and_a_class(rosenblatt, mode):
     assert "1 new category taken in: colour" in report["notes"]
     predicted = rosenblatt.json("predict", "new.json", "-", stdin=orders(["red", "green"], 2))
     assert predicted["predictions"] == ["redish", "greenish"]
+
+
+def test_thousands_of_categories_keep_their_order_and_their_answers(rosenblatt, tmp_path):
+    names = [f"a long start {i * 7919 % 5003}" + "x" * (i % 3) for i in range(5003)]
+    rows = "".join(f"{name},{'yes' if len(name) % 2 else 'no'}\n" for name in names * 6)
+    (tmp_path / "data.csv").write_text("level,kind\n" + rows)
+    options = "--categorical", "level", "--algorithm", "plain", "--no-intercept"
+    rosenblatt("train", "data.csv", *options, "-o", "model.json")
+    features = rosenblatt.json("inspect", "model.json")["features"]
+    assert features == [f"level={name}" for name in sorted(names)]
+    new = "level\n" + "".join(f"{name}\n{name.upper()}\n" for name in names)
+    expected = ["yes" if len(name) % 2 else "no" for name in names for _ in range(2)]
+    assert rosenblatt.json("predict", "model.json", "-", stdin=new)["predictions"] == expected

@@ -64,6 +64,14 @@ void score_cells(const AssociationRule& rule, const Cells& cells, const Levels& 
   for (const Group& group : rule.groups) {
     fire(group.tests, levels, 0, cells.rows, units.data());
     const std::int32_t* weights = group.weights.data();
+    // Vectors read past a unit's weights, and a few rows do not repay a copy with room for that.
+    if (constexpr std::size_t few_rows = 8; width > hyperplanes && cells.rows <= few_rows) {
+      for (std::size_t i = 0; i < cells.rows; ++i) {
+        const std::int32_t* own = weights + (units[i] * hyperplanes);
+        for (std::size_t k = 0; k < hyperplanes; ++k) sums[(i * width) + k] += own[k];
+      }
+      continue;
+    }
     if (width > hyperplanes) {
       padded.resize(group.weights.size() + width);
       weights = padded.data();

@@ -142,6 +142,12 @@ struct MarkEvidence {
 }  // namespace
 
 bool looks_numeric(std::string_view cell) {
+  // The usual number needs no parsing.
+  const std::string_view size = cell.substr(cell.starts_with('-') ? 1 : 0);
+  const auto digits = static_cast<std::size_t>(std::ranges::count_if(size, is_digit));
+  if (digits > 0 &&
+      (digits == size.size() || (digits + 1 == size.size() && std::ranges::count(size, '.') == 1)))
+    return true;
   return read_number(cell, {'.'}).kind != Number::Kind::word ||
          read_number(cell, {','}).kind != Number::Kind::word;
 }

@@ -54,7 +54,7 @@ void check_record(Record& record, bool refuses) {
       check_text(record.cells[c]);
     } catch (const DataError& error) {
       if (refuses) throw DataError(error.cause(), {"", record.line, c + 1});
-      record.cells[c] = "?";
+      record.cells[c].assign(1, '?');
     }
   }
 }

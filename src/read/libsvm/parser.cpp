@@ -74,8 +74,9 @@ Signs look_at(std::string_view text) {
   constexpr std::size_t telling_words = 2000;
   Signs signs;
   std::size_t words = 0;
-  while (!text.empty() && words < telling_words &&
-         signs.others <= signs.entries + (telling_words / 10)) {
+  // Without a colon, no entry can come to outweigh the other words.
+  const std::size_t most_ahead = text.find(':') == nowhere ? 0 : telling_words / 10;
+  while (!text.empty() && words < telling_words && signs.others <= signs.entries + most_ahead) {
     std::string_view line = without_comment(take_line(text));
     const std::string_view first = take_word(line);
     if (first.empty()) continue;

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <span>
 #include <tuple>
+#include <type_traits>
 
 #include "base/buffer.hpp"
 
@@ -43,21 +44,43 @@ HWY_INLINE Vector load(const std::uint8_t* values) {
   return hn::PromoteTo(f64, hn::PromoteTo(hn::Rebind<std::int32_t, decltype(f64)>(), bytes));
 }
 
+inline constexpr hn::CappedTag<float, 2 * max_lanes> f32;
+inline constexpr std::size_t float_lanes = hn::MaxLanes(f32);
+using Floats = hn::Vec<decltype(f32)>;
+
+template <class T>
+HWY_INLINE Floats load_floats(const T* values) {
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::LoadU(f32, values);
+  } else if constexpr (std::is_same_v<T, double>) {
+    constexpr hn::Rebind<float, decltype(f64)> half;
+#if HWY_TARGET == HWY_SCALAR
+    return hn::DemoteTo(half, load(values));
+#else
+    return hn::Combine(f32, hn::DemoteTo(half, load(values + lanes)),
+                       hn::DemoteTo(half, load(values)));
+#endif
+  } else {
+    const auto narrow = hn::LoadU(hn::Rebind<T, decltype(f32)>(), values);
+    return hn::ConvertTo(f32, hn::PromoteTo(hn::RebindToSigned<decltype(f32)>(), narrow));
+  }
+}
+
 HWY_INLINE double sum_of_lanes(Vector v) { return hn::GetLane(hn::SumOfLanes(f64, v)); }
 
 /// Lane i of the result is the sum of the lanes of `vectors[i]`, or arbitrary from `Count` on.
-template <std::size_t Count, std::size_t Terms = lanes>
-HWY_INLINE Vector sums_of_lanes(const Vector* vectors) {
+template <std::size_t Count, class D, std::size_t Terms = hn::MaxLanes(D())>
+HWY_INLINE hn::Vec<D> sums_of_lanes([[maybe_unused]] D d, const hn::Vec<D>* vectors) {
   if constexpr (Terms > 1) {
 #if HWY_TARGET != HWY_SCALAR
     constexpr std::size_t pairs = divide_up(Count, 2);
-    Vector halved[pairs];
+    hn::Vec<D> halved[pairs];
     ROSENBLATT_UNROLL for (std::size_t v = 0; v < pairs; ++v) {
-      const Vector low = vectors[2 * v];
-      const Vector high = vectors[std::min((2 * v) + 1, Count - 1)];
-      halved[v] = hn::ConcatEven(f64, high, low) + hn::ConcatOdd(f64, high, low);
+      const auto low = vectors[2 * v];
+      const auto high = vectors[std::min((2 * v) + 1, Count - 1)];
+      halved[v] = hn::ConcatEven(d, high, low) + hn::ConcatOdd(d, high, low);
     }
-    return sums_of_lanes<pairs, Terms / 2>(halved);
+    return sums_of_lanes<pairs, D, Terms / 2>(d, halved);
 #endif
   }
   return vectors[0];
@@ -66,14 +89,15 @@ HWY_INLINE Vector sums_of_lanes(const Vector* vectors) {
 /// `out[i]` becomes the sum of the lanes of `vectors[i]`. It is written in whole vectors.
 template <std::size_t Count>
 HWY_INLINE void store_sums_of_lanes(const Vector* vectors, double* out) {
-  hn::StoreU(sums_of_lanes<std::min(Count, lanes)>(vectors), f64, out);
+  hn::StoreU(sums_of_lanes<std::min(Count, lanes)>(f64, vectors), f64, out);
   if constexpr (Count > lanes) store_sums_of_lanes<Count - lanes>(vectors + lanes, out + lanes);
 }
 
-/// Bit i is set if lane i is.
-HWY_INLINE unsigned bits_of(Mask mask) {
+/// Bit i is set if lane i is, for the first eight lanes.
+template <class D>
+HWY_INLINE unsigned bits_of(D d, hn::Mask<D> mask) {
   std::uint8_t bits[8] = {};
-  hn::StoreMaskBits(f64, mask, bits);
+  hn::StoreMaskBits(d, mask, bits);
   return bits[0];
 }
 
@@ -91,6 +115,15 @@ HWY_INLINE void prefetch(const T* values, std::size_t count) {
   if (count == 0) return;
   for (std::size_t at = 0; at < count - 1; at += cache_line / sizeof(T)) hwy::Prefetch(values + at);
   hwy::Prefetch(values + count - 1);
+}
+
+/// Asks for `count` values that lie `distance` further on in a sweep, which may be past its end.
+template <class T>
+HWY_INLINE void prefetch_past(const T* values, std::size_t distance, std::size_t count) {
+  const auto first = reinterpret_cast<std::uintptr_t>(values) + (distance * sizeof(T));
+  for (std::size_t at = 0; at < count * sizeof(T); at += cache_line) {
+    hwy::Prefetch(reinterpret_cast<const char*>(first + at));  // NOLINT(performance-no-int-to-ptr)
+  }
 }
 
 /// Asks for the `width` values at `table + j * width`, for each index j.

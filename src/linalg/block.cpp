@@ -8,6 +8,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "linalg/load_compact-inl.hpp"
 #include "linalg/load_dense-inl.hpp"
 #include "linalg/load_sparse-inl.hpp"
 
@@ -35,7 +36,11 @@ void fill_block(const Examples& examples, const Transform& transform, const Load
   block.features = column_count(examples.data);
   block.limit = transform.limit;
   block.labels.resize(block.size + Block::window);
-  if (!examples.labels.empty()) gather(examples.labels, block, block.labels.data());
+  block.compact = hints.compact;
+  block.data = &examples.data;
+  block.transform = &transform;
+  if (block.form != Form::compact && !examples.labels.empty())
+    gather(examples.labels, block, block.labels.data());
   std::fill_n(block.labels.data() + block.size, Block::window, 0);
   block.sample_weights.resize(examples.sample_weights.empty() ? 0 : block.size);
   if (!block.sample_weights.empty()) {

@@ -18,31 +18,35 @@
 
 namespace rosenblatt::simd {
 
+struct CompactRows;
+struct Transform;
+
 /// How a block holds its features.
 enum class Form : std::uint8_t {
-  /// Dense, row by row: a vector serves several features of one row.
+  /// Dense, as doubles.
   rows,
-  /// Dense and narrow, turned on its side: a vector serves one feature of several rows.
-  columns,
+  /// Dense, as `CompactRows`.
+  compact,
   sparse
 };
 
 /// The rows of the next few steps, loaded into one core's cache as scaled doubles. Loading is the
 /// part of training that does not depend on the weights, so it is the part that threads share.
 struct alignas(cache_line) Block {
-  /// The `columns` form is read this many rows at a time, past its end too.
+  /// Tiles of dense rows may reach this far past the last.
   static constexpr std::size_t window = 2 * max_lanes;
+
+  [[nodiscard]] double sample_weight(std::size_t i) const {
+    return sample_weights.empty() ? 1 : sample_weights[i];
+  }
 
   /// What multiplies an update on row i: its sample weight, times limit / max |x| if that is less
   /// than 1. Only an update asks for it.
   [[nodiscard]] double update_weight(std::size_t i) const {
-    const double weight = sample_weights.empty() ? 1 : sample_weights[i];
-    if (limit == 0) return weight;
+    if (limit == 0) return sample_weight(i);
     const double largest =
-        form == Form::columns
-            ? largest_of(&values[i], features, column_stride)
-            : largest_of(row_values[i], form == Form::rows ? features : row_indices[i].size(), 1);
-    return largest > limit ? weight * (limit / largest) : weight;
+        largest_of(row_values[i], form == Form::sparse ? row_indices[i].size() : features);
+    return largest > limit ? sample_weight(i) * (limit / largest) : sample_weight(i);
   }
 
   /// Sparse row i with its indices rising, as the plain loop sums it. It lasts until the next call.
@@ -52,7 +56,8 @@ struct alignas(cache_line) Block {
   }
 
   /// Magnitudes are compared as integers, which a compiler may do a vector at a time.
-  [[nodiscard]] static double largest_of(const double* x, std::size_t count, std::size_t stride) {
+  [[nodiscard]] static double largest_of(const double* x, std::size_t count,
+                                         std::size_t stride = 1) {
     std::int64_t largest = 0;
     for (std::size_t j = 0; j < count; ++j)
       largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(x[j * stride])));
@@ -73,7 +78,8 @@ struct alignas(cache_line) Block {
 
   /// Where each row's values are: in the caller's data if it can be used as it is. In the `rows`
   /// form whole vectors may be read from there; what lies past the last feature is arbitrary.
-  Buffer<const double*> row_values;
+  /// In the `compact` form, the consumer loads the few rows that it needs.
+  mutable Buffer<const double*> row_values;
   /// `sparse`: each row's features.
   Buffer<std::span<const std::int32_t>> row_indices;
   /// That of the `Transform`.
@@ -84,15 +90,23 @@ struct alignas(cache_line) Block {
   bool fetch_weights = false;
   /// `rows`: no row is longer than this.
   double radius = 0;
-  /// `columns`: feature j of step i is `values[j * column_stride + i]`.
-  std::size_t column_stride = 0;
   /// Rows that had to be converted.
   Buffer<std::int32_t> indices;
-  Buffer<double> values;
+  mutable Buffer<double> values;
+
+  /// `compact`: each row's elements, scale and length, and where its true values come from.
+  Buffer<const void*> compact_rows;
+  Buffer<float> scales;
+  Buffer<float> lengths;
+  CompactRows* compact = nullptr;
+  const DataView* data = nullptr;
+  std::size_t data_rows = 0;
+  const Transform* transform = nullptr;
 
   /// For the thread that consumes the block.
   mutable Buffer<double> scratch;
   mutable RowSorter sorter;
+  mutable Buffer<float> float_weights;
 };
 
 /// A Scaling in the form that loading uses.
@@ -140,6 +154,7 @@ struct LoadHints {
   /// A bound on the length of every row, if an earlier epoch has found one.
   std::optional<double> radius{};
   Lookups lookups{};
+  CompactRows* compact = nullptr;
 };
 
 /// Fills `block` from its `form`, `size` and `rows`.

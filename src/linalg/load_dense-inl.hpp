@@ -1,4 +1,4 @@
-// Loads dense rows into a block, in the `rows` or the `columns` form.
+// Loads dense rows into a block, as scaled doubles.
 #if defined(ROSENBLATT_LOAD_DENSE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ROSENBLATT_LOAD_DENSE_INL
 #undef ROSENBLATT_LOAD_DENSE_INL
@@ -90,18 +90,32 @@ template <class T>
 void load_rows(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
                Block& block) {
   const std::size_t padded = round_up(data.columns, max_lanes);
-  const bool in_place = std::is_same_v<T, double> && transform.empty();
+  // Scattered narrow rows would each take up a cache line or two, and an entry in the TLB.
+  const bool packs =
+      padded <= 2 * max_lanes && !block.contiguous && hints.fetcher != Fetcher::nobody;
+  const bool in_place = std::is_same_v<T, double> && transform.empty() && !packs;
   const bool measure = !hints.radius;
   const bool untouched = in_place && !measure && hints.fetcher == Fetcher::consumer;
   block.fetch_ahead = untouched ? rows_ahead(data.columns * sizeof(T)) : 0;
-  block.row_values.resize(block.size);
+  block.row_values.resize(block.size + Block::window);
   block.values.resize(block.size * padded);
   const bool fetches = !untouched && hints.fetcher != Fetcher::nobody;
   const std::size_t width = round_up(data.columns, lanes);
   const RowFetcher<T> fetch(data, width, block, fetches);
   const double** loaded = block.row_values.data();
   Vector longest = hn::Zero(f64);
-  for (std::size_t i = 0, size = block.size; i < size; ++i) {
+  std::size_t i = 0;
+  if constexpr (std::is_same_v<T, double>) {
+    // Consecutive rows are one run of memory. The last few may not be read past their end.
+    if (in_place && !measure && block.contiguous && data.stride == data.columns) {
+      const double* first = data.values + (block.rows[0] * data.stride);
+      const std::size_t count =
+          block.size - std::min(block.size, divide_up(padded, data.columns) - 1);
+      for (; i < count; ++i) loaded[i] = first + (i * data.stride);
+      if (fetches) touch(first, count * data.stride);
+    }
+  }
+  for (const std::size_t size = block.size; i < size; ++i) {
     const T* x = fetch(i);
     if (in_place && fetch.holds(x, padded)) {
       if constexpr (std::is_same_v<T, double>) loaded[i] = x;
@@ -113,83 +127,8 @@ void load_rows(const DenseView<T>& data, const Transform& transform, const LoadH
     }
     if (measure) longest = hn::Max(longest, lane_squares(loaded[i], data.columns));
   }
+  std::fill_n(loaded + block.size, Block::window, loaded[block.size - 1]);
   block.radius = measure ? length_bound(sum_of_lanes(longest)) : *hints.radius;
-}
-
-/// Transposes a square of vectors, by unzipping pairs of them once for each bit of a lane.
-HWY_INLINE void transpose([[maybe_unused]] Vector (&square)[lanes]) {
-#if HWY_TARGET != HWY_SCALAR
-  ROSENBLATT_UNROLL for (std::size_t bit = 1; bit < lanes; bit *= 2) {
-    Vector unzipped[lanes];
-    ROSENBLATT_UNROLL for (std::size_t v = 0; v < lanes / 2; ++v) {
-      unzipped[v] = hn::ConcatEven(f64, square[(2 * v) + 1], square[2 * v]);
-      unzipped[v + (lanes / 2)] = hn::ConcatOdd(f64, square[(2 * v) + 1], square[2 * v]);
-    }
-    ROSENBLATT_UNROLL for (std::size_t v = 0; v < lanes; ++v) square[v] = unzipped[v];
-  }
-#endif
-}
-
-template <class T>
-void load_columns(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
-                  Block& block) {
-  const std::size_t size = block.size;
-  const std::size_t columns = data.columns;
-  // An odd number of cache lines, so that the columns do not compete for the same cache sets.
-  const std::size_t stride = round_up(size + Block::window, 2 * max_lanes) + max_lanes;
-  block.column_stride = stride;
-  block.values.resize(columns * stride);
-  double* out = block.values.data();
-  const bool packed = block.contiguous && data.stride == columns;
-  const bool by_vectors = 2 * columns > lanes;
-  const std::size_t width = by_vectors ? std::max(columns, lanes) : columns;
-  const RowFetcher<T> fetch(data, width, block, hints.fetcher != Fetcher::nobody && !packed);
-  for (std::size_t i = 0; i < size; i += lanes) {
-    const T* x[lanes];
-    const T* last = data.values;
-    if (packed && i + lanes <= size) {
-      constexpr std::size_t ahead = 4096 / sizeof(T);
-      const T* first = fetch(i);
-      if (fetch.holds(first, ahead + (lanes * columns))) prefetch(first + ahead, lanes * columns);
-      ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) last = x[r] = first + (r * columns);
-    } else {
-      ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) {
-        x[r] = fetch(std::min(i + r, size - 1));
-        last = std::max(last, x[r]);
-      }
-    }
-    if (!by_vectors || !fetch.holds(last, width)) {
-      for (std::size_t j = 0; j < columns; ++j) {
-        ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) out[(j * stride) + i + r] =
-            x[r][j];
-      }
-      continue;
-    }
-    for (std::size_t next = 0; next < columns; next += lanes) {
-      const std::size_t j = std::min(next, width - lanes);
-      Vector square[lanes];
-      ROSENBLATT_UNROLL for (std::size_t r = 0; r < lanes; ++r) square[r] = load(x[r] + j);
-      transpose(square);
-      ROSENBLATT_UNROLL for (std::size_t c = 0; c < lanes; ++c) {
-        if (j + c < columns) hn::Store(square[c], f64, out + ((j + c) * stride) + i);
-      }
-    }
-  }
-  for (std::size_t j = 0; j < columns; ++j) {
-    double* column = out + (j * stride);
-    std::fill_n(column + size, Block::window, 0.0);
-    if (transform.empty()) continue;
-    const double shift = transform.shift[j];
-    const double factor = transform.factor[j];
-    for (std::size_t i = 0; i < size; ++i) column[i] = (column[i] - shift) * factor;
-  }
-}
-
-template <class T>
-void load_values(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
-                 Block& block) {
-  if (block.form == Form::rows) return load_rows(data, transform, hints, block);
-  load_columns(data, transform, hints, block);
 }
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

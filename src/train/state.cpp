@@ -109,7 +109,7 @@ void Trainer::State::begin(const Examples& examples, bool is_batch) {
     }
   }
   readiness.has_weights = true;
-  learner->begin(setup, examples);
+  learner->begin(setup, examples, is_batch);
   report.margin = setup.margin();
   if (!std::isfinite(report.margin)) throw NotFinite{};
   if (report.steps == 0) finds_cycle();

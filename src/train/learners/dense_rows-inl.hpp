@@ -32,6 +32,8 @@ class DenseRows {
         stored_(weights.stored.data()),
         hyperplane_stride_(weights.layout.size) {}
 
+  HWY_INLINE void set_radius(double radius) { radius_ = radius; }
+
   HWY_INLINE void fetch(std::size_t i) const { prefetch(rows_[i], body_ + lanes); }
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
@@ -73,17 +75,20 @@ class DenseRows {
   HWY_INLINE void for_each_weight(std::size_t /*i*/, std::size_t k, Visit visit) const {
     const std::size_t first = k * hyperplane_stride_;
     const std::size_t last = first + hyperplane_stride_;
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (std::size_t position = first; position < last; ++position) visit(position);
   }
 
-  /// Keeps the hyperplane's `length` an upper bound after a change of `amount` times some row.
+  /// Keeps the hyperplane's `length` an upper bound across a change of `amount` times some row,
+  /// whether that has been made yet or not.
   HWY_INLINE void grow(std::size_t k, Hyperplane& plane, double amount) const {
-    plane.length += std::abs(amount) * radius_;
     if (++plane.updates_since_measured >= 256 || std::isnan(plane.length)) [[unlikely]] {
       plane.length = length_bound(fast_dot(weights_of(k), weights_of(k)));
       plane.updates_since_measured = 0;
     }
+    plane.length += std::abs(amount) * radius_;
   }
 
   /// Sums of the same products in two orders differ by less than `features * epsilon * |w| |x|`.

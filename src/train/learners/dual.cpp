@@ -97,7 +97,7 @@ class Dual final : public Learner {
     return std::make_unique<Dual>(*this);
   }
 
-  void begin(Setup& setup, const Examples& examples) override {
+  void begin(Setup& setup, const Examples& examples, bool /*is_batch*/) override {
     gram_ = std::make_shared<Gram>(setup, examples.data);
     const std::size_t rows = row_count(examples.data);
     for (Expansion& expansion : expansions_) {

@@ -44,8 +44,8 @@ class Learner {
   /// features and classes, and the scaling of its statistics if it has any.
   virtual void restore(const Setup& setup, const Model& model, double steps);
 
-  /// Comes before the first sweep over these rows.
-  virtual void begin(Setup& /*setup*/, const Examples& /*examples*/) {}
+  /// Comes before the first sweep over these rows, which for a batch is the only one.
+  virtual void begin(Setup& /*setup*/, const Examples& /*examples*/, bool /*is_batch*/) {}
   /// Comes after the last, when the rows are about to go away.
   virtual void end(const Setup& /*setup*/) {}
   /// Returns the number of steps made.

@@ -30,7 +30,7 @@ class Pocket final : public Primal {
     return std::make_unique<Pocket>(*this);
   }
 
-  void begin(Setup& setup, const Examples& examples) override {
+  void begin(Setup& setup, const Examples& examples, bool /*is_batch*/) override {
     const StepSize weigh{1, setup.step_size().class_weights};
     costs_.assign(row_count(examples.data), 0.0);
     for (std::size_t i = 0; i < examples.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
 #include "base/parallel.hpp"
 #include "data/checks.hpp"
@@ -11,13 +12,6 @@
 
 namespace rosenblatt {
 namespace {
-
-simd::Form form_for(const Setup& setup, const Examples& examples, bool penalised) {
-  constexpr std::size_t narrow = 16;
-  if (is_sparse(examples.data)) return simd::Form::sparse;
-  if (setup.features <= narrow && !setup.joint() && !penalised) return simd::Form::columns;
-  return simd::Form::rows;
-}
 
 double measure_radius(const BlockLoader& loader) {
   const RowOrder every_row(loader.examples, Order::cyclic, 0, 0, 0);
@@ -40,6 +34,14 @@ Primal::Primal(const Setup& setup)
 
 std::unique_ptr<Learner> Primal::clone() const { return std::make_unique<Primal>(*this); }
 
+void Primal::begin(Setup& setup, const Examples& /*examples*/, bool is_batch) {
+  radius_.reset();
+  const Options& options = setup.options;
+  constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+  working_copy_.reset(is_batch ? 1
+                               : options.epochs.value_or(options.max_epochs.value_or(unlimited)));
+}
+
 void Primal::adapt(const Setup& setup) {
   Regularizer wanted(setup.options, setup.features);
   if (wanted.decay != regularizer_.decay || wanted.l1_step != regularizer_.l1_step ||
@@ -60,8 +62,10 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
     return run_sparsely(weights, setup, range);
   weights.densify();
   const bool stepwise = range.on_update || range.most_steps < range.row_order.steps();
-  const simd::Form form = form_for(setup, range.examples, regularizer_.active());
-  const bool sparse = form == simd::Form::sparse;
+  const bool sparse = is_sparse(range.examples.data);
+  simd::CompactRows* compact = stepwise ? nullptr : working_copy_.for_epoch(setup, range.examples);
+  simd::Form form = compact != nullptr ? simd::Form::compact : simd::Form::rows;
+  if (sparse) form = simd::Form::sparse;
   weights.prepare(regularizer_, sparse);
   weights.lay_out(interleaving(setup, range), setup.features);
   for (Hyperplane& plane : weights.hyperplanes) {
@@ -74,7 +78,8 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
                      form,
                      radius_,
                      setup.features * weights.hyperplanes.size(),
-                     {weights.stored.data(), weights.layout.width, setup.features}};
+                     {weights.stored.data(), weights.layout.width, setup.features},
+                     compact};
   assign_groups(setup, range, loader, stepwise);
   // These orders come back to the same rows without ever making a whole epoch.
   if (form == simd::Form::rows && !radius_ &&
@@ -104,7 +109,12 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
       .consume = std::ref(consume)};
   const std::uint64_t steps =
       stepwise ? run_stepwise(loader, params, range) : scheduler_.run(loader, job, range.poller);
-  if (!radius_ && !stepwise) radius_ = longest;
+  if (!stepwise) {
+    if (!radius_ && compact == nullptr) radius_ = longest;
+    std::uint64_t updates = 0;
+    for (const EpochCounts& counts : range.epoch_counts) updates += counts.updates;
+    working_copy_.after_epoch(steps, steps * groups_.hyperplanes(), updates);
+  }
 
   for (std::size_t k = 0; k < weights.hyperplanes.size() && !setup.joint(); ++k) {
     // A converged hyperplane still counts towards its average, unless a penalty would move it.
@@ -132,7 +142,7 @@ void Primal::assign_groups(const Setup& setup, const StepRange& range, const Blo
                            bool stepwise) {
   if (setup.joint()) {
     groups_.join(weights.hyperplanes.size());
-  } else if (loader.form == simd::Form::rows && !stepwise) {
+  } else if (loader.form != simd::Form::sparse && !stepwise) {
     const std::size_t work =
         range.row_order.steps() * loader.work_per_step() * weights.hyperplanes.size();
     groups_.group(range.epoch_counts, threads_for(work, setup.options.threads));

@@ -5,6 +5,7 @@
 #include "train/learners/regularizer.hpp"
 #include "train/learners/update_loop.hpp"
 #include "train/learners/weights.hpp"
+#include "train/learners/working_copy.hpp"
 #include "train/schedule/class_groups.hpp"
 
 namespace rosenblatt {
@@ -16,7 +17,8 @@ class Primal : public Learner {
   explicit Primal(const Setup& setup);
 
   [[nodiscard]] std::unique_ptr<Learner> clone() const override;
-  void begin(Setup& /*setup*/, const Examples& /*examples*/) override { radius_.reset(); }
+  void begin(Setup& setup, const Examples& examples, bool is_batch) override;
+  void end(const Setup& /*setup*/) override { working_copy_.reset(); }
   std::uint64_t run(const Setup& setup, const StepRange& range) override;
   [[nodiscard]] bool has_mistakes(const Setup& setup, const Examples& examples) const override;
   [[nodiscard]] std::vector<double> state() const override;
@@ -69,6 +71,7 @@ class Primal : public Learner {
   BlockScheduler scheduler_;
   /// The longest of the present rows, once a whole epoch has measured them.
   std::optional<double> radius_;
+  WorkingCopy working_copy_;
   ClassGroups groups_;
   /// The changes of a stepwise run's last step.
   UpdateLog latest_changes_;

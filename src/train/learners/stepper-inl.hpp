@@ -16,18 +16,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 
-/// Does to the bias, the average and the update log what an update of `amount` calls for. `ahead`
-/// counts the steps that the hyperplane has made but not yet recorded.
-HWY_INLINE void record_update(const UpdateParams& params, std::size_t k, Hyperplane& plane,
-                              RowIndex row, double amount, double ahead) {
-  const double bias_change = amount * params.intercept_rate;
-  plane.bias += bias_change;
-  plane.bias_offset += (plane.steps + ahead) * bias_change;
-  if (params.log != nullptr) [[unlikely]] {
-    (*params.log)[k].push_back({static_cast<std::uint64_t>(plane.steps + ahead), row, amount});
-  }
-}
-
 /// A step is `open`, scoring, then `change`. Without a penalty, a step that makes no update
 /// writes nothing, and `finish` counts all steps at once.
 template <class Rows, bool Penalised>
@@ -95,7 +83,10 @@ class Stepper {
         weights_.rescale(k, copy, regularizer);
         plane = copy;
       }
-      if (amount != 0) add(i, k, plane, amount, amount / plane.scale, 0);
+      if (amount != 0) {
+        rows.add(i, amount / plane.scale, k, weights_.stored.data());
+        record(i, k, plane, amount);
+      }
       plane.l1_total += regularizer.l1_step;
       // A sparse row can leave L1 to `catch_up`, unless it has just moved the weights.
       if (clips_ && (!Rows::sparse || amount != 0)) clip(i, k, plane);
@@ -104,7 +95,8 @@ class Stepper {
       plane.age += 1;
       return rescales || clips_ || amount != 0;
     } else {
-      add(i, k, plane, amount, amount, static_cast<double>(i - from_));
+      rows.add(i, amount, k, weights_.stored.data());
+      record(i, k, plane, amount);
       return true;
     }
   }
@@ -116,20 +108,28 @@ class Stepper {
     }
   }
 
-  Rows rows;
-
- private:
-  HWY_INLINE void add(std::size_t i, std::size_t k, Hyperplane& plane, double amount,
-                      double stored_amount, double ahead) const {
-    rows.add(i, stored_amount, k, weights_.stored.data());
+  /// All of an update but the change to the stored weights.
+  HWY_INLINE void record(std::size_t i, std::size_t k, Hyperplane& plane, double amount) const {
+    const double stored_amount = Penalised ? amount / plane.scale : amount;
+    // The steps that the hyperplane has made but not yet counted.
+    const double ahead = Penalised ? 0 : static_cast<double>(static_cast<std::int64_t>(i - from_));
     if (!weights_.average_offset.empty()) {
       rows.add(i, (plane.scale_sum + ahead) * stored_amount, k, weights_.average_offset.data());
       fetch_offsets_until_ = i + 6;
     }
     rows.grow(k, plane, stored_amount);
-    record_update(params_, k, plane, block_.rows[i], amount, ahead);
+    const double bias_change = amount * params_.intercept_rate;
+    plane.bias += bias_change;
+    plane.bias_offset += (plane.steps + ahead) * bias_change;
+    if (params_.log != nullptr) [[unlikely]] {
+      const auto step = static_cast<std::uint64_t>(plane.steps + ahead);
+      (*params_.log)[k].push_back({step, block_.rows[i], amount});
+    }
   }
 
+  Rows rows;
+
+ private:
   HWY_INLINE void clip(std::size_t i, std::size_t k, const Hyperplane& plane) const {
     double* stored = weights_.stored.data();
     double* l1_applied = weights_.l1_applied.data();
@@ -164,6 +164,22 @@ class Stepper {
   mutable std::size_t fetch_offsets_until_ = 0;
   bool clips_;
 };
+
+/// Whether hyperplane k falls short of the margin on row i, given a fast score that does not
+/// clearly say otherwise. If so, counts the loss.
+template <class Steps>
+HWY_INLINE bool falls_short(const UpdateParams& params, const Steps& stepper, const Block& block,
+                            std::size_t i, std::size_t k, const Hyperplane& plane, double score,
+                            double tolerance, EpochCounts& counts) {
+  const double y = sign_of(block.labels[i] == positive_class(k, params.weights.hyperplanes.size()));
+  double shortfall = params.margin - (y * score);
+  if (!(shortfall > tolerance && shortfall < HUGE_VAL) || params.exact_loss) [[unlikely]] {
+    shortfall = params.margin - (y * stepper.plain_score(i, k, plane, score));
+    if (shortfall < 0) return false;
+  }
+  counts.loss += shortfall;
+  return true;
+}
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -20,7 +20,7 @@
 #include <hwy/highway.h>
 
 #include "train/learners/dense_rows-inl.hpp"
-#include "train/learners/narrow_rows-inl.hpp"
+#include "train/learners/one_against_rest-inl.hpp"
 #include "train/learners/sparse_rows-inl.hpp"
 #include "train/learners/stepper-inl.hpp"
 
@@ -41,15 +41,9 @@ HWY_INLINE double against_the_rest(const UpdateParams& params, const Steps& step
                                    const Block& block, std::size_t i, std::size_t k,
                                    const Hyperplane& plane, double score, double tolerance,
                                    EpochCounts& counts) {
+  if (!falls_short(params, stepper, block, i, k, plane, score, tolerance, counts)) return 0;
   const ClassId positive = positive_class(k, params.weights.hyperplanes.size());
-  const double y = sign_of(block.labels[i] == positive);
-  double shortfall = params.margin - (y * score);
-  if (!(shortfall > tolerance && shortfall < HUGE_VAL) || params.exact_loss) [[unlikely]] {
-    shortfall = params.margin - (y * stepper.plain_score(i, k, plane, score));
-    if (shortfall < 0) return 0;
-  }
   const double amount = params.step.one_vs_rest(block.labels[i], positive, block.update_weight(i));
-  counts.loss += shortfall;
   counts.updates += amount != 0 ? 1 : 0;
   return amount;
 }
@@ -159,7 +153,7 @@ class Group {
       const Vector agreement = score(dots, first) ^ flip;
       const Mask clear = hn::And(agreement > threshold, agreement < hn::Set(f64, HUGE_VAL));
       const unsigned present = (1U << std::min(lanes, members_.size() - first)) - 1;
-      for (unsigned left = present & ~bits_of(clear); left != 0; left &= left - 1) {
+      for (unsigned left = present & ~bits_of(f64, clear); left != 0; left &= left - 1) {
         const std::size_t g = first + std::countr_zero(left);
         const std::size_t k = members_[g];
         updated |= update(i, g,
@@ -256,7 +250,21 @@ std::size_t learn_rows(const UpdateParams& params, std::span<const std::uint32_t
 
 std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,
                         const Block& block, std::size_t from, std::size_t to) {
-  if (block.form == Form::columns) return learn_narrow(params, hyperplanes[0], block, from, to);
+  if (block.form == Form::compact) {
+    const auto learn_each = [&]<class Element>(const CompactRows::Elements<Element>& /*rows*/) {
+      for (const std::size_t k : hyperplanes) learn_compact<Element>(params, k, block);
+    };
+    std::visit(learn_each, block.compact->elements);
+    return to;
+  }
+  // Tiles score some rows twice, which is cheaper than a mispredicted branch only on short rows.
+  const std::size_t widest_tile = hyperplanes.size() == 1 ? 96 : 16;
+  if (block.form == Form::rows && block.features <= widest_tile && !params.joint &&
+      !params.regularizer.active()) {
+    const auto learn_tiles = block.features <= 4 ? learn_true<4> : learn_true<max_lanes>;
+    for (const std::size_t k : hyperplanes) to = learn_tiles(params, k, block, from, to);
+    return to;
+  }
   if (block.form == Form::rows) return learn_rows<DenseRows>(params, hyperplanes, block, from, to);
   if (hyperplanes.size() == 1 && params.weights.layout.width == 1 && !params.regularizer.active()) {
     return block.unsorted ? learn_one<SparseRows<SparseCase::alone_unsorted>, false>(

@@ -17,7 +17,9 @@ class Voted final : public Primal {
     return std::make_unique<Voted>(*this);
   }
 
-  void begin(Setup& /*setup*/, const Examples& examples) override { data_ = examples.data; }
+  void begin(Setup& /*setup*/, const Examples& examples, bool /*is_batch*/) override {
+    data_ = examples.data;
+  }
 
   std::uint64_t run(const Setup& setup, const StepRange& range) override {
     return run_logged(&log_, setup, range);

@@ -78,7 +78,7 @@ std::size_t BlockLoader::slots_per_block() const {
   const std::size_t size = form == simd::Form::sparse
                                ? 8192 / divide_up(lookups.stride + 1, 8)
                                : std::clamp<std::size_t>(24 * weights, 24'576, 57'344);
-  return round_up(divide_up(size, values + 4), 4);
+  return round_up(divide_up(size, (compact != nullptr ? values / 3 : values) + 4), 4);
 }
 
 void BlockLoader::load_block(std::size_t first_slot, std::size_t slots, simd::Fetcher fetcher,
@@ -90,7 +90,7 @@ void BlockLoader::load_block(std::size_t first_slot, std::size_t slots, simd::Fe
   block.contiguous = row_order.contiguous();
   block.rows.resize(slots);
   block.size = row_order.fill(first_slot, slots, block.rows.data());
-  simd::load_block(examples, transform, {fetcher, radius, lookups}, block);
+  simd::load_block(examples, transform, {fetcher, radius, lookups, compact}, block);
 }
 
 std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, CancelPoller& poller) {
@@ -105,10 +105,10 @@ std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, Cance
   blocks_.resize(std::max<std::size_t>(blocks_.size(), threads));
   const ThreadPool pool;
   // Long enough to repay starting the threads, and short enough for the tuner to switch.
-  constexpr std::size_t work_per_slice = 12'000'000;
+  constexpr std::size_t work_per_slice = 6'000'000;
   const std::size_t slices =
       std::clamp<std::size_t>(work / work_per_slice, 1, divide_up(blocks, 32));
-  ThreadTuner& tuner = tuner_ ? *tuner_ : tuner_.emplace(work < work_per_slice / 4);
+  ThreadTuner& tuner = tuner_ ? *tuner_ : tuner_.emplace(work < work_per_slice / 2);
   std::size_t steps = 0;
   for (std::size_t number = 0; number < slices && !poller.cancelled(); ++number) {
     const Slice slice{

@@ -38,6 +38,7 @@ struct BlockLoader {
   /// The size of what each block's consumer takes over from another core.
   std::size_t weights = 0;
   simd::Lookups lookups{};
+  simd::CompactRows* compact = nullptr;
 
   /// Multiply-adds, or their equal in time, for one step and one hyperplane.
   [[nodiscard]] std::size_t work_per_step() const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 namespace rosenblatt {
 
@@ -13,7 +14,7 @@ class ThreadTuner {
   /// With short slices it starts on one thread and tries several only later, so that a brief run
   /// never pays for starting them.
   explicit ThreadTuner(bool short_slices)
-      : leader_(!short_slices), slices_to_trial_(short_slices ? 24 : 2) {}
+      : leader_(!short_slices), slices_to_trial_(short_slices ? 24 : 4) {}
 
   /// Whether the next slice should use threads: the faster way, but now and then the other.
   [[nodiscard]] bool threaded() const { return slices_to_trial_ == 0 ? !leader_ : leader_; }
@@ -22,7 +23,9 @@ class ThreadTuner {
   void note(double seconds_per_step) {
     if (slices_to_trial_ > 0) {
       --slices_to_trial_;
-      leading_time_ = seconds_per_step;
+      // A slice is often slowed by cold caches or by other programs, and never sped up.
+      leading_time_ = std::min(seconds_per_step, last_time_);
+      last_time_ = seconds_per_step;
       return;
     }
     const double ratio = seconds_per_step / leading_time_;
@@ -36,6 +39,7 @@ class ThreadTuner {
 
  private:
   bool leader_;
+  double last_time_ = HUGE_VAL;
   double leading_time_ = 0;
   unsigned slices_to_trial_;
 };

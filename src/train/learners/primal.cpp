@@ -105,7 +105,7 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
       .work_per_step = loader.work_per_step() * divide_up(groups_.hyperplanes(), 2),
       .threads = setup.options.threads,
       .fetches = learning_fetches(loader),
-      .thread_per_group = sparse && groups_.size() > 1,
+      .thread_per_group = groups_.size() > 1 && (sparse || groups_.hyperplanes() >= 32),
       .consume = std::ref(consume)};
   const std::uint64_t steps =
       stepwise ? run_stepwise(loader, params, range) : scheduler_.run(loader, job, range.poller);

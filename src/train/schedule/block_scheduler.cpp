@@ -106,8 +106,8 @@ std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, Cance
   const ThreadPool pool;
   // Long enough to repay starting the threads, and short enough for the tuner to switch.
   constexpr std::size_t work_per_slice = 6'000'000;
-  const std::size_t slices =
-      std::clamp<std::size_t>(work / work_per_slice, 1, divide_up(blocks, 32));
+  const std::size_t slices = std::clamp<std::size_t>(
+      work / work_per_slice, 1, divide_up(blocks, job.thread_per_group ? 2 : 32));
   ThreadTuner& tuner = tuner_ ? *tuner_ : tuner_.emplace(work < work_per_slice / 2);
   std::size_t steps = 0;
   for (std::size_t number = 0; number < slices && !poller.cancelled(); ++number) {
@@ -146,10 +146,13 @@ std::size_t BlockScheduler::run_alone(const Slice& slice) {
 
 std::size_t BlockScheduler::run_side_by_side(const Slice& slice, unsigned threads) {
   std::atomic<std::size_t> steps{0};
-  parallel_for(slice.job.groups, threads, [&](std::size_t group, unsigned worker) {
+  const std::size_t groups = slice.job.groups;
+  const std::size_t parts = std::min<std::size_t>(groups, threads);
+  parallel_for(parts, threads, [&](std::size_t part, unsigned worker) {
     // All groups must end on the same step, so a cancellation waits for the end of the slice.
     CancelPoller unwatched(nullptr);
-    steps = run_groups(slice, group, group + 1, blocks_[worker], unwatched);
+    steps = run_groups(slice, groups * part / parts, groups * (part + 1) / parts, blocks_[worker],
+                       unwatched);
   });
   slice.poller.cancelled_after(steps * slice.job.work_per_step);
   return steps;

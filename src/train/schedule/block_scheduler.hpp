@@ -61,7 +61,7 @@ class BlockScheduler {
     /// Whether `consume` heeds `Block::fetch_ahead`.
     bool fetches = false;
     /// Whether moving a group's weights between cores costs more than loading the rows again. Each
-    /// thread then takes one group.
+    /// thread then keeps its own groups.
     bool thread_per_group = false;
     std::function<void(const simd::Block&, std::size_t group)> consume;
   };

@@ -305,6 +305,7 @@ class Dual final : public Learner {
   /// Brings every row's sums up to date with the pending moves.
   void catch_up(unsigned threads, CancelPoller& poller) {
     std::vector<double*> sums;
+    sums.reserve(expansions_.size());
     for (Expansion& expansion : expansions_) sums.push_back(expansion.sums.data());
     gram_->add(pending_, sums, threads, poller);
     pending_.clear();

@@ -128,11 +128,22 @@ VectorHistory unpickled(nb::handle state) {
 }  // namespace
 
 void VectorHistory::append(std::span<const double> state) {
+  if (ends.empty()) {
+    // Unused room is never touched, while each doubling would copy into fresh pages.
+    const std::size_t room = std::min<std::size_t>(1024 * state.size(), 1U << 20U);
+    positions.reserve(room);
+    values.reserve(room);
+  }
   last.resize(state.size());
-  for (std::uint32_t j = 0; j < state.size(); ++j) {
+  std::size_t changes = 0;
+  for (std::size_t j = 0; j < state.size(); ++j) changes += state[j] != last[j] ? 1 : 0;
+  std::size_t at = values.size();
+  positions.resize(at + changes);
+  values.resize(at + changes);
+  for (std::uint32_t j = 0; at < values.size(); ++j) {
     if (state[j] == last[j]) continue;
-    positions.push_back(j);
-    values.push_back(last[j] = state[j]);
+    positions[at] = j;
+    values[at++] = last[j] = state[j];
   }
   ends.push_back(values.size());
 }

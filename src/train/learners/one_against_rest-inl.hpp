@@ -104,11 +104,12 @@ HWY_NOINLINE std::size_t learn_true(const UpdateParams& params, std::size_t k, c
 /// come from memory, and are then decided and added, in order, as the plain loop would.
 class DeferredSteps {
  public:
-  DeferredSteps(const UpdateParams& params, std::size_t k, const Block& block)
-      : steps(params, k, block, 0),
+  DeferredSteps(const UpdateParams& params, std::size_t k, const Block& block, std::size_t from)
+      : steps(params, k, block, from),
         doubles_(std::get_if<DenseView<double>>(block.data)),
         // The rows that wait must stay in the core's own cache.
-        room_(std::clamp<std::size_t>(16'384 / block.features, 2, queue_.size())) {}
+        room_(params.pause ? 1
+                           : std::clamp<std::size_t>(16'384 / block.features, 2, queue_.size())) {}
 
   /// Returns whether the queue is now full.
   template <class Element>
@@ -203,7 +204,7 @@ class CompactSteps {
     return products * (hn::LoadU(f32, scales_ + i) ^ flip) > threshold;
   }
 
-  HWY_INLINE float step(std::size_t i, float product, std::size_t& /*to*/) {
+  HWY_INLINE float step(std::size_t i, float product, std::size_t& to) {
     const TrueSteps& steps = deferred_.steps;
     const float score = (product * scales_[i]) + static_cast<float>(bias_);
     const float shortfall =
@@ -211,7 +212,9 @@ class CompactSteps {
     const bool certain = shortfall > (lengths_[i] * per_length_) + slack_;
     if (deferred_.push<Element>(i) || !certain) [[unlikely]] {
       doubtful_steps += certain ? 0 : 1;
+      const std::uint64_t updates = steps.counts.updates;
       deferred_.flush<Element>();
+      if (steps.params.pause && steps.counts.updates > updates) to = i + 1;
       refresh();
       return 0;
     }
@@ -260,18 +263,19 @@ class CompactSteps {
   float slack_ = 0;
 };
 
-/// Makes all steps of a block.
 template <class Element>
-HWY_NOINLINE void learn_compact(const UpdateParams& params, std::size_t k, const Block& block) {
-  DeferredSteps deferred(params, k, block);
+HWY_NOINLINE std::size_t learn_compact(const UpdateParams& params, std::size_t k,
+                                       const Block& block, std::size_t from, std::size_t to) {
+  DeferredSteps deferred(params, k, block, from);
   block.float_weights.resize(block.features + float_lanes);
   Tiles<Element> tiles(block, block.compact_rows.data(), deferred.steps.positive,
                        block.float_weights.data());
   CompactSteps<Element> steps(deferred, tiles);
-  tiles.run(0, block.size, steps);
+  to = tiles.run(from, to, steps);
   deferred.flush<Element>();
-  deferred.steps.finish(block.size);
+  deferred.steps.finish(to);
   block.compact->doubtful_steps += steps.doubtful_steps;
+  return to;
 }
 
 }  // namespace rosenblatt::simd::HWY_NAMESPACE

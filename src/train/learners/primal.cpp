@@ -63,7 +63,9 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
   weights.densify();
   const bool stepwise = range.on_update || range.most_steps < range.row_order.steps();
   const bool sparse = is_sparse(range.examples.data);
-  simd::CompactRows* compact = stepwise ? nullptr : working_copy_.for_epoch(setup, range.examples);
+  const bool scans = setup.options.order == Order::restart;
+  simd::CompactRows* compact =
+      stepwise && !scans ? nullptr : working_copy_.for_epoch(setup, range.examples);
   simd::Form form = compact != nullptr ? simd::Form::compact : simd::Form::rows;
   if (sparse) form = simd::Form::sparse;
   weights.prepare(regularizer_, sparse);
@@ -114,6 +116,8 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
     std::uint64_t updates = 0;
     for (const EpochCounts& counts : range.epoch_counts) updates += counts.updates;
     working_copy_.after_epoch(steps, steps * groups_.hyperplanes(), updates);
+  } else if (scans) {
+    working_copy_.after_scan(steps, range.examples.size());
   }
 
   for (std::size_t k = 0; k < weights.hyperplanes.size() && !setup.joint(); ++k) {

@@ -252,7 +252,8 @@ std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_
                         const Block& block, std::size_t from, std::size_t to) {
   if (block.form == Form::compact) {
     const auto learn_each = [&]<class Element>(const CompactRows::Elements<Element>& /*rows*/) {
-      for (const std::size_t k : hyperplanes) learn_compact<Element>(params, k, block);
+      for (const std::size_t k : hyperplanes)
+        to = learn_compact<Element>(params, k, block, from, to);
     };
     std::visit(learn_each, block.compact->elements);
     return to;

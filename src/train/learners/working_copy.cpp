@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <new>
+#include <utility>
 
 #include "base/resources.hpp"
 #include "data/rows.hpp"
@@ -28,8 +29,8 @@ bool suits_compact_rows(const Setup& setup, const Examples& examples) {
   // Fewer values than this stay in a core's own cache as doubles.
   constexpr std::size_t fewest_values = 120'000;
   return value_count(data) >= fewest_values && !is_sparse(data) && !setup.joint() &&
-         options.penalty == Penalty::none &&
-         (options.order == Order::cyclic || options.order == Order::shuffle) &&
+         options.penalty == Penalty::none && options.order != Order::random &&
+         (options.order != Order::restart || setup.hyperplanes() == 1) &&
          setup.features >= simd::CompactRows::fewest_features &&
          setup.features <= simd::CompactRows::most_features &&
          2 * examples.size() > row_count(data);
@@ -41,6 +42,7 @@ void WorkingCopy::reset(std::uint64_t epochs) {
   rows_.reset();
   epochs_left_ = epochs;
   updates_per_step_.reset();
+  scans_ = scanned_steps_ = 0;
 }
 
 simd::CompactRows* WorkingCopy::for_epoch(const Setup& setup, const Examples& examples) {
@@ -60,6 +62,12 @@ void WorkingCopy::choose(const Setup& setup, const Examples& examples) {
   const double updates = updates_per_step_.value_or(setup.margin() > 0 ? 0.4 : 0.2);
   const double features_per_update = setup.options.order == Order::shuffle ? 120 : 160;
   if (static_cast<double>(setup.features) < 16 + (features_per_update * updates)) return;
+  // Short scans read the same few rows, which stay in cache as they are.
+  constexpr double fewest_values_in_scan = 40'000;
+  if (setup.options.order == Order::restart &&
+      static_cast<double>(setup.features) < fewest_values_in_scan * updates) {
+    return;
+  }
 
   const DataView& data = examples.data;
   const bool as_given = setup.transform.empty() && setup.transform.limit == 0;
@@ -104,6 +112,14 @@ void WorkingCopy::after_epoch(std::uint64_t steps, std::uint64_t decisions, std:
   if (!rows_) return;
   // As on columns of wildly different scales. A doubtful step costs as much as ten others or more.
   if (rows_->doubtful_steps.exchange(0) > decisions / 16 || epochs_left_ == 0) reset();
+}
+
+void WorkingCopy::after_scan(std::uint64_t steps, std::uint64_t rows) {
+  ++scans_;
+  scanned_steps_ += steps;
+  if (scanned_steps_ < rows) return;
+  steps = std::exchange(scanned_steps_, 0);
+  after_epoch(steps, steps, std::exchange(scans_, 0));
 }
 
 }  // namespace rosenblatt

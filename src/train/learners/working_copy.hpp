@@ -26,6 +26,8 @@ class WorkingCopy {
   [[nodiscard]] simd::CompactRows* for_epoch(const Setup& setup, const Examples& examples);
   /// `decisions` is the steps times the hyperplanes.
   void after_epoch(std::uint64_t steps, std::uint64_t decisions, std::uint64_t updates);
+  /// In the order `restart`, an epoch is many scans, each as far as the next mistake.
+  void after_scan(std::uint64_t steps, std::uint64_t rows);
 
  private:
   void choose(const Setup& setup, const Examples& examples);
@@ -36,6 +38,9 @@ class WorkingCopy {
   std::uint64_t epochs_left_ = 0;
   /// In the last epoch.
   std::optional<double> updates_per_step_;
+  /// Since the last epoch.
+  std::uint64_t scans_ = 0;
+  std::uint64_t scanned_steps_ = 0;
 };
 
 }  // namespace rosenblatt

@@ -139,6 +139,34 @@ TEST(CompactRows, ChangeNeitherAScaledAverageNorItsHistory) {
   }
 }
 
+TEST(CompactRows, ShowEachUpdateOfARestartingRun) {
+  struct Recorder : Observer {
+    [[nodiscard]] bool wants_updates() const override { return true; }
+    void on_update(const Update& update) override {
+      seen.insert(seen.end(), {static_cast<double>(update.step), static_cast<double>(update.row),
+                               update.weights.front(), update.weights.back(), update.bias});
+    }
+    std::vector<double> seen;
+  };
+  for (const Values values : {Values::integers, Values::one_decimal, Values::continuous}) {
+    // Rows this wide are separable, so the scans grow long.
+    const Problem problem(300, 1500, 2, values, 3);
+    Options options = plain(Order::restart);
+    options.average = values == Values::continuous;
+    options.max_updates = 2000;
+    options.working_copy = false;
+    Recorder direct;
+    const Trained expected = problem.train(options, &direct);
+    ASSERT_TRUE(expected.report.converged());
+    options.working_copy = true;
+    on_every_target([&] {
+      Recorder copied;
+      EXPECT_EQ(linear(problem.train(options, &copied)), linear(expected));
+      EXPECT_EQ(copied.seen, direct.seen);
+    });
+  }
+}
+
 TEST(CompactRows, AreNotCopiedWhenThatIsForbidden) {
   const Problem problem = large(60, Values::continuous, 6);
   Options options = plain(Order::cyclic, epochs);

@@ -15,7 +15,8 @@ from sklearn.exceptions import ConvergenceWarning
 from bench import chart, suites, tables
 from bench.harness import Figure, Outcome, Plan, read_speed, run
 
-SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
+HEADLINE = "training"
+SUITES = sorted((each.name for each in pkgutil.iter_modules(suites.__path__)), key=HEADLINE.__ne__)
 
 
 def _arguments() -> argparse.Namespace:
@@ -51,6 +52,8 @@ def _run_suite(name: str, arguments: argparse.Namespace) -> list[Outcome]:
                 print(f"\n{tables.RACE_HEADER}")
             outcomes.append(run(work, arguments.rounds or rounds, seconds))
             print(tables.race_row(case.name, outcomes[-1]), flush=True)
+    if outcomes:
+        print(f"\n{tables.summary(outcomes)}")
     if figures:
         print(f"\n{tables.FIGURE_HEADER}", *figures, sep="\n", flush=True)
     return outcomes
@@ -59,12 +62,12 @@ def _run_suite(name: str, arguments: argparse.Namespace) -> list[Outcome]:
 def main() -> None:
     arguments = _arguments()
     warnings.simplefilter("ignore", ConvergenceWarning)
-    print(f"At the start, the read limit was {read_speed() / 1e9:.0f} GB/s.")
+    print(f"At the start, BLAS read memory at {read_speed() / 1e9:.0f} GB/s.")
     outcomes = {name: _run_suite(name, arguments) for name in arguments.suite or SUITES}
-    if every := [outcome for found in outcomes.values() for outcome in found]:
-        print(f"\n{tables.summary(every)}")
-        if arguments.chart:
-            chart.draw(outcomes, arguments.chart)
+    if headline := outcomes.get(HEADLINE):
+        print(f"\nPlain training, against the fastest compiled peer. {tables.summary(headline)}")
+    if arguments.chart:
+        chart.draw(outcomes, arguments.chart)
 
 
 main()

@@ -20,11 +20,9 @@ def draw(outcomes: dict[str, list[Outcome]], path: Path) -> None:
             ax.scatter(
                 ratios, [level] * len(ratios), marker=marker, c=colour, alpha=0.65, label=label
             )
-    mean = statistics.geometric_mean(each.ratio for found in suites.values() for each in found)
+    means = [statistics.geometric_mean(each.ratio for each in found) for found in suites.values()]
+    ax.scatter(means, range(len(means)), marker="|", s=400, c="black", label="geometric mean")
     ax.axvline(1, color="#777777", linewidth=1)
-    ax.axvline(
-        mean, color="black", linestyle="--", linewidth=1, label=f"geometric mean, {mean:.1f}×"
-    )
     ax.set_xscale("log", base=2)
     ax.xaxis.set_major_formatter("{x:g}×")
     ax.set_xlabel("the peer's time divided by ours")
@@ -32,6 +30,6 @@ def draw(outcomes: dict[str, list[Outcome]], path: Path) -> None:
     ax.set_ylim(len(suites) - 0.5, -0.5)
     ax.grid(color="#e6e6e6")
     ax.set_axisbelow(True)
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, markerscale=0.7)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "rosenblatt"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

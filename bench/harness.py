@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +53,6 @@ class Race:
     check: Callable[[Any, Any], None]
     """Raises unless the two results agree."""
     target: float = 2.0
-    bytes_read: int = 0
-    """What any method must read from memory, where that is the limit."""
     calls: int = 1
     """Calls in each timing, for work too short to time alone."""
 
@@ -85,19 +82,12 @@ class Outcome:
     peer_seconds: float
     ratio: float
     target: float
-    read_share: float | None
-    """Our speed of reading over that of BLAS, taken in the same rounds."""
     peak_bytes: int
-
-
-@cache
-def _large_matrix() -> Any:
-    return np.ones((50_000, 1000))
 
 
 def read_speed() -> float:
     """Bytes a second that BLAS reads from memory on all cores, in matrix-vector products."""
-    matrix, vector = _large_matrix(), np.ones(1000)
+    matrix, vector = np.ones((50_000, 1000)), np.ones(1000)
     return float(matrix.nbytes / measure(lambda: matrix @ vector, calls=3)[1])
 
 
@@ -135,7 +125,6 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
     """Alternates the two sides, and stops early once the case has used up its time."""
     ours: list[float] = []
     theirs: list[float] = []
-    shares: list[float] = []
     peak = 0
     deadline = time.monotonic() + budget_seconds
     while len(ours) < rounds and (not ours or time.monotonic() < deadline):
@@ -146,9 +135,6 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
         ours.append(our_seconds)
         theirs.append(their_seconds)
         peak = max(peak, our_peak)
-        # Data that fits in the processor's cache is not limited by memory.
-        if race.bytes_read > 5e8:
-            shares.append(race.bytes_read / our_seconds / read_speed())
     return Outcome(
         race.interface,
         race.peer,
@@ -156,6 +142,5 @@ def run(race: Race, rounds: int, budget_seconds: float) -> Outcome:
         statistics.median(theirs),
         statistics.median(peer / our for peer, our in zip(theirs, ours, strict=True)),
         race.target,
-        statistics.median(shares) if shares else None,
         peak,
     )

@@ -5,8 +5,8 @@ import statistics
 from bench.harness import Figure, Outcome
 
 RACE_HEADER = (
-    "| Case | Through | Ours | Peer | Its time | Ratio | Target | Of read limit | Peak memory |\n"
-    "|---|---|--:|---|--:|--:|--:|--:|--:|"
+    "| Case | Through | Ours | Peer | Its time | Ratio | Target | Peak memory |\n"
+    "|---|---|--:|---|--:|--:|--:|--:|"
 )
 FIGURE_HEADER = "| Case | Measured | Target |\n|---|---|---|"
 
@@ -31,7 +31,6 @@ def race_row(name: str, outcome: Outcome) -> str:
         duration(outcome.peer_seconds),
         f"{outcome.ratio:.1f}×",
         _target(f"{outcome.target:g}×", outcome.ratio >= outcome.target),
-        "" if outcome.read_share is None else f"{outcome.read_share:.0%}",
         f"{outcome.peak_bytes / 1e6:.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"

@@ -72,7 +72,10 @@ def by_python(texts: TextSet) -> Any:
 
 
 def by_svc(texts: TextSet) -> Any:
-    words = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True)
+    # Chinese has no spaces, so each of its characters is a word.
+    words = TfidfVectorizer(
+        token_pattern=r"[^\W\u4e00-\u9fff]+|\S", ngram_range=(1, 2), sublinear_tf=True
+    )
     runs = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
     model = make_pipeline(make_union(words, runs), LinearSVC()).fit(*read(texts.train))
     texts.saved("pickle").write_bytes(pickle.dumps(model))

@@ -13,6 +13,7 @@
 #include "base/buffer.hpp"
 #include "base/parallel.hpp"
 #include "base/pipeline.hpp"
+#include "data/checks.hpp"
 #include "rosenblatt/text.hpp"
 #include "text/words.hpp"
 
@@ -193,11 +194,29 @@ class ChunkFiller {
     }
   }
 
+  /// The usual column needs no look at each cell. Returns whether this is one.
+  template <class Number>
+  bool copy_numbers(const Number* from) {
+    ParsedRows& rows = chunk_.rows;
+    const ColumnPlan& field = plan_.fields[column_];
+    if (field.role == Role::weight || column().valid != nullptr || !missing_codes_.empty() ||
+        rows.count != chunk_.lines) {
+      return false;
+    }
+    double* out = rows.values.data() + field.slot;
+    for (std::size_t i = 0, count = rows.count, step = rows.width; i < count; ++i) {
+      out[i * step] = static_cast<double>(from[i]);
+    }
+    if constexpr (std::is_floating_point_v<Number>) return all_finite({from, rows.count});
+    return true;
+  }
+
   template <class Values>
   void fill_column(const Values& values) {
     const ColumnPlan& field = plan_.fields[column_];
     if constexpr (Numbers<Values>) {
       if (field.kind == Kind::number) {
+        if (copy_numbers(values.data() + first_)) return;
         return fill_cells(
             [&](std::size_t row) { return checked(static_cast<double>(values[row])); });
       }

@@ -68,21 +68,24 @@ HWY_INLINE Vector lane_squares(const double* x, std::size_t count) {
   return even + odd;
 }
 
+/// Only a row that is shorter than a vector needs to be read past its end.
 template <class T>
 HWY_INLINE void convert_row(const T* x, std::size_t count, bool may_overread,
                             const Transform& transform, double* out) {
-  const std::size_t padded = round_up(count, lanes);
   const auto convert = [&](const auto* from) HWY_ATTR {
     const double* shift = transform.shift.data();
     const double* factor = transform.factor.data();
     const bool scaled = !transform.empty();
-    for (std::size_t j = 0; j < padded; j += lanes) {
+    const auto convert_at = [&](std::size_t j) HWY_ATTR {
       const Vector value = load(from + j);
-      hn::Store(scaled ? (value - load(shift + j)) * load(factor + j) : value, f64, out + j);
-    }
+      hn::StoreU(scaled ? (value - load(shift + j)) * load(factor + j) : value, f64, out + j);
+    };
+    std::size_t j = 0;
+    for (; j + lanes < count; j += lanes) convert_at(j);
+    convert_at(may_overread || j == 0 ? j : count - lanes);
   };
-  if (may_overread) return convert(x);
-  std::fill(std::copy_n(x, count, out), out + padded, 0.0);
+  if (may_overread || count >= lanes) return convert(x);
+  std::fill(std::copy_n(x, count, out), out + lanes, 0.0);
   convert(out);
 }
 
@@ -100,7 +103,8 @@ void load_rows(const DenseView<T>& data, const Transform& transform, const LoadH
   block.row_values.resize(block.size + Block::window);
   block.values.resize(block.size * padded);
   const bool fetches = !untouched && hints.fetcher != Fetcher::nobody;
-  const std::size_t width = round_up(data.columns, lanes);
+  const std::size_t width =
+      in_place ? round_up(data.columns, lanes) : std::max(data.columns, lanes);
   const RowFetcher<T> fetch(data, width, block, fetches);
   const double** loaded = block.row_values.data();
   Vector longest = hn::Zero(f64);
@@ -122,7 +126,7 @@ void load_rows(const DenseView<T>& data, const Transform& transform, const LoadH
       if (fetches && !measure) touch(x, width);
     } else {
       double* copy = block.values.data() + (i * padded);
-      convert_row(x, data.columns, fetch.holds(x, padded), transform, copy);
+      convert_row(x, data.columns, data.columns < lanes && fetch.holds(x, padded), transform, copy);
       loaded[i] = copy;
     }
     if (measure) longest = hn::Max(longest, lane_squares(loaded[i], data.columns));

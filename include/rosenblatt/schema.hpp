@@ -73,6 +73,18 @@ struct Dialect {
   bool operator==(const Dialect&) const = default;
 };
 
+/// The options of these names that training was given, so that it can be repeated. Columns go by
+/// name. Prediction does not use them.
+struct ColumnOptions {
+  std::vector<std::string> ignore;
+  std::vector<std::string> categorical;
+  std::vector<std::string> numeric;
+  std::vector<std::string> text;
+  std::optional<bool> day_first;
+
+  bool operator==(const ColumnOptions&) const = default;
+};
+
 /// The preprocessing that a model carries. With no columns, features are taken by position.
 struct Schema {
   std::vector<Column> columns;
@@ -94,6 +106,7 @@ struct Schema {
   /// What stood for a blank in the training data, if not the usual words.
   std::vector<std::string> missing;
   Dialect dialect;
+  ColumnOptions given;
 
   /// The LIBSVM index of the first feature, if the model was trained on such a file.
   std::optional<std::uint32_t> first_index;

@@ -92,6 +92,13 @@ void bind_reading(nb::module_& module) {
       .def_rw("first_batch", &ReadOptions::first_batch)
       .def_rw("threads", &ReadOptions::threads);
 
+  nb::class_<ColumnOptions>(module, "ColumnOptions")
+      .def_rw("categorical", &ColumnOptions::categorical)
+      .def_rw("numeric", &ColumnOptions::numeric)
+      .def_rw("text", &ColumnOptions::text)
+      .def_rw("ignore", &ColumnOptions::ignore)
+      .def_ro("day_first", &ColumnOptions::day_first);
+
   module.def("rest_class_name", &rest_class_name, "positive"_a);
   nb::class_<Notes>(module, "Notes")
       .def_ro("identifiers", &Notes::identifiers)
@@ -171,6 +178,7 @@ void bind_encoder(nb::module_& module, nb::class_<Model>& model) {
                    [](const Encoder& self) { return self.schema().first_index.has_value(); })
       .def_prop_ro("named", [](const Encoder& self) { return self.schema().named; })
       .def_prop_ro("layout", [](const Encoder& self) { return self.schema().layout; })
+      .def_prop_ro("given", [](Encoder& self) -> ColumnOptions& { return self.model.schema.given; })
       .def_prop_ro("missing", [](const Encoder& self) { return self.schema().missing; })
       .def_prop_ro("verbatim", [](const Encoder& self) { return self.schema().verbatim; });
   pickle_with(encoder, &pickled, [](Encoder& self, std::string_view text) {

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import _core
-from rosenblatt._encoding import Encoding, fit_encoding
+from rosenblatt._encoding import Encoding, fit_encoding, recorded_parameters
 from rosenblatt._labels import (
     Classes,
     ClassIds,
@@ -243,8 +243,7 @@ class Classifier(Predictor):
     def _from_model(cls, model: _core.Model) -> Self:
         classes = classes_of(model)
         encoder = model.encoder()
-        parameters = to_parameters(model.options, classes)
-        parameters |= {"missing": encoder.missing or None, "verbatim": encoder.verbatim}
+        parameters = to_parameters(model.options, classes) | recorded_parameters(encoder)
         estimator = cls()
         for name in parameters.keys() & vars(estimator).keys():
             setattr(estimator, name, parameters[name])

@@ -100,7 +100,9 @@ class Encoding:
     def feature_names(self) -> list[str]:
         if self.encoder is not None and (self.encoder.has_indices or not self.keeps_numbers):
             return self.encoder.feature_names()
-        return [f"x{j}" for j in range(self.width)] if self.names is None else self.names.tolist()
+        return (
+            [f"x{j + 1}" for j in range(self.width)] if self.names is None else self.names.tolist()
+        )
 
 
 def as_features(X: Features) -> tuple[Rows, Encoding]:
@@ -162,8 +164,10 @@ def fit_encoding(
         # Positions tell the columns apart, as names do not.
         frame.names = names = [""] * len(names)
     options = _read_options(parameters)
-    if given:
-        _name_columns(options, parameters, column_labels(X) or names, names)
+    labels = (column_labels(X) or names) if given else ()
+    chosen = {name: sorted(set(_positions(parameters, name, labels))) for name in _COLUMN_LISTS}
+    for name, positions in chosen.items():
+        setattr(options, name, [_reference(names, j) for j in positions])
     if indexes := [name for name in names if name.startswith(_STORED_INDEX)]:
         named = {*options.categorical, *options.numeric, *options.text, *options.ignore}
         options.ignore = options.ignore + [name for name in indexes if name not in named]
@@ -176,6 +180,8 @@ def fit_encoding(
             _reference(names, j) for j, name in enumerate(names) if name not in indexes
         ]
     encoder, matrix, notes = _read_frame(_core.Encoder.fit, frame, options)
+    for name, positions in chosen.items():  # The model records only what the user chose.
+        setattr(encoder.given, name, [names[j] if any(names) else f"x{j + 1}" for j in positions])
     encoding = Encoding(len(names), input_names, encoder, list(map(_reword, notes.remarks())))
     encoding.cautions = list(_cautions(notes, only_numbers))
     return rows_of(matrix), encoding
@@ -316,18 +322,30 @@ def _check_not_empty(frame: _core.Frame) -> None:
 def _read_options(parameters: Parameters) -> _core.ReadOptions:
     options = _core.ReadOptions()
     options.threads = thread_limit(parameters.get("n_jobs"))
+    options.missing = list(map(str, _as_list(parameters.get("missing"))))
     options.verbatim = flag(parameters, "verbatim")
     if parameters.get("day_first") is not None:
         options.day_first = flag(parameters, "day_first")
     return options
 
 
-def _name_columns(
-    options: _core.ReadOptions, parameters: Parameters, labels: Sequence[Any], names: list[str]
-) -> None:
-    options.missing = list(map(str, _as_list(parameters.get("missing"))))
+def recorded_parameters(encoder: _core.Encoder) -> Parameters:
+    """The parameters about columns that a model was trained with."""
+
+    def position(name: str) -> int:
+        """From a made-up name such as x3. X lacks the label's column, which a file had."""
+        before = int(name.removeprefix("x")) - 1
+        return before - encoder.layout[:before].count("l")
+
+    parameters: Parameters = {
+        "missing": encoder.missing or None,
+        "verbatim": encoder.verbatim,
+        "day_first": encoder.given.day_first,
+    }
     for name in _COLUMN_LISTS:
-        setattr(options, name, [_reference(names, j) for j in _positions(parameters, name, labels)])
+        columns = getattr(encoder.given, name)
+        parameters[name] = (columns if encoder.named else list(map(position, columns))) or None
+    return parameters
 
 
 def _positions(parameters: Parameters, name: str, labels: Sequence[Any]) -> list[int]:

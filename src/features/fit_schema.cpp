@@ -38,6 +38,7 @@ class TableFitter {
     const TrainingPlan& layout = profile_.layout;
     Schema& schema = encoder_.schema;
     schema.named = layout.header;
+    schema.given = layout.given;
     schema.layout.assign(layout.names.size(), '-');
     if (notes_.label_column != 0) schema.layout[notes_.label_column - 1] = 'l';
     const std::vector<Verdict> verdicts = identify();

@@ -88,6 +88,19 @@ std::vector<Choice> choices_of(const FileSample& sample, const ReadOptions& opti
   return choices;
 }
 
+ColumnOptions by_name(std::span<const Choice> choices, std::span<const std::string> names,
+                      const ReadOptions& options) {
+  ColumnOptions given;
+  given.day_first = options.day_first;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (choices[c].role == Role::skip) given.ignore.push_back(names[c]);
+    if (choices[c].kind == Kind::category) given.categorical.push_back(names[c]);
+    if (choices[c].kind == Kind::number) given.numeric.push_back(names[c]);
+    if (choices[c].kind == Kind::text) given.text.push_back(names[c]);
+  }
+  return given;
+}
+
 /// Settles a column's kind, and returns its role. Throws DataError if it has none.
 Role plan_column(const FileSample& sample, const ReadOptions& options, std::optional<Kind> chosen,
                  bool alone, PlannedColumn& planned) {
@@ -146,6 +159,7 @@ TrainingPlan::TrainingPlan(const RowSource& source, const ReadOptions& options, 
   }
   plan.reads_labels = labelled || options.label;
   const std::vector<Choice> choices = choices_of(sample, options, labelled);
+  given = by_name(choices, names, options);
   const bool alone = std::ranges::count(choices, Role::undecided, &Choice::role) == 1;
   for (std::size_t c = 0; c < names.size(); ++c) {
     Role role = choices[c].role;

@@ -45,6 +45,7 @@ class TrainingPlan {
   Format format = Format::table;
   bool header = false;
   std::vector<std::string> names;
+  ColumnOptions given;
   ParsePlan plan;
   /// By slot.
   std::vector<PlannedColumn> columns;

@@ -25,6 +25,11 @@ void for_each_member(MaybeConstSchema& schema, Visit visit) {
   visit("separator", schema.dialect.separator, usual.dialect.separator);
   visit("header", schema.dialect.header, usual.dialect.header);
   visit("skip_lines", schema.dialect.skip_lines, usual.dialect.skip_lines);
+  visit("ignore", schema.given.ignore, usual.given.ignore);
+  visit("categorical", schema.given.categorical, usual.given.categorical);
+  visit("numeric", schema.given.numeric, usual.given.numeric);
+  visit("text", schema.given.text, usual.given.text);
+  visit("day_first", schema.given.day_first, usual.given.day_first);
   visit("first_index", schema.first_index, usual.first_index);
   visit("indices", schema.indices, usual.indices);
 }

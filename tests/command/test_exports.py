@@ -14,7 +14,10 @@ def write(path, cells):
 def model_of(rosenblatt, tmp_path, cells, *options):
     write(tmp_path / "t.csv", cells)
     rosenblatt("train", "t.csv", "-o", "m.json", "--epochs", "2", *options)
-    return json.loads((tmp_path / "m.json").read_text())
+    model = json.loads((tmp_path / "m.json").read_text())
+    for option in ("categorical", "text"):  # What was read counts, and not how it was asked for.
+        model["schema"].pop(option, None)
+    return model
 
 
 def features(rosenblatt):

@@ -170,10 +170,13 @@ def test_every_weight_has_a_name():
     by_hand = np.array([[1, 0, 1], [2, 1, 0], [7 / 3, 0, 1]])
     assert_allclose(model.decision_function(X[:3]), by_hand @ model.coef_[0] + model.intercept_)
     assert "age" in model.notes_[0]
-    assert Perceptron().fit([[0, 1], [1, 0]], [0, 1]).get_feature_names_out().tolist() == [
-        "x0",
-        "x1",
-    ]
+
+
+def test_unnamed_columns_are_called_as_by_the_command():
+    X, y = [[0, 1], [1, 0]], [0, 1]
+    assert Perceptron().fit(X, y).get_feature_names_out().tolist() == ["x1", "x2"]
+    with_codes = Perceptron(categorical=1).fit(X, y)
+    assert with_codes.get_feature_names_out().tolist() == ["x1", "x2=0", "x2=1"]
 
 
 def test_perceptron_keeps_every_column_of_a_numeric_frame_as_scikit_learn_does(noisy):

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.base import clone
 from sklearn.datasets import load_svmlight_file
 from sklearn.exceptions import NotFittedError
 
@@ -208,3 +209,37 @@ def test_faults(noisy, path):
     path.write_bytes(text[:-20])
     with pytest.raises(ValueError, match=r"model\.json"):
         rosenblatt.load(path)
+
+
+@pytest.mark.parametrize("source", ["python", "command", "command, without a header"])
+def test_a_clone_of_a_loaded_model_reads_the_columns_as_it_did(source, noisy, path, command):
+    numbers, y = noisy(rows=60)
+    X = pd.DataFrame(
+        {
+            "code": numbers[:, 0].round().astype(int),
+            "leak": y,
+            "id": range(60),
+            "note": np.where(numbers[:, 1] > 0, "up high", "down low"),
+            "sold": [f"{1 + i % 9}/{1 + i % 5}/2020" for i in range(60)],
+            "size": np.where(numbers[:, 2] > 1, -999, numbers[:, 3]),
+        }
+    )
+    expected = {"categorical": ["code"], "ignore": ["leak"], "numeric": ["id"], "text": ["note"]}
+    model = AveragedPerceptron(**expected, missing=["-999"], day_first=True).fit(X, y)
+    has_header = source != "command, without a header"
+    if source == "python":
+        model.save(path)
+    else:
+        pd.concat([pd.Series(y, name="y"), X], axis=1).to_csv(
+            path.with_name("rows.csv"), index=False, header=has_header
+        )
+        options = "--label 1 --categorical 2 --ignore 3 --numeric 4 --text 5 --missing=-999"
+        options += " --algorithm averaged"
+        command("train", "rows.csv", *options.split(), "--day-first", "-o", path)
+    scores = model.decision_function(X)
+    if not has_header:
+        model.set_params(categorical=[0], ignore=[1], numeric=[2], text=[3])
+        X.columns = range(6)
+    loaded = rosenblatt.load(path)
+    assert loaded.get_params() == model.get_params()
+    assert_array_equal(clone(loaded).fit(X, y).decision_function(X), scores)

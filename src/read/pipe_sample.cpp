@@ -28,6 +28,15 @@ bool has_row(std::string_view head, bool lone_words) {
   return false;
 }
 
+/// Whether every row may be a title that a spreadsheet has padded with separators.
+bool may_be_titles(const FileSample& sample) {
+  return !sample.header && sample.names.size() > 1 &&
+         std::ranges::all_of(sample.rows, [](const Record& row) {
+           return !looks_numeric(row.cells[0]) &&
+                  std::ranges::count(row.cells, "") + 1 == std::ssize(row.cells);
+         });
+}
+
 std::size_t count_lines(std::string_view text) {
   std::size_t lines = 0;
   for (; !text.empty(); ++lines) take_line(text);
@@ -44,6 +53,13 @@ bool has_decimals(std::string_view text, const FileSample& sample) {
 }
 
 }  // namespace
+
+bool PipeStart::has_waited() {
+  const auto now = std::chrono::steady_clock::now();
+  if (!deadline_) deadline_ = now + 500ms;
+  return now >= *deadline_ ||
+         input_.is_silent_for(std::chrono::ceil<std::chrono::milliseconds>(*deadline_ - now));
+}
 
 bool PipeStart::operator()(TextBuffer& text) {
   const std::string_view head = text.head();
@@ -64,15 +80,10 @@ bool PipeStart::operator()(TextBuffer& text) {
     if (!has_data && !sample.header) return false;
     answering.check_fit(sample);
     // A header alone is answered, and the first row then joins the sample.
-    return has_data;
+    return has_data && (!may_be_titles(sample) || has_waited());
   } catch (const DataError& error) {
     if (!has_row(head, answering.skip_bad_rows)) return false;
-    const auto now = std::chrono::steady_clock::now();
-    if (!deadline_) deadline_ = now + 500ms;
-    if (now < *deadline_ &&
-        !input_.is_silent_for(std::chrono::ceil<std::chrono::milliseconds>(*deadline_ - now))) {
-      return false;
-    }
+    if (!has_waited()) return false;
     if (!is_bad_row || !answering.skip_bad_rows) return true;
     std::string_view rest = head;
     for (std::size_t line = 1; !rest.empty(); ++line) {

@@ -19,8 +19,10 @@ class PipeStart {
   bool operator()(TextBuffer& text);
 
  private:
+  /// Waits a little for lines that may explain odd ones. Returns false if some have come in time.
+  bool has_waited();
+
   Input& input_;
-  /// Set once the lines do not fit the model. More of them may yet explain that.
   std::optional<std::chrono::steady_clock::time_point> deadline_;
 };
 

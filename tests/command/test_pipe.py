@@ -122,6 +122,13 @@ def test_a_header_is_answered_and_half_a_row_waits(rosenblatt, model):
         assert pipe.end() == ("008,yes\n", 0)
 
 
+def test_a_padded_title_is_no_row(rosenblatt, model):
+    with Conversation(rosenblatt, model(), "-") as pipe:
+        pipe.say("Orders,,\n")
+        select.select([pipe.process.stdout], [], [], 0.02)
+        assert pipe.ask(["a,b,colour\n3,0,red\n"]) == "prediction\nyes\n"
+
+
 def test_a_named_pipe(rosenblatt, tmp_path, model):
     os.mkfifo(tmp_path / "fifo")
     with (

@@ -11,10 +11,10 @@ namespace rosenblatt {
 struct LinearRule;
 
 /// Score k is `w_k . x + b_k`, in the input's own units, with the bits that a LinearRule gives.
-/// Models with text have one, and so do those whose LinearRule would pass `largest_dense` weights.
+/// Models with text have one, and so may those whose LinearRule would pass `largest_dense` weights.
 class SparseRule {
  public:
-  static constexpr std::size_t largest_dense = std::size_t{1} << 25U;
+  static constexpr std::size_t largest_dense = std::size_t{1} << 22U;
 
   struct Entry {
     std::uint32_t hyperplane = 0;

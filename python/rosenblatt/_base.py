@@ -59,14 +59,14 @@ def fits_every_row(
 ) -> bool:
     """Works in growing slices, because most often the first few rows tell."""
     numbers = np.arange(classes, dtype=ids.dtype)
-    first, size = 0, 256
+    first, size = 0, 64
     while first < len(ids):
         if (
             label(matrix.slice(first, size), numbers).tobytes()
             != ids[first : first + size].tobytes()
         ):
             return False
-        first, size = first + size, 4 * size
+        first, size = first + size, (2 if size < 1024 else 4) * size
     return True
 
 

@@ -4,6 +4,8 @@
 //   cores  = quota / period
 #include "base/resources.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
@@ -125,6 +127,11 @@ double available_memory(const std::string& root) {
   double bytes = 1024 * read_number(root + "/proc/meminfo", "MemAvailable:");
   for (const std::string& folder : group_folders("memory", root)) {
     bytes = std::min(bytes, memory_left(folder));
+  }
+  // As `ulimit -v` sets it.
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    const double mapped = 1024 * read_number(root + "/proc/self/status", "VmSize:", 0);
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped);
   }
   return std::max(bytes, 0.0);
 }

@@ -120,7 +120,7 @@ RowBounds bounds_of(const DataView& sparse) {
 }
 
 bool has_repeated_indices(const DataView& sparse, unsigned threads) {
-  const unsigned workers = threads_for(2 * value_count(sparse), threads);
+  const unsigned workers = threads_for(value_count(sparse), threads);
   return visit_sparse<bool>(sparse, [=](const auto& view) { return has_repeats(view, workers); });
 }
 

@@ -30,7 +30,8 @@ void IndexSet::add(std::span<const std::uint32_t> indices, std::size_t bound) {
     const std::uint64_t bit = std::uint64_t{1} << (index % word_bits);
     if (index / word_bits >= bits.size()) {
       huge_.push_back(index);
-    } else {
+    } else if ((bits[index / word_bits] & bit) == 0) {
+      // Were every index written, those that share a word would wait for each other.
       bits[index / word_bits] |= bit;
     }
   }

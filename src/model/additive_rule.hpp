@@ -23,8 +23,9 @@ class AdditiveRule {
   /// row's one of the `hyperplanes`.
   virtual void contributions(const DataView& data, std::span<const std::size_t> hyperplanes,
                              std::span<double> out) const = 0;
-  /// Of each column's contribution over the training rows. Empty if that is not known.
-  [[nodiscard]] virtual std::vector<double> variances(std::size_t k) const = 0;
+  /// Of each column's contribution over the training rows, summed over the hyperplanes. Empty if
+  /// that is not known.
+  [[nodiscard]] virtual std::vector<double> variances() const = 0;
   [[nodiscard]] virtual Effect effect(std::size_t column, std::size_t k) const = 0;
 };
 

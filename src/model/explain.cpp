@@ -96,12 +96,7 @@ std::vector<double> Explainer::explain(const DataView& data, std::span<const Cla
 
 std::vector<Importance> Explainer::importances() const {
   const std::size_t hyperplanes = hyperplane_count(model_->classes.size());
-  std::vector<double> total(columns_.size());
-  for (std::size_t k = 0; k < hyperplanes; ++k) {
-    const std::vector<double> variances = rule_->variances(k);
-    if (variances.empty()) return {};
-    std::ranges::transform(total, variances, total.begin(), std::plus{});
-  }
+  const std::vector<double> total = rule_->variances();
   std::vector<Importance> ranked;
   ranked.reserve(total.size());
   for (std::size_t c = 0; c < total.size(); ++c) {

@@ -27,10 +27,11 @@ class LinearContributions final : public AdditiveRule {
       for (std::size_t j = starts_[c]; j < starts_[c + 1]; ++j) column_of_[j] = c;
     }
     if (model.schema.columns.empty()) return;
-    for (std::size_t k = 0; k < hyperplane_count(model.classes.size()); ++k) {
-      for (std::size_t c = 0; c < columns(); ++c) {
-        centres_.push_back(mean_score(k, starts_[c], starts_[c + 1]));
-      }
+    centres_.resize(hyperplanes() * columns());
+    for (std::size_t j = 0; j < model.features && !statistics_.empty(); ++j) {
+      for_each_weight(j, [&](std::size_t k, double w) {
+        centres_[(k * columns()) + column_of_[j]] += w * statistics_.mean_of(j);
+      });
     }
   }
 
@@ -53,20 +54,22 @@ class LinearContributions final : public AdditiveRule {
   }
 
   /// The model has no covariances, so only those among the one-hot features of a category count.
-  [[nodiscard]] std::vector<double> variances(std::size_t k) const override {
+  [[nodiscard]] std::vector<double> variances() const override {
     if (statistics_.empty()) return {};
     std::vector<double> found(columns());
     std::size_t j = 0;
     const auto add_uncorrelated = [&](std::size_t end) {
       for (; j < end; ++j) {
-        const double w = weight(k, j);
-        found[column_of_[j]] += w * statistics_.variance_of(j) * w;
+        const double variance = statistics_.variance_of(j);
+        for_each_weight(
+            j, [&](std::size_t /*k*/, double w) { found[column_of_[j]] += w * variance * w; });
       }
     };
     for (const FeatureGroup& group : feature_groups(model_.schema)) {
       if (group.kind != FeatureGroup::Kind::category || group.count == 0) continue;
       add_uncorrelated(group.first);
-      found[column_of_[j]] += variance_by_category(k, j, j + group.count);
+      for (std::size_t k = 0; k < hyperplanes(); ++k)
+        found[column_of_[j]] += variance_by_category(k, j, j + group.count);
       j += group.count;
     }
     add_uncorrelated(model_.features);
@@ -95,6 +98,15 @@ class LinearContributions final : public AdditiveRule {
 
  private:
   [[nodiscard]] std::size_t columns() const { return starts_.size() - 1; }
+
+  [[nodiscard]] std::size_t hyperplanes() const { return hyperplane_count(model_.classes.size()); }
+
+  /// Calls `visit(k, weight)` for at least the weights of feature j that are not 0.
+  template <class Visit>
+  void for_each_weight(std::size_t j, Visit visit) const {
+    if (sparse_ != nullptr) return sparse_->for_each(j, visit);
+    for (std::size_t k = 0; k < hyperplanes(); ++k) visit(k, weight(k, j));
+  }
 
   [[nodiscard]] double weight(std::size_t k, std::size_t j) const {
     return sparse_ != nullptr ? sparse_->weight(k, j) : dense_->weights[(k * model_.features) + j];

@@ -30,7 +30,7 @@ Scorer linear_scorer(const LinearView& rule, const DataView& data) {
   scorer.hyperplanes = count;
   scorer.stride = panel ? panel->padded_size() : count;
   scorer.weights = rule.weights;
-  scorer.work_per_value = (is_sparse(data) ? 3 : 1) + (count / 4);
+  scorer.work_per_value = (is_sparse(data) ? 2 : 1) + (count / 4);
   // A chunk is read again for each strip of the panel, so it should stay in cache.
   const std::size_t row_size = (values / row_count(data)) + scorer.stride;
   scorer.chunk_rows =

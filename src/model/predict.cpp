@@ -22,7 +22,9 @@ namespace {
 void run(const Scorer& scorer, const DataView& data, Outputs out, unsigned threads,
          const Decision& decision) {
   const std::size_t rows = row_count(data);
-  UnsortedScorer unsorted(scorer, out.scores.empty() && decision.calibration == nullptr);
+  // A bound takes a sweep of all weights, so a few rows are sooner sorted.
+  UnsortedScorer unsorted(scorer, out.scores.empty() && decision.calibration == nullptr &&
+                                      8 * value_count(data) > scorer.weights.size());
   const auto score = [&](std::size_t first, std::size_t count, double* scores,
                          Buffer<double>& scratch) {
     const DataView chunk = slice_rows(data, first, count);
@@ -174,19 +176,18 @@ std::optional<LinearRule> linear_form(const Model& model) {
 
 std::vector<double> distances(const Model& model, const DataView& data) {
   const auto* sparse = std::get_if<SparseRule>(&model.rule);
-  const LinearRule widened = sparse != nullptr ? sparse->dense() : LinearRule{};
-  const auto* linear = sparse != nullptr ? &widened : std::get_if<LinearRule>(&model.rule);
-  if (linear == nullptr) throw OptionError("only a linear model has a hyperplane to measure from");
+  const auto* linear = std::get_if<LinearRule>(&model.rule);
+  if (linear == nullptr && sparse == nullptr)
+    throw OptionError("only a linear model has a hyperplane to measure from");
   std::vector<double> values = scores(model, data);
-  const std::size_t count = linear->bias.size();
-  for (std::size_t k = 0; k < count; ++k) {
-    double norm = 0;
-    for (std::size_t j = 0; j < model.features; ++j) {
-      norm = std::hypot(norm, linear->weights[(k * model.features) + j]);
-    }
-    if (norm == 0) throw DataError("all weights are 0, so there is no hyperplane to measure from");
-    for (std::size_t at = k; at < values.size(); at += count) values[at] /= norm;
-  }
+  std::vector<double> norms(hyperplane_count(model.classes.size()));
+  const auto add = [&](std::size_t k, double weight) { norms[k] = std::hypot(norms[k], weight); };
+  for (std::size_t j = 0; j < model.features && sparse != nullptr; ++j) sparse->for_each(j, add);
+  for (std::size_t at = 0; linear != nullptr && at < linear->weights.size(); ++at)
+    add(at / model.features, linear->weights[at]);
+  if (std::ranges::count(norms, 0.0) > 0)
+    throw DataError("all weights are 0, so there is no hyperplane to measure from");
+  for (std::size_t at = 0; at < values.size(); ++at) values[at] /= norms[at % norms.size()];
   return values;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/buffer.hpp"
+#include "model/weight_memory.hpp"
 #include "rosenblatt/error.hpp"
 #include "rosenblatt/model.hpp"
 
@@ -65,6 +66,7 @@ double SparseRule::weight(std::size_t k, std::size_t feature) const {
 }
 
 LinearRule SparseRule::dense() const {
+  check_room_for_matrix(features(), bias.size());
   LinearRule rule{{}, bias};
   reserve_in_huge_pages(rule.weights, bias.size() * features());
   rule.weights.resize(bias.size() * features());

@@ -38,7 +38,11 @@ LinearRule perceptron_start(const Problem& problem, const Budget& budget) {
   BudgetObserver observer(budget);
   try {
     const Examples examples{points.data(), sides, {}, points.subset()};
-    if (trainer.fit(examples, &observer).converged()) return std::get<LinearRule>(trainer.rule());
+    if (trainer.fit(examples, &observer).converged()) {
+      const Rule rule = trainer.rule();
+      const auto* sparse = std::get_if<SparseRule>(&rule);
+      return sparse != nullptr ? sparse->dense() : std::get<LinearRule>(rule);
+    }
   } catch (const DataError&) {
     // Values that overflow the trainer are left to the search.
     return {};

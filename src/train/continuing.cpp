@@ -199,8 +199,9 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   state.recent = {};
   state.readiness.done = false;
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
-  if (primal.weights.sparse && !setup.scales()) {
-    primal.move_sparse_weights(setup, feature_positions, class_positions);
+  if ((primal.weights.sparse && !setup.scales()) || must_stay_sparse(primal.weights, setup)) {
+    primal.move_weights(setup, {old.scaling, primal.weights.hyperplanes.front().steps,
+                                feature_positions, class_positions});
   } else {
     Primal::Snapshot learned = primal.snapshot(old);
     learned.last = extended_rule(learned.last, feature_positions, class_positions, setup);
@@ -264,10 +265,12 @@ ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_loo
     return all;
   }
   Primal& primal = this->primal("go on learning");
-  Primal::Snapshot learned = primal.snapshot(setup);
-  const double steps = learned.steps;
+  const bool stays_sparse = must_stay_sparse(primal.weights, setup);
+  const double steps = primal.weights.hyperplanes.front().steps;
+  Primal::Snapshot learned =
+      stays_sparse ? Primal::Snapshot{.steps = steps} : primal.snapshot(setup);
   const bool restored = std::exchange(readiness.restored, false);
-  if (restored && earlier.empty()) {
+  if (restored && earlier.empty() && !stays_sparse) {
     earlier = guessed(summary, learned.mean, setup.options.eta);
     // The classes without weights are the new ones. The others are taken to be of one size.
     const double class_rows =
@@ -289,6 +292,10 @@ ColumnStatistics Trainer::State::review(const Statistics& latest, bool first_loo
   // A model's scaling is remade from its statistics, so no change may be put off until later.
   if (restored) setup.scaling = {};
   bool changed = setup.calibrate(all, per_row == 1 && earlier.empty());
+  if (stays_sparse) {
+    primal.move_weights(setup, {before, learned.steps});
+    return all;
+  }
   shrink_extrapolated(learned, before, setup, all);
   if (first_look && setup.options.average)
     changed |= learn_new_parameters(learned, setup, earlier, latest, per_row);

@@ -16,6 +16,7 @@
 
 #include "base/buffer.hpp"
 #include "data/rows.hpp"
+#include "train/text_defaults.hpp"
 
 namespace rosenblatt {
 namespace {
@@ -352,7 +353,9 @@ double total_variance_of(const ColumnStatistics& statistics, const Scaling& scal
 bool lacks_statistics(const Model& model) {
   const auto* dual = std::get_if<KernelRule>(&model.rule);
   const bool linear = dual != nullptr ? dual->kernel == Kernel::linear
-                                      : std::holds_alternative<LinearRule>(model.rule);
+                                      : std::holds_alternative<LinearRule>(model.rule) ||
+                                            (std::holds_alternative<SparseRule>(model.rule) &&
+                                             text_columns(model.options) == 0);
   return linear && model.statistics.empty() && model.options.epochs != 1U &&
          model.options.max_epochs != 1U;
 }

@@ -67,7 +67,7 @@ struct TrainerMembers {
     // Only in loading can the saved weights differ from those at hand.
     if (w.sparse && !w.stored.empty()) w.sparse.reset();
     if (w.stored.empty() && !w.sparse)
-      w.sparse.emplace(w.features, w.hyperplanes.size(), w.averaged);
+      w.sparse.emplace(w.features, w.hyperplanes.size(), w.averaged, 1);
     if (w.sparse && w.sparse->capacity() == 0) w.sparse->set_numbers(sparse);
     Report& r = state.report;
     archive(state.units, state.odds, state.recalibration, r.held_out.labels, r.held_out.scores);

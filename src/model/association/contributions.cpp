@@ -79,10 +79,10 @@ class UnitContributions final : public AdditiveRule {
     }
   }
 
-  [[nodiscard]] std::vector<double> variances(std::size_t k) const override {
+  [[nodiscard]] std::vector<double> variances() const override {
     std::vector<double> found(starts_.size() - 1);
-    for (std::size_t v = 0; v < column_of_.size(); ++v) {
-      found[column_of_[v]] += rule_.effect_variances[(k * column_of_.size()) + v];
+    for (std::size_t at = 0; at < rule_.effect_variances.size(); ++at) {
+      found[column_of_[at % column_of_.size()]] += rule_.effect_variances[at];
     }
     return found;
   }

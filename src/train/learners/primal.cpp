@@ -28,9 +28,7 @@ double measure_radius(const BlockLoader& loader) {
 }  // namespace
 
 Primal::Primal(const Setup& setup)
-    : weights(setup.features, setup.hyperplanes(), setup.options.average,
-              suits_sparse_weights(setup)),
-      regularizer_(setup.options, setup.features) {}
+    : weights(new_weights(setup)), regularizer_(setup.options, setup.features) {}
 
 std::unique_ptr<Learner> Primal::clone() const { return std::make_unique<Primal>(*this); }
 
@@ -59,7 +57,8 @@ std::uint64_t Primal::run(const Setup& setup, const StepRange& range) {
 
 std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepRange& range) {
   if (weights.sparse && suits_sparse_weights(setup, range))
-    return run_sparsely(weights, setup, range);
+    return run_sparsely(*weights.sparse, weights, setup, range, log);
+  if (weights.sparse) check_room_to_train(setup, true);
   weights.densify();
   const bool stepwise = range.on_update || range.most_steps < range.row_order.steps();
   const bool sparse = is_sparse(range.examples.data);
@@ -249,7 +248,7 @@ void Primal::restore(const Setup& setup, const Model& model, double steps) {
     // An update on a text moves few weights, and those must take effect, so the old steps do not
     // count.
     if (setup.only_text) steps = 0;
-    if (!weights.sparse || !setup.scaling.empty()) {
+    if (!weights.sparse) {
       const LinearRule rule = sparse->dense();
       return assign(setup, {rule, rule, steps});
     }
@@ -260,6 +259,8 @@ void Primal::restore(const Setup& setup, const Model& model, double steps) {
     for (std::size_t k = 0; k < sparse->bias.size(); ++k) {
       weights.hyperplanes[k] = {.bias = sparse->bias[k], .steps = steps, .scale_sum = steps};
     }
+    if (!setup.scaling.empty())
+      weights = moved_weights(weights, setup, {.from = {}, .steps = steps});
     return;
   }
   const auto* rule = std::get_if<LinearRule>(&model.rule);
@@ -267,24 +268,14 @@ void Primal::restore(const Setup& setup, const Model& model, double steps) {
   assign(setup, {setup.options.average ? model.last.value_or(*rule) : *rule, *rule, steps});
 }
 
-void Primal::move_sparse_weights(const Setup& setup, std::span<const std::size_t> feature_positions,
-                                 std::span<const std::size_t> class_positions) {
-  if (class_positions.size() == setup.classes && std::ranges::is_sorted(class_positions) &&
-      std::ranges::is_sorted(feature_positions) &&
-      feature_positions.back() + 1 == feature_positions.size()) {
-    return adapt(setup);
-  }
-  Weights moved(setup.features, setup.hyperplanes(), weights.averaged, true);
-  const double steps = weights.hyperplanes.front().steps;
-  std::ranges::fill(moved.hyperplanes, Hyperplane{.steps = steps, .scale_sum = steps});
-  for (std::size_t k = 0; k < class_positions.size(); ++k)
-    moved.hyperplanes[class_positions[k]] = weights.hyperplanes[k];
-  for (std::size_t j = 0; j < weights.features; ++j) {
-    weights.sparse->for_each(j, [&](std::size_t k, double stored, double offset) {
-      moved.sparse->set(feature_positions[j], class_positions[k], stored, offset);
-    });
-  }
-  weights = std::move(moved);
+void Primal::move_weights(const Setup& setup, const WeightMove& move) {
+  const bool only_widens =
+      move.from == setup.scaling && move.steps == weights.hyperplanes.front().steps &&
+      (move.classes.empty() || move.classes.size() == setup.classes) &&
+      std::ranges::is_sorted(move.classes) && std::ranges::is_sorted(move.features) &&
+      (move.features.empty() || move.features.back() + 1 == move.features.size());
+  if (only_widens) return adapt(setup);
+  weights = moved_weights(weights, setup, move);
   regularizer_ = Regularizer(setup.options, setup.features);
 }
 
@@ -295,8 +286,7 @@ Primal::Snapshot Primal::snapshot(const Setup& setup) const {
 
 void Primal::assign(const Setup& setup, Snapshot snapshot) {
   regularizer_ = Regularizer(setup.options, setup.features);
-  weights = Weights(setup.features, setup.hyperplanes(), setup.options.average,
-                    suits_sparse_weights(setup));
+  weights = new_weights(setup);
   weights.assign(setup.to_scaled_units(std::move(snapshot.last)));
   if (!setup.options.average || snapshot.steps == 0) return;
   LinearRule sum = setup.to_scaled_units(std::move(snapshot.mean));
@@ -309,7 +299,7 @@ LinearRule Primal::last() const { return read(&Weights::last); }
 LinearRule Primal::mean() const { return read(&Weights::mean); }
 
 Rule Primal::rule(const Setup& setup) const {
-  if (!gives_sparse_rule(setup)) return setup.to_input_units(mean());
+  if (!gives_sparse_rule(weights, setup)) return setup.to_input_units(mean());
   return read([&setup](const Weights& settled) { return sparse_rule(settled, setup); });
 }
 

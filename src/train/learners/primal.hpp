@@ -4,6 +4,7 @@
 #include "train/learners/learner.hpp"
 #include "train/learners/regularizer.hpp"
 #include "train/learners/update_loop.hpp"
+#include "train/learners/weight_storage.hpp"
 #include "train/learners/weights.hpp"
 #include "train/learners/working_copy.hpp"
 #include "train/schedule/class_groups.hpp"
@@ -28,17 +29,16 @@ class Primal : public Learner {
 
   /// All that has been learned, in the input's units, so that it holds under any scaling.
   struct Snapshot {
-    LinearRule last;
-    LinearRule mean;
+    LinearRule last{};
+    LinearRule mean{};
     /// The weight of `mean`.
     double steps = 0;
   };
   [[nodiscard]] Snapshot snapshot(const Setup& setup) const;
   /// `setup` may have other features and classes than before.
   void assign(const Setup& setup, Snapshot snapshot);
-  /// `Trainer::extend` for weights that are sparse and unscaled, without making them dense.
-  void move_sparse_weights(const Setup& setup, std::span<const std::size_t> feature_positions,
-                           std::span<const std::size_t> class_positions);
+  /// Does what `snapshot` and `assign` would, without a full matrix of weights.
+  void move_weights(const Setup& setup, const WeightMove& move);
 
   /// In scaled units.
   [[nodiscard]] LinearRule last() const;

@@ -1,6 +1,5 @@
-// Collects the weights feature by feature. Those of text are rounded to about eta / 1000, which
+// Collects trained weights into a SparseRule. Those of text are rounded to about eta / 1000, which
 // moves a score by a ten-thousandth of the margin, and makes the model file a third as long.
-
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -21,10 +20,11 @@ double steps_per_unit(double eta) {
 
 }  // namespace
 
-bool gives_sparse_rule(const Setup& setup) {
-  return text_columns(setup.options) > 0 ||
-         (setup.features * setup.hyperplanes() > SparseRule::largest_dense &&
-          suits_sparse_weights(setup));
+bool gives_sparse_rule(const Weights& weights, const Setup& setup) {
+  if (text_columns(setup.options) > 0) return true;
+  const std::size_t count = setup.features * setup.hyperplanes();
+  if (count <= SparseRule::largest_dense || sparse_banks(setup) == 0) return false;
+  return count > 8 * SparseRule::largest_dense || weights.are_mostly_zero();
 }
 
 SparseRule sparse_rule(const Weights& weights, const Setup& setup) {

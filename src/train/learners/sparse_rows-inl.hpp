@@ -38,6 +38,15 @@ class SparseRows {
   }
 
   HWY_INLINE void fetch(std::size_t i) const {
+    // A loop as long as the row ends in a mispredicted branch, which costs more than a near miss.
+    if (block_.fetch_heads) {
+      const auto lines = [](const void* start, std::size_t count) HWY_ATTR {
+        for (std::size_t line = 0; line < count; ++line)
+          hwy::Prefetch(static_cast<const char*>(start) + (line * cache_line));
+      };
+      lines(indices_[i].data(), 2);
+      return lines(values_[i], 4);
+    }
     prefetch(indices_[i].data(), indices_[i].size());
     prefetch(values_[i], indices_[i].size());
   }

@@ -15,31 +15,58 @@
 #include <utility>
 #include <vector>
 
+#include "base/parallel.hpp"
 #include "data/checks.hpp"
 #include "linalg/top_two.hpp"
 
 namespace rosenblatt {
 namespace {
 
-class SparseSteps {
+/// The steps of one bank, whose hyperplanes it counts from 0. Joint training has only one bank.
+class alignas(cache_line) BankSteps {
  public:
-  SparseSteps(Weights& weights, const Setup& setup, const StepRange& range)
-      : weights_(weights),
-        sparse_(*weights.sparse),
+  BankSteps(Weights& weights, WeightBank& bank, std::size_t first, const Setup& setup,
+            const StepRange& range, UpdateLog* log)
+      : bank_(bank),
+        first_(first),
+        hyperplanes_(&weights.hyperplanes[first]),
+        counts_(range.epoch_counts.subspan(first, setup.joint() ? 1 : bank.hyperplanes())),
         range_(range),
+        log_(log),
         step_size_(setup.step_size()),
         margin_(setup.margin()),
         intercept_rate_(setup.intercept_rate()),
         joint_(setup.joint()),
-        scores_(sparse_.row_size()) {
-    for (const Hyperplane& plane : weights.hyperplanes) {
-      biases_.push_back(plane.bias);
-      largest_bias_ = std::max(largest_bias_, std::abs(plane.bias));
+        averaged_(weights.averaged),
+        active_(joint_ || std::ranges::any_of(counts_, &EpochCounts::active)),
+        scores_(bank.row_size(), 0.0) {
+    for (std::size_t k = 0; k < bank.hyperplanes(); ++k) {
+      biases_.push_back(hyperplanes_[k].bias);
+      largest_bias_ = std::max(largest_bias_, std::abs(biases_[k]));
     }
   }
 
   /// Returns whether more steps may follow.
   bool step(const simd::Block& block, std::size_t i) {
+    const bool go_on = !active_ || decide(block, i);
+    ++steps_;
+    return go_on;
+  }
+
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+
+  /// A run that stops at an update leaves the later hyperplanes a step short of `all_steps`.
+  void finish(std::uint64_t all_steps) {
+    for (std::size_t k = 0; k < biases_.size(); ++k) {
+      const std::uint64_t own = steps_ - (k > stopped_at_ ? 1 : 0);
+      const auto steps = static_cast<double>(joint_ || counts_[k].active ? own : all_steps);
+      hyperplanes_[k].steps += steps;
+      hyperplanes_[k].scale_sum += steps;
+    }
+  }
+
+ private:
+  bool decide(const simd::Block& block, std::size_t i) {
     row_ = {block.row_indices[i], block.row_values[i]};
     block_ = &block;
     slot_ = i;
@@ -47,28 +74,14 @@ class SparseSteps {
     const std::size_t next = std::min(i + 1, block.size - 1);
     std::ranges::copy(biases_, scores_.begin());
     const double error =
-        sparse_.estimate(row_, {block.row_indices[next], block.row_values[next]}, scores_.data());
+        bank_.estimate(row_, {block.row_indices[next], block.row_values[next]}, scores_.data());
     const auto roundings = static_cast<double>(row_.indices.size() + 16);
     const double tolerance = error + ((largest_bias_ + std::abs(margin_)) * roundings * 0x1p-52);
     const ClassId label = block.labels[i];
-    const bool go_on = joint_ ? decide_jointly(label, block.update_weight(i), 2 * tolerance)
-                              : decide_each(label, block.update_weight(i), tolerance);
-    return ++steps_ < range_.most_steps && go_on;
+    return joint_ ? decide_jointly(label, 2 * tolerance) : decide_each(label, tolerance);
   }
 
-  /// Returns the number of steps made.
-  std::uint64_t finish() {
-    for (std::size_t k = 0; k < biases_.size(); ++k) {
-      const bool left_out = k > stopped_at_ && range_.epoch_counts[k].active;
-      const auto steps = static_cast<double>(steps_ - (left_out ? 1 : 0));
-      weights_.hyperplanes[k].steps += steps;
-      weights_.hyperplanes[k].scale_sum += steps;
-    }
-    return steps_;
-  }
-
- private:
-  bool decide_jointly(ClassId label, double sample_weight, double doubt) {
+  bool decide_jointly(ClassId label, double doubt) {
     const auto truth = static_cast<std::size_t>(label);
     const std::span<double> scores(scores_.data(), biases_.size());
     const double own = std::exchange(scores[truth], -HUGE_VAL);
@@ -81,26 +94,27 @@ class SparseSteps {
     const TopTwo rivals(scores, truth);
     const double shortfall = margin_ - (scores[truth] - rivals.first_score);
     if (shortfall < 0) return true;
-    const double amount = step_size_.joint(label, sample_weight);
-    if (!count(range_.epoch_counts[0], shortfall, amount)) return true;
+    const double amount = step_size_.joint(label, block_->update_weight(slot_));
+    if (!count(counts_[0], shortfall, amount)) return true;
     std::array halves{update(truth, amount), update(rivals.first, -amount)};
     std::ranges::sort(halves, {}, &Update::hyperplane);
     return !range_.on_update || range_.on_update(halves);
   }
 
-  bool decide_each(ClassId label, double sample_weight, double tolerance) {
+  bool decide_each(ClassId label, double tolerance) {
     // With its own score turned round, a row wants every score below minus the margin.
-    scores_[label] = -scores_[label];
+    const std::size_t own = static_cast<std::size_t>(label) - first_;
+    if (own < biases_.size()) scores_[own] = -scores_[own];
     const double clear = -margin_ - tolerance;
     if (simd::largest({scores_.data(), biases_.size()}) < clear) return true;
     for (std::size_t k = 0; k < biases_.size(); ++k) {
-      if (scores_[k] < clear || !range_.epoch_counts[k].active) continue;
-      const auto positive = static_cast<ClassId>(k);
+      if (scores_[k] < clear || !counts_[k].active) continue;
+      const auto positive = static_cast<ClassId>(first_ + k);
       const double y = sign_of(label == positive);
       const double shortfall = margin_ - (y * plain_score(k));
       if (shortfall < 0) continue;
-      const double amount = step_size_.one_vs_rest(label, positive, sample_weight);
-      if (!count(range_.epoch_counts[k], shortfall, amount)) continue;
+      const double amount = step_size_.one_vs_rest(label, positive, block_->update_weight(slot_));
+      if (!count(counts_[k], shortfall, amount)) continue;
       const Update made = update(k, amount);
       if (!range_.on_update || range_.on_update({&made, 1})) continue;
       stopped_at_ = k;
@@ -111,7 +125,7 @@ class SparseSteps {
 
   [[nodiscard]] double plain_score(std::size_t k) {
     if (!std::exchange(is_sorted_, true)) row_ = block_->sorted_row(slot_);
-    const double score = sparse_.dot(row_, k) + biases_[k];
+    const double score = bank_.dot(row_, k) + biases_[k];
     if (!std::isfinite(score)) throw NotFinite{};
     return score;
   }
@@ -124,25 +138,33 @@ class SparseSteps {
   }
 
   Update update(std::size_t k, double amount) {
-    Hyperplane& plane = weights_.hyperplanes[k];
+    Hyperplane& plane = hyperplanes_[k];
     const auto ahead = static_cast<double>(steps_);
-    sparse_.add(row_, k, amount, weights_.averaged ? (plane.scale_sum + ahead) * amount : 0);
+    bank_.add(row_, k, amount, averaged_ ? (plane.scale_sum + ahead) * amount : 0);
     const double bias_change = amount * intercept_rate_;
     biases_[k] = plane.bias += bias_change;
     plane.bias_offset += (plane.steps + ahead) * bias_change;
     largest_bias_ = std::max(largest_bias_, std::abs(plane.bias));
-    return {steps_ + 1, block_->rows[slot_], k, amount, {}, plane.bias};
+    const RowIndex row = block_->rows[slot_];
+    if (log_ != nullptr)
+      (*log_)[first_ + k].push_back({static_cast<std::uint64_t>(plane.steps + ahead), row, amount});
+    return {steps_ + 1, row, first_ + k, amount, {}, plane.bias};
   }
 
-  Weights& weights_;
-  SparseWeights& sparse_;
+  WeightBank& bank_;
+  std::size_t first_;
+  Hyperplane* hyperplanes_;
+  std::span<EpochCounts> counts_;
   const StepRange& range_;
+  UpdateLog* log_;
   StepSize step_size_;
   double margin_;
   double intercept_rate_;
   bool joint_;
+  bool averaged_;
+  bool active_;
   /// A copy, end to end.
-  std::vector<double> biases_;
+  Buffer<double> biases_;
   double largest_bias_ = 0;
   Buffer<double> scores_;
   SparseRow row_;
@@ -154,14 +176,37 @@ class SparseSteps {
   std::size_t stopped_at_ = std::numeric_limits<std::size_t>::max();
 };
 
+/// Makes the steps of the slots `[first, end)`. Returns whether more may follow.
+bool run_slots(std::span<BankSteps> banks, const BlockLoader& loader, std::size_t first,
+               std::size_t end, std::uint64_t most_steps) {
+  constexpr std::size_t slots = 64;
+  simd::Block block;
+  for (; first < end; first += slots) {
+    loader.load_block(first, std::min(slots, end - first), simd::Fetcher::consumer, block);
+    for (std::size_t i = 0; i < block.size; ++i) {
+      if (banks.front().steps() == most_steps) return false;
+      for (BankSteps& bank : banks) {
+        if (!bank.step(block, i)) return false;
+      }
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
-bool suits_sparse_weights(const Setup& setup) {
-  if (!is_online(setup.options.algorithm) || setup.hyperplanes() < 8) return false;
-  // Dense weights are quick while they fit in cache, and one-vs-rest shares them out to threads.
-  const bool shares_well = !setup.joint() && setup.hyperplanes() < 32;
+std::size_t sparse_banks(const Setup& setup) {
+  const std::size_t hyperplanes = setup.hyperplanes();
+  const Algorithm algorithm = setup.options.algorithm;
+  if (!(is_online(algorithm) || algorithm == Algorithm::voted) || hyperplanes < 8) return 0;
+  // Dense weights are quick while they fit in cache, or while threads have few classes each.
+  const bool shares_well = !setup.joint() && hyperplanes < 32;
   const std::size_t most_dense = shares_well ? SparseRule::largest_dense : std::size_t{1} << 19U;
-  return setup.features * setup.hyperplanes() > most_dense;
+  if (setup.features * hyperplanes <= most_dense) return 0;
+  if (setup.joint()) return 1;
+  // Each bank reads all the rows and has an index of all the features.
+  constexpr std::size_t most_banks = 4;
+  return std::min<std::size_t>({thread_limit(setup.options.threads), hyperplanes / 4, most_banks});
 }
 
 bool suits_sparse_weights(const Setup& setup, const StepRange& range) {
@@ -169,19 +214,38 @@ bool suits_sparse_weights(const Setup& setup, const StepRange& range) {
          !range.show_weights;
 }
 
-std::uint64_t run_sparsely(Weights& weights, const Setup& setup, const StepRange& range) {
-  SparseSteps steps(weights, setup, range);
-  const BlockLoader loader{range.examples, range.row_order, setup.transform, simd::Form::sparse};
-  constexpr std::size_t slots = 32;
-  simd::Block block;
-  bool go_on = range.most_steps > 0;
-  for (std::size_t first = range.first_slot; go_on && first < range.row_order.slots();
-       first += slots) {
-    loader.load_block(first, slots, simd::Fetcher::consumer, block);
-    for (std::size_t i = 0; go_on && i < block.size; ++i) go_on = steps.step(block, i);
-    go_on = go_on && !range.poller.cancelled_after(4 * block.size * loader.work_per_step());
+std::uint64_t run_sparsely(SparseWeights& sparse, Weights& weights, const Setup& setup,
+                           const StepRange& range, UpdateLog* log) {
+  std::vector<BankSteps> banks;
+  std::size_t hyperplanes = 0;
+  for (WeightBank& bank : sparse.banks()) {
+    banks.emplace_back(weights, bank, hyperplanes, setup, range, log);
+    hyperplanes += bank.hyperplanes();
   }
-  return steps.finish();
+  const BlockLoader loader{range.examples, range.row_order, setup.transform, simd::Form::sparse};
+  const std::size_t work_per_step = (4 * loader.work_per_step()) + hyperplanes;
+  const bool may_stop = range.on_update || range.most_steps < range.row_order.steps();
+  const unsigned threads =
+      may_stop ? 1 : threads_for(work_per_step * range.row_order.steps(), setup.options.threads);
+  // All banks must end on the same step, so a cancellation waits for the end of a slice.
+  constexpr std::size_t work_per_slice = 12'000'000;
+  const std::size_t slice = divide_up(work_per_slice, work_per_step);
+  const ThreadPool pool;
+  bool go_on = true;
+  for (std::size_t first = range.first_slot; go_on && first < range.row_order.slots();
+       first += slice) {
+    const std::size_t end = std::min(first + slice, range.row_order.slots());
+    if (threads == 1) {
+      go_on = run_slots(banks, loader, first, end, range.most_steps);
+    } else {
+      parallel_for(banks.size(), threads, [&](std::size_t b, unsigned /*worker*/) {
+        run_slots({&banks[b], 1}, loader, first, end, range.most_steps);
+      });
+    }
+    go_on = go_on && !range.poller.cancelled_after((end - first) * work_per_step);
+  }
+  for (BankSteps& bank : banks) bank.finish(banks.front().steps());
+  return banks.front().steps();
 }
 
 }  // namespace rosenblatt

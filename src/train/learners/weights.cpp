@@ -6,6 +6,7 @@
 
 #include "data/checks.hpp"
 #include "linalg/panel.hpp"
+#include "model/weight_memory.hpp"
 
 namespace rosenblatt {
 
@@ -26,6 +27,7 @@ void for_each_run(const Weights& weights, Visit visit) {
 /// Adding 0 turns -0 into 0.
 template <class Weight>
 std::vector<double> collect(const Weights& weights, Weight weight) {
+  check_room_for_matrix(weights.features, weights.hyperplanes.size());
   std::vector<double> out;
   reserve_in_huge_pages(out, weights.hyperplanes.size() * weights.features);
   out.resize(weights.hyperplanes.size() * weights.features);
@@ -69,10 +71,10 @@ std::size_t WeightLayout::room_for(std::size_t hyperplanes) const {
 }
 
 Weights::Weights(std::size_t features, std::size_t hyperplane_count, bool averaged,
-                 bool held_sparsely)
+                 std::size_t sparse_banks)
     : features(features), averaged(averaged), layout(features, 1), hyperplanes(hyperplane_count) {
-  if (held_sparsely) {
-    sparse.emplace(features, hyperplane_count, averaged);
+  if (sparse_banks > 0) {
+    sparse.emplace(features, hyperplane_count, averaged, sparse_banks);
   } else {
     densify();
   }
@@ -191,14 +193,19 @@ void Weights::mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry
     const double mean = averages ? mean_weight(plane, weight, offset) : weight * plane.scale;
     if (mean != 0) entries.push_back({static_cast<std::uint32_t>(k), mean});
   };
-  if (sparse) {
-    sparse->for_each(feature, add);
-    return;
+  for_each(feature, add);
+}
+
+bool Weights::are_mostly_zero() const {
+  const std::size_t limit = features * hyperplanes.size() / 8;
+  if (sparse && sparse->capacity() < limit) return true;
+  std::size_t nonzeros = stored.size() - static_cast<std::size_t>(std::ranges::count(stored, 0.0));
+  for (std::size_t j = 0; j < features && sparse; ++j) {
+    sparse->for_each(j, [&](std::size_t /*k*/, double weight, double /*offset*/) {
+      nonzeros += weight != 0 ? 1 : 0;
+    });
   }
-  for (std::size_t k = 0; k < hyperplanes.size(); ++k) {
-    const std::size_t position = layout.at(k, feature);
-    add(k, stored[position], averaged ? average_offset[position] : 0);
-  }
+  return nonzeros < limit;
 }
 
 void Weights::restart_average() {
@@ -210,7 +217,7 @@ void Weights::restart_average() {
 }
 
 void Weights::assign(const LinearRule& rule) {
-  *this = Weights(features, hyperplanes.size(), averaged, sparse.has_value());
+  *this = Weights(features, hyperplanes.size(), averaged, sparse ? sparse->banks().size() : 0);
   for (std::size_t k = 0; k < hyperplanes.size(); ++k) {
     hyperplanes[k].bias = rule.bias[k];
     const double* given = &rule.weights[k * features];

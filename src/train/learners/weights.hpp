@@ -53,7 +53,9 @@ struct WeightLayout {
 
 /// All hyperplanes of the primal form, in the units of the scaled features.
 struct Weights {
-  Weights(std::size_t features, std::size_t hyperplane_count, bool averaged, bool held_sparsely);
+  /// With no `sparse_banks`, they are dense.
+  Weights(std::size_t features, std::size_t hyperplane_count, bool averaged,
+          std::size_t sparse_banks);
 
   /// Moves sparse weights into the arrays, for good.
   void densify();
@@ -90,6 +92,17 @@ struct Weights {
   [[nodiscard]] LinearRule last() const;
   [[nodiscard]] LinearRule mean() const;
   [[nodiscard]] std::vector<double> mean_bias() const;
+  /// Calls `visit(k, stored, average_offset)` for at least those of a feature that are not 0.
+  template <class Visit>
+  void for_each(std::size_t feature, Visit visit) const {
+    if (sparse) return sparse->for_each(feature, visit);
+    for (std::size_t k = 0; k < hyperplanes.size(); ++k) {
+      const std::size_t position = layout.at(k, feature);
+      visit(k, stored[position], averaged ? average_offset[position] : 0);
+    }
+  }
+  /// Whether under an eighth of the stored weights are not 0.
+  [[nodiscard]] bool are_mostly_zero() const;
   /// Replaces `entries` with the feature's means that are not 0.
   void mean_of_feature(std::size_t feature, std::vector<SparseRule::Entry>& entries) const;
   /// Keeps the weights, and forgets the steps that led to them.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "workflow/stream/decimal_codes.hpp"
+
 namespace rosenblatt {
 namespace {
 
@@ -19,9 +21,15 @@ Spool::Spool(const Files& files, const ReadOptions& reading, const Model* from,
     file_.hold(bytes);
     listener.on_bytes(bytes);
   };
+  // Fresh pages of the file cost more than anything else in a single epoch, so few are used.
+  DecimalCodes codes;
   const auto keep = [&](const ParsedBatch& batch) {
     if (from == nullptr) listener.on_batch(batch);
-    RowArrays::of(*batch.parsed).pack(write);
+    RowArrays arrays = RowArrays::of(*batch.parsed);
+    if (codes.encode(arrays.values)) arrays.values = {};
+    arrays.pack(write);
+    write(std::as_bytes(std::span(&codes.header, 1)));
+    write(codes.bytes);
     if (batch.bytes() > largest_.bytes) largest_ = {pieces(), batch.bytes()};
     bytes_ += batch.bytes();
     starts_.push_back(file_.size());
@@ -45,6 +53,14 @@ OwnedRows Spool::piece(std::size_t number) const {
   };
   auto parsed = std::make_shared<ParsedRows>();
   unpack(read, *parsed);
+  DecimalCodes codes;
+  read(std::as_writable_bytes(std::span(&codes.header, 1)));
+  if (codes.header.count > 0) {
+    codes.bytes.resize(codes.header.count * codes.header.code_bytes);
+    read(codes.bytes);
+    parsed->values.resize(codes.header.count);
+    codes.decode(parsed->values.data());
+  }
   const auto encoded = std::make_shared<const Encoded>(scan_->encode(std::move(parsed)));
   return {arrays_of(*encoded), encoded};
 }

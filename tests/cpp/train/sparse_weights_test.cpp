@@ -1,6 +1,7 @@
 // Sparse weights against the plain loop and against dense weights, and the rule that they give.
 #include <limits>
 
+#include "rosenblatt/error.hpp"
 #include "rosenblatt/model_file.hpp"
 #include "train/reference.hpp"
 
@@ -9,8 +10,7 @@ namespace {
 
 /// A problem's columns, spread over so many features that its weights are held sparsely.
 struct Spread {
-  Spread(const Problem& problem, const Options& options) {
-    const std::size_t weights = options.multiclass == Multiclass::joint ? 1U << 19U : 1U << 25U;
+  explicit Spread(const Problem& problem, std::size_t weights = 1U << 19U) {
     gap = (weights / problem.classes / problem.columns) + 1;
     const Matrix narrow = problem.sparse();
     const auto view = std::get<CsrView<double, std::int32_t>>(narrow.view());
@@ -61,9 +61,10 @@ TEST(SparseWeights, MakeThePlainLoopsDecisionsOnDataFullOfTies) {
         with_rare_columns(std::array{9, 40, 200}.at(seed % 3),
                           seed % 2 == 0 ? Values::integers : Values::one_decimal, seed);
     Options options = joint(3);
-    if (seed % 6 == 5) options.multiclass = Multiclass::ovr;
+    if (seed % 3 != 0 && seed % 4 > 0) options.multiclass = Multiclass::ovr;
+    options.threads = 1 + (seed % 5);
     options.margin = seed % 4 < 2 ? 0 : 0.3;
-    const Spread spread(problem, options);
+    const Spread spread(problem);
     const LinearRule expected = Reference(problem, options, 3).last;
     on_every_target([&] {
       ASSERT_EQ(spread.narrowed(problem.train(spread.matrix.view(), options).model.rule), expected);
@@ -74,7 +75,7 @@ TEST(SparseWeights, MakeThePlainLoopsDecisionsOnDataFullOfTies) {
 TEST(SparseWeights, GiveTheBitsAndTheReportOfDenseWeights) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     SCOPED_TRACE(seed);
-    Problem problem = with_rare_columns(seed < 8 ? 30 : 200, Values::continuous, seed);
+    Problem problem = with_rare_columns(seed < 8 ? 40 : 200, Values::continuous, seed);
     // Out of the range of single precision, on either side.
     const double size = std::array{1.0, 1e-30, 1e25, 1.0}.at(seed % 4);
     for (double& value : problem.values) value *= size;
@@ -84,10 +85,11 @@ TEST(SparseWeights, GiveTheBitsAndTheReportOfDenseWeights) {
     options.average = true;
     options.margin = size * size;
     options.intercept = seed % 4 != 1;
-    if (seed >= 8) options.multiclass = Multiclass::ovr;
+    if (seed >= 7) options.multiclass = Multiclass::ovr;
+    options.threads = 3;
     if (seed % 5 == 3) options.max_updates = 333;
     if (seed % 5 == 4) options.max_steps = 200;
-    const Spread spread(problem, options);
+    const Spread spread(problem);
     const Trained dense = problem.train(problem.sparse().view(), options);
     const Trained sparse = problem.train(spread.matrix.view(), options);
     EXPECT_EQ(spread.narrowed(sparse.model.rule), linear(dense));
@@ -101,7 +103,7 @@ TEST(SparseWeights, SurviveSavingAndALaterPenalty) {
   const Problem problem = with_rare_columns(30, Values::continuous, 1);
   Options options = joint(2);
   options.average = true;
-  const Spread spread(problem, options);
+  const Spread spread(problem);
   const auto train = [&](const DataView& data, bool saves) {
     Trainer trainer(column_count(data), problem.classes, options);
     trainer.fit(problem.examples(data));
@@ -118,12 +120,88 @@ TEST(SparseWeights, SurviveSavingAndALaterPenalty) {
   expect_close(resumed, std::get<LinearRule>(train(problem.dense(), false)), 1e-9);
 }
 
+TEST(SparseWeights, KeepTheirBitsOnThreadsAndPastTheRoomForShortRows) {
+  // 40,000 features in use are more than a bank of 60 classes holds without lists.
+  constexpr std::size_t rows = 2000;
+  constexpr std::int32_t per_row = 50;
+  constexpr std::int32_t stretch = 1000;
+  Random random(5);
+  std::vector<double> values;
+  std::vector<std::int32_t> indices;
+  std::vector<std::int32_t> starts{0};
+  std::vector<ClassId> labels;
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::int32_t at = 0; at < per_row; ++at) {
+      indices.push_back((at * stretch) + static_cast<std::int32_t>(random.below(stretch)));
+      values.push_back(static_cast<double>(1 + random.below(9)) / 10);
+    }
+    starts.push_back(static_cast<std::int32_t>(values.size()));
+    labels.push_back(static_cast<ClassId>(random.below(60)));
+  }
+  const Matrix matrix = Matrix::csr(values, indices, starts, std::size_t{per_row} * stretch);
+  struct Watcher : Observer {
+    [[nodiscard]] bool wants_updates() const override { return true; }
+  } dense_weights;
+  const auto train = [&](unsigned threads, Observer* observer) {
+    Options options = plain(Order::shuffle, 2);
+    options.threads = threads;
+    Trainer trainer(column_count(matrix.view()), 60, options);
+    trainer.fit({matrix.view(), labels}, observer);
+    return std::get<LinearRule>(trainer.rule());
+  };
+  const LinearRule expected = train(1, &dense_weights);
+  EXPECT_TRUE(train(1, nullptr) == expected);
+  EXPECT_TRUE(train(3, nullptr) == expected);
+}
+
+TEST(SparseWeights, GiveTheVotesOfDenseWeights) {
+  const Problem problem = with_rare_columns(40, Values::one_decimal, 3);
+  Options options = plain(Order::shuffle, 2);
+  options.algorithm = Algorithm::voted;
+  const Spread spread(problem);
+  EXPECT_EQ(scores(problem.train(spread.matrix.view(), options).model, spread.matrix.view()),
+            scores(problem.train(options).model, problem.dense()));
+}
+
+TEST(SparseWeights, GoOnUnderANewScalingAsDenseWeightsDo) {
+  // Too few rows for the extra care that dense weights take of new features.
+  Problem first(15, 30, 300, Values::continuous, 1);
+  Problem second(15, 30, 300, Values::continuous, 2);
+  // A narrower spread, which does not shrink any weight.
+  for (double& value : second.values) value = value == 0 ? 0 : 0.1 + (value / 20);
+  const Spread spread(first, 1U << 24U);
+  const auto train = [&](const DataView& one, const DataView& other) {
+    Options options = Options::defaults(Algorithm::averaged);
+    options.margin = 1;
+    Trainer trainer(column_count(one), 300, options);
+    trainer.learn(first.examples(one));
+    trainer.learn(second.examples(other));
+    trainer.learn(second.examples(other));
+    return trainer.rule();
+  };
+  const Rule wide = train(spread.matrix.view(), Spread(second, 1U << 24U).matrix.view());
+  ASSERT_TRUE(std::holds_alternative<SparseRule>(wide));
+  expect_close(spread.narrowed(wide), std::get<LinearRule>(train(first.dense(), second.dense())),
+               1e-9);
+}
+
+TEST(DenseWeights, ThatCannotFitAreRefusedWithTheirSizeAndARemedy) {
+  Options options = plain();
+  options.algorithm = Algorithm::pocket;
+  EXPECT_THAT([&] { Trainer(1'000'000'000, 100'000, options); },
+              testing::ThrowsMessage<DataError>(testing::ContainsRegex(
+                  "1,000,000,000 features and 100,000 classes needs 3200000.0 GB.*averaged")));
+  SparseRule rule(std::vector<double>(10'000'000));
+  for (std::size_t j = 0; j < 100'000; ++j) rule.add_feature({});
+  EXPECT_THAT([&] { return rule.dense(); },
+              testing::ThrowsMessage<DataError>(testing::HasSubstr("needs 8000.0 GB")));
+}
+
 TEST(SparseWeights, RefuseAValueThatIsNotFinite) {
   Problem problem = with_rare_columns(30, Values::continuous, 1);
   problem.values.back() = std::numeric_limits<double>::quiet_NaN();
   const Options options = joint(1);
-  EXPECT_THROW(std::ignore = problem.train(Spread(problem, options).matrix.view(), options),
-               DataError);
+  EXPECT_THROW(std::ignore = problem.train(Spread(problem).matrix.view(), options), DataError);
 }
 
 TEST(SparseRule, ScoresAndReloadsToTheBitsOfTheDenseRule) {

@@ -120,6 +120,12 @@ def _many_features(plan: Plan, job: Job) -> Figure:
     return _memory(plan, job, write_pairs(plan.scratch / "wide.svm", *rows))
 
 
+def _many_of_both(plan: Plan, job: Job) -> Figure:
+    indices, values, _ = long_tailed(5000, 100_000, 20, plan.seed)
+    labels = np.arange(len(values)) % 1000
+    return _memory(plan, job, write_pairs(plan.scratch / "classes.svm", indices, values, labels))
+
+
 def cases(plan: Plan) -> Iterator[Case]:
     for name, job in JOBS.items():
         yield Case(name, partial(_growth, plan, job))
@@ -129,3 +135,6 @@ def cases(plan: Plan) -> Iterator[Case]:
         yield Case(f"{name}, 50,000 rows × 1,000 classes", partial(_many_classes, plan, JOBS[name]))
     for name in [] if plan.quick else ["trace", "train pocket"]:
         yield Case(f"{name}, 400,000 sparse features", partial(_many_features, plan, JOBS[name]))
+    for name in [] if plan.quick else ["train auto", "train plain", "predict"]:
+        shape = "100,000 sparse features × 1,000 classes"
+        yield Case(f"{name}, {shape}", partial(_many_of_both, plan, JOBS[name]))

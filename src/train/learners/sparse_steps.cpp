@@ -4,6 +4,8 @@
 //   Joint:                 where score[y] - score[r] <= margin for the strongest rival r,
 //                          class y gains eta (x, 1) and class r loses it.
 //
+// An L2 penalty is a scale on the stored weights, as in regularizer.hpp.
+//
 // Estimates of all the scores only rule updates out. Whatever they leave open is decided by the
 // plain loop's scores of the few hyperplanes concerned.
 #include "train/learners/sparse_steps.hpp"
@@ -33,11 +35,14 @@ class alignas(cache_line) BankSteps {
         counts_(range.epoch_counts.subspan(first, setup.joint() ? 1 : bank.hyperplanes())),
         range_(range),
         log_(log),
+        features_(setup.features),
+        regularizer_(setup.options, setup.features),
         step_size_(setup.step_size()),
         margin_(setup.margin()),
         intercept_rate_(setup.intercept_rate()),
         joint_(setup.joint()),
         averaged_(weights.averaged),
+        scaled_(regularizer_.active()),
         active_(joint_ || std::ranges::any_of(counts_, &EpochCounts::active)),
         scores_(bank.row_size(), 0.0) {
     for (std::size_t k = 0; k < bank.hyperplanes(); ++k) {
@@ -49,6 +54,7 @@ class alignas(cache_line) BankSteps {
   /// Returns whether more steps may follow.
   bool step(const simd::Block& block, std::size_t i) {
     const bool go_on = !active_ || decide(block, i);
+    if (active_ && scaled_) decay_and_update();
     ++steps_;
     return go_on;
   }
@@ -57,24 +63,32 @@ class alignas(cache_line) BankSteps {
 
   /// A run that stops at an update leaves the later hyperplanes a step short of `all_steps`.
   void finish(std::uint64_t all_steps) {
-    for (std::size_t k = 0; k < biases_.size(); ++k) {
+    for (std::size_t k = 0; k < biases_.size() && !scaled_; ++k) {
       const std::uint64_t own = steps_ - (k > stopped_at_ ? 1 : 0);
-      const auto steps = static_cast<double>(joint_ || counts_[k].active ? own : all_steps);
+      const auto steps = static_cast<double>(is_active(k) ? own : all_steps);
       hyperplanes_[k].steps += steps;
       hyperplanes_[k].scale_sum += steps;
     }
   }
 
  private:
+  [[nodiscard]] bool is_active(std::size_t k) const { return joint_ || counts_[k].active; }
+
   bool decide(const simd::Block& block, std::size_t i) {
     row_ = {block.row_indices[i], block.row_values[i]};
     block_ = &block;
     slot_ = i;
     is_sorted_ = false;
     const std::size_t next = std::min(i + 1, block.size - 1);
-    std::ranges::copy(biases_, scores_.begin());
+    if (scaled_) {
+      std::ranges::fill(scores_, 0.0);
+    } else {
+      std::ranges::copy(biases_, scores_.begin());
+    }
     const double error =
         bank_.estimate(row_, {block.row_indices[next], block.row_values[next]}, scores_.data());
+    for (std::size_t k = 0; scaled_ && k < biases_.size(); ++k)
+      scores_[k] = (scores_[k] * hyperplanes_[k].scale) + biases_[k];
     const auto roundings = static_cast<double>(row_.indices.size() + 16);
     const double tolerance = error + ((largest_bias_ + std::abs(margin_)) * roundings * 0x1p-52);
     const ClassId label = block.labels[i];
@@ -125,7 +139,7 @@ class alignas(cache_line) BankSteps {
 
   [[nodiscard]] double plain_score(std::size_t k) {
     if (!std::exchange(is_sorted_, true)) row_ = block_->sorted_row(slot_);
-    const double score = bank_.dot(row_, k) + biases_[k];
+    const double score = (bank_.dot(row_, k) * hyperplanes_[k].scale) + biases_[k];
     if (!std::isfinite(score)) throw NotFinite{};
     return score;
   }
@@ -138,9 +152,56 @@ class alignas(cache_line) BankSteps {
   }
 
   Update update(std::size_t k, double amount) {
+    if (!scaled_) return add(k, amount, static_cast<double>(steps_));
+    pending_.emplace_back(k, amount);
+    return {};
+  }
+
+  /// What `Stepper::change` does under L2, for all hyperplanes.
+  void decay_and_update() {
+    bool ends_a_window = false;
+    for (std::size_t k = 0; k < biases_.size(); ++k) {
+      if (is_active(k)) hyperplanes_[k].scale *= regularizer_.decay;
+      ends_a_window |= ends_window(k);
+    }
+    if (ends_a_window) rescale();
+    for (const auto& [k, amount] : pending_) add(k, amount, 0);
+    pending_.clear();
+    for (std::size_t k = 0; k < biases_.size(); ++k) {
+      if (!is_active(k)) continue;
+      hyperplanes_[k].scale_sum += hyperplanes_[k].scale;
+      hyperplanes_[k].steps += 1;
+      hyperplanes_[k].age += 1;
+    }
+  }
+
+  [[nodiscard]] bool ends_window(std::size_t k) const {
+    const std::uint32_t age = hyperplanes_[k].age;
+    return is_active(k) && (age == 0 || age >= regularizer_.window);
+  }
+
+  /// As `Weights::rescale`.
+  void rescale() {
+    for (std::size_t j = 0; j < features_; ++j) {
+      bank_.for_each(j, [&](std::size_t k, double stored, double offset) {
+        const Hyperplane& plane = hyperplanes_[k];
+        if (ends_window(k))
+          bank_.set(j, k, stored * plane.scale, offset - (plane.scale_sum * stored));
+      });
+    }
+    for (std::size_t k = 0; k < biases_.size(); ++k) {
+      if (!ends_window(k)) continue;
+      hyperplanes_[k].scale_sum = 0;
+      hyperplanes_[k].scale = 1;
+      hyperplanes_[k].age = 0;
+    }
+  }
+
+  /// `ahead` counts the steps that the hyperplane has made but not yet recorded.
+  Update add(std::size_t k, double amount, double ahead) {
     Hyperplane& plane = hyperplanes_[k];
-    const auto ahead = static_cast<double>(steps_);
-    bank_.add(row_, k, amount, averaged_ ? (plane.scale_sum + ahead) * amount : 0);
+    const double stored_amount = amount / plane.scale;
+    bank_.add(row_, k, stored_amount, averaged_ ? (plane.scale_sum + ahead) * stored_amount : 0);
     const double bias_change = amount * intercept_rate_;
     biases_[k] = plane.bias += bias_change;
     plane.bias_offset += (plane.steps + ahead) * bias_change;
@@ -157,11 +218,17 @@ class alignas(cache_line) BankSteps {
   std::span<EpochCounts> counts_;
   const StepRange& range_;
   UpdateLog* log_;
+  std::size_t features_;
+  Regularizer regularizer_;
+  /// Under L2, the updates of this step, which wait for its decay.
+  std::vector<std::pair<std::size_t, double>> pending_;
   StepSize step_size_;
   double margin_;
   double intercept_rate_;
   bool joint_;
   bool averaged_;
+  /// Whether L2 keeps a scale on the stored weights.
+  bool scaled_;
   bool active_;
   /// A copy, end to end.
   Buffer<double> biases_;
@@ -210,8 +277,9 @@ std::size_t sparse_banks(const Setup& setup) {
 }
 
 bool suits_sparse_weights(const Setup& setup, const StepRange& range) {
-  return is_sparse(range.examples.data) && setup.options.penalty == Penalty::none &&
-         !range.show_weights;
+  const Regularizer regularizer(setup.options, setup.features);
+  return is_sparse(range.examples.data) && regularizer.l1_step == 0 && !range.show_weights &&
+         !(regularizer.active() && range.on_update);
 }
 
 std::uint64_t run_sparsely(SparseWeights& sparse, Weights& weights, const Setup& setup,

@@ -28,16 +28,14 @@ std::string remedy(const Setup& setup, bool dense_weights) {
   const Options& options = setup.options;
   if (!dense_weights || setup.hyperplanes() < 8)
     return "number the features from 0 without gaps, or hash them to fewer";
-  if (options.penalty != Penalty::none) {
-    return fmt::format("a penalty holds every weight, so train without {}", option_name("penalty"));
-  }
+  if (Regularizer(options, setup.features).l1_step > 0)
+    return "an L1 penalty holds every weight, so choose " + option_with("penalty", "l2");
   if (!is_online(options.algorithm) && options.algorithm != Algorithm::voted) {
     return fmt::format(
         "this algorithm holds every weight; {} holds only those that sparse rows touch",
         option_with("algorithm", "averaged"));
   }
-  return "dense rows and traces hold every weight, so use sparse rows, or fewer features or "
-         "classes";
+  return "dense rows, a trace, and a cap on updates under a penalty hold every weight; do without them, or use fewer features or classes";
 }
 
 }  // namespace
@@ -63,12 +61,9 @@ Weights new_weights(const Setup& setup) {
 }
 
 bool must_stay_sparse(const Weights& weights, const Setup& setup) {
-  const auto has_had_penalty = [](const Hyperplane& plane) {
-    return plane.age != 0 || plane.scale_sum != plane.steps;
-  };
   return weights.features * weights.hyperplanes.size() > 4 * SparseRule::largest_dense &&
          weights.hyperplanes.size() > 1 && sparse_banks(setup) > 0 &&
-         std::ranges::none_of(weights.hyperplanes, has_had_penalty) && weights.are_mostly_zero();
+         weights.l1_applied.empty() && weights.are_mostly_zero();
 }
 
 Weights moved_weights(const Weights& weights, const Setup& setup, const WeightMove& move) {
@@ -84,7 +79,9 @@ Weights moved_weights(const Weights& weights, const Setup& setup, const WeightMo
   for (std::size_t k = 0; k < weights.hyperplanes.size(); ++k) {
     Hyperplane& plane = moved.hyperplanes[position(move.classes, k)] = weights.hyperplanes[k];
     plane.bias_offset *= share;
-    plane.steps = plane.scale_sum = plane.steps + (move.steps - steps);
+    plane.scale_sum = plane.scale_sum == steps ? move.steps : plane.scale_sum * share;
+    // A hyperplane that has stopped early has made fewer steps than the first, or more.
+    plane.steps = plane.steps == steps ? move.steps : plane.steps * share;
   }
   const Scaling& to = setup.scaling;
   for (std::size_t j = 0; j < weights.features && moved.sparse; ++j) {
@@ -97,8 +94,11 @@ Weights moved_weights(const Weights& weights, const Setup& setup, const WeightMo
       if (stored == 0 && offset == 0) return;
       const std::size_t plane = position(move.classes, k);
       moved.sparse->set(feature, plane, stored * ratio, offset * share * ratio);
-      moved.hyperplanes[plane].bias += stored * to_bias;
-      moved.hyperplanes[plane].bias_offset += offset * share * to_bias;
+      const Hyperplane& old = weights.hyperplanes[k];
+      const double last = stored * old.scale;
+      const double sum_over_steps = (old.scale_sum * stored) - offset;
+      moved.hyperplanes[plane].bias += last * to_bias;
+      moved.hyperplanes[plane].bias_offset += ((old.steps * last) - sum_over_steps) * share * to_bias;
     });
   }
   return moved;

@@ -99,6 +99,24 @@ TEST(SparseWeights, GiveTheBitsAndTheReportOfDenseWeights) {
   }
 }
 
+TEST(SparseWeights, GiveTheBitsOfDenseWeightsUnderL2) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    SCOPED_TRACE(seed);
+    const Problem problem = with_rare_columns(40, Values::one_decimal, seed);
+    Options options = joint(4);
+    options.penalty = Penalty::l2;
+    // The strongest multiplies its scale into the weights every 40 steps.
+    options.alpha = std::array{1e-4, 0.1, 0.02}.at(seed % 3);
+    options.average = seed % 2 == 0;
+    if (seed >= 4) options.multiclass = Multiclass::ovr;
+    if (seed >= 6) options.epochs.reset();
+    if (seed >= 6) options.tol = 1e-3;
+    const Spread spread(problem);
+    EXPECT_EQ(spread.narrowed(problem.train(spread.matrix.view(), options).model.rule),
+              linear(problem.train(options)));
+  }
+}
+
 TEST(SparseWeights, SurviveSavingAndALaterPenalty) {
   const Problem problem = with_rare_columns(30, Values::continuous, 1);
   Options options = joint(2);
@@ -170,19 +188,23 @@ TEST(SparseWeights, GoOnUnderANewScalingAsDenseWeightsDo) {
   // A narrower spread, which does not shrink any weight.
   for (double& value : second.values) value = value == 0 ? 0 : 0.1 + (value / 20);
   const Spread spread(first, 1U << 24U);
-  const auto train = [&](const DataView& one, const DataView& other) {
+  const auto train = [&](const DataView& one, const DataView& other, Penalty penalty) {
     Options options = Options::defaults(Algorithm::averaged);
     options.margin = 1;
+    options.penalty = penalty;
+    options.alpha = 0.01;
     Trainer trainer(column_count(one), 300, options);
     trainer.learn(first.examples(one));
     trainer.learn(second.examples(other));
     trainer.learn(second.examples(other));
     return trainer.rule();
   };
-  const Rule wide = train(spread.matrix.view(), Spread(second, 1U << 24U).matrix.view());
-  ASSERT_TRUE(std::holds_alternative<SparseRule>(wide));
-  expect_close(spread.narrowed(wide), std::get<LinearRule>(train(first.dense(), second.dense())),
-               1e-9);
+  for (const Penalty penalty : {Penalty::none, Penalty::l2}) {
+    const Rule wide = train(spread.matrix.view(), Spread(second, 1U << 24U).matrix.view(), penalty);
+    ASSERT_TRUE(std::holds_alternative<SparseRule>(wide));
+    expect_close(spread.narrowed(wide),
+                 std::get<LinearRule>(train(first.dense(), second.dense(), penalty)), 1e-9);
+  }
 }
 
 TEST(DenseWeights, ThatCannotFitAreRefusedWithTheirSizeAndARemedy) {

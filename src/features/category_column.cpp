@@ -19,8 +19,8 @@ namespace {
 using Spellings = std::span<WordCount* const>;
 
 /// The words with their keys, in the order of those.
-std::vector<std::pair<std::string, WordCount*>> by_likeness(std::span<WordCount> words,
-                                                            bool verbatim) {
+std::vector<std::pair<std::string, WordCount*>> sorted_by_likeness(std::span<WordCount> words,
+                                                                   bool verbatim) {
   // Most comparisons end within eight bytes, which are quicker to sort as a number.
   struct Place {
     std::uint64_t start;
@@ -54,7 +54,7 @@ std::vector<std::pair<std::string, WordCount*>> by_likeness(std::span<WordCount>
 /// `sorted`.
 std::vector<Spellings> group_spellings(std::span<WordCount> words, bool verbatim,
                                        std::vector<WordCount*>& sorted) {
-  const auto keyed = by_likeness(words, verbatim);
+  const auto keyed = sorted_by_likeness(words, verbatim);
   sorted.resize(words.size());
   std::vector<Spellings> groups;
   std::vector<std::string_view> texts;

@@ -35,7 +35,8 @@ std::string remedy(const Setup& setup, bool dense_weights) {
         "this algorithm holds every weight; {} holds only those that sparse rows touch",
         option_with("algorithm", "averaged"));
   }
-  return "dense rows, a trace, and a cap on updates under a penalty hold every weight; do without them, or use fewer features or classes";
+  return "dense rows, a trace, and a cap on updates under a penalty hold every weight; do without "
+         "them, or use fewer features or classes";
 }
 
 }  // namespace
@@ -62,8 +63,8 @@ Weights new_weights(const Setup& setup) {
 
 bool must_stay_sparse(const Weights& weights, const Setup& setup) {
   return weights.features * weights.hyperplanes.size() > 4 * SparseRule::largest_dense &&
-         weights.hyperplanes.size() > 1 && sparse_banks(setup) > 0 &&
-         weights.l1_applied.empty() && weights.are_mostly_zero();
+         weights.hyperplanes.size() > 1 && sparse_banks(setup) > 0 && weights.l1_applied.empty() &&
+         weights.are_mostly_zero();
 }
 
 Weights moved_weights(const Weights& weights, const Setup& setup, const WeightMove& move) {
@@ -98,7 +99,8 @@ Weights moved_weights(const Weights& weights, const Setup& setup, const WeightMo
       const double last = stored * old.scale;
       const double sum_over_steps = (old.scale_sum * stored) - offset;
       moved.hyperplanes[plane].bias += last * to_bias;
-      moved.hyperplanes[plane].bias_offset += ((old.steps * last) - sum_over_steps) * share * to_bias;
+      moved.hyperplanes[plane].bias_offset +=
+          ((old.steps * last) - sum_over_steps) * share * to_bias;
     });
   }
   return moved;

@@ -15,7 +15,7 @@ def capped(rosenblatt, tmp_path):
         f"{k} " + " ".join(f"{1 + j * CLASSES + k}:{1 + (j + k) % 3}" for j in range(60))
         for k in range(CLASSES)
     )
-    (tmp_path / "data").write_text("\n".join(rows) + "\n")
+    (tmp_path / "data").write_text(("\n".join(rows) + "\n") * 3)
     return {"preexec_fn": rosenblatt.capped(resource.RLIMIT_AS, CAP_MB)}
 
 

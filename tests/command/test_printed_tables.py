@@ -47,3 +47,29 @@ def test_any_space_parts_a_label_from_its_text(rosenblatt, space, pattern):
         data = "".join(pattern.format(label, gap, text) + "\n" for label, text in texts)
         assert rosenblatt.json("train", "-", "-o", path, stdin=data)["classes"] == ["ham", "spam"]
     assert rosenblatt.json("inspect", "odd.json") == rosenblatt.json("inspect", "plain.json")
+
+
+SIGNS = "a|b|y\n-|-|no\n+|+|yes\n-|+|no\n+|-|yes\n"
+WORDS = "__label__spam buy cheap pills\n__label__ham see you at lunch\n" * 5
+
+
+@pytest.mark.parametrize(
+    ("training", "options", "data", "rows"),
+    [
+        ("a|b|y\n1|2|p\n-|1|q\n3|1|q\n", ["--missing=-"], "a|b\n-|-\n1|2\n3|1\n", 3),
+        ("a,b,y\n1,2,p\n3,1,q\n", ["--missing=---"], "a,b\n---,---\n1,2\n", 2),
+        ("a,b,y\n1,2,p\n3,1,q\n", ["--missing=-"], "|a|b|\n|-|-|\n|1|2|\n", 1),
+        (SIGNS, [], "a|b\n-|-\n+|+\n", 2),
+        (SIGNS, [], "a | b\n--- | ---\n+ | +\n", 1),
+        (WORDS, [], "text\n---\nlunch\n", 2),
+        ("a,y\n1,p\n3,q\n", [], " a\n---\n 1\n(1 row)\n", 1),
+    ],
+)
+def test_dashes_that_can_be_data_are_no_underline(rosenblatt, training, options, data, rows):
+    rosenblatt("train", "-", "--algorithm", "plain", "-o", "m.json", *options, stdin=training)
+    assert len(rosenblatt.json("predict", "m.json", "-", stdin=data)["predictions"]) == rows
+
+
+def test_a_first_row_of_minus_signs_is_trained_on(rosenblatt):
+    data = "a|b|y\n-|-|-\n+|+|+\n-|+|-\n+|-|+\n"
+    assert rosenblatt.json("train", "-", "--algorithm", "plain", stdin=data)["rows"] == 4

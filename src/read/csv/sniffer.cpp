@@ -79,8 +79,27 @@ bool quotes_everything(std::span<const Record> rows) {
   return has_number;
 }
 
+/// Whether a row of dashes is data: they are codes for a blank, or values that the model or the
+/// later rows have.
+bool are_values(const Record& dashes, std::span<const Record> later,
+                std::span<const std::string> missing, const SnifferHints& hints) {
+  const std::vector<std::string>& cells = dashes.cells;
+  // Bars at both ends are Markdown's own.
+  if (cells.front().empty() && cells.back().empty()) return false;
+  if (cells.size() == 1 && hints.numeric_columns == 0) return true;
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    const auto repeats = [&](const Record& row) {
+      return c < row.cells.size() && row.cells[c] == cells[c];
+    };
+    if (!is_blank(cells[c], missing) && std::ranges::none_of(later, repeats))
+      return hints.is_header && hints.is_header(cells) == false;
+  }
+  return true;
+}
+
 /// Takes out the row of dashes below a header, as Markdown has it, and says whether there is one.
-bool remove_underline(std::vector<Record>& records, char separator) {
+bool remove_underline(std::vector<Record>& records, char separator,
+                      std::span<const std::string> missing, const SnifferHints& hints) {
   const auto is_dashes = [separator](std::string_view cell) {
     return cell.find_first_not_of(":-") == cell.npos &&
            cell.find(separator == '|' ? "-" : "---") != cell.npos;
@@ -96,6 +115,7 @@ bool remove_underline(std::vector<Record>& records, char separator) {
     if (!is_dashes(below.cells[c]) && !(below.cells[c].empty() && header->cells[c].empty()))
       return false;
   }
+  if (are_values(below, {header + 2, records.end()}, missing, hints)) return false;
   header->next_line = below.next_line;
   header->next_offset = below.next_offset;
   records.erase(header + 1);
@@ -146,7 +166,9 @@ FileSample sniff(std::string_view head, const ReadOptions& options, const Sniffe
 
   // 4. Detect the header, and any titles and comments above it.
   ReadOptions shown = options;
-  if (options.header != false && remove_underline(records, sample.separator)) shown.header = true;
+  if (options.header != false &&
+      remove_underline(records, sample.separator, options.missing, hints))
+    shown.header = true;
   detect_header(std::move(records), shown, hints, sample);
   if (sample.names.empty()) {
     if (head.find('"', end_offset) != head.npos) throw DataError(stray_quote(), {"", end_line});

@@ -256,6 +256,24 @@ std::vector<std::size_t> ModelColumns::find_kept(const FileSample& sample, const
   return kept;
 }
 
+std::vector<std::string> ModelColumns::guess_kept(std::span<const std::string> keep) const {
+  std::vector<std::string> names;
+  const auto add = [&names](const std::string& name) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  };
+  const std::size_t width =
+      std::min<std::size_t>(std::ranges::max(hints().widths), limits::columns);
+  for (const std::string& wanted : keep) {
+    const std::vector<std::string> known = feature_names({}, width);
+    try {
+      for (const std::size_t column : find_columns(known, wanted, "keep")) add(known[column]);
+    } catch (const Error&) {
+      add(wanted);
+    }
+  }
+  return names;
+}
+
 bool ModelColumns::was_left_out(const FileSample& sample, std::size_t column) const {
   const std::string& trained = encoder.schema.layout;
   const std::string layout =

@@ -33,6 +33,8 @@ class ModelColumns {
   [[nodiscard]] std::vector<std::size_t> find_kept(const FileSample& sample, const ParsePlan& plan,
                                                    std::span<const std::string> keep,
                                                    std::vector<std::string>& names) const;
+  /// The names that they will have in a table without a header, before any row shows its form.
+  [[nodiscard]] std::vector<std::string> guess_kept(std::span<const std::string> keep) const;
 
   /// Whether this column of the file is in the place of one that training left out.
   [[nodiscard]] bool was_left_out(const FileSample& sample, std::size_t column) const;

@@ -118,7 +118,7 @@ class ModelReader {
     std::size_t unread_rows = 0;
     answering_ = {prediction.skip_bad_rows, [this](const FileSample& sample) { plan_for(sample); },
                   [&](const DataError& error) {
-                    begin_once(prediction.keep);
+                    begin_once(columns_.guess_kept(prediction.keep));
                     TextCells blanks;
                     while (blanks.size() < *kept_count_) blanks.add("");
                     take({{}, {{0, error}}, blanks, {}});

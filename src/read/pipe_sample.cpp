@@ -76,7 +76,7 @@ bool PipeStart::operator()(TextBuffer& text) {
     sample.partial = true;
     is_bad_row = sample.format == Format::table && !(sample.header && sample.names.size() > 1) &&
                  (sample.header || !input_.hints.takes(sample.names.size()));
-    const bool has_data = has_row(head.substr(sample.data_offset), true);
+    const bool has_data = !sample.rows.empty() || has_row(head.substr(sample.data_offset), true);
     if (!has_data && !sample.header) return false;
     answering.check_fit(sample);
     // A header alone is answered, and the first row then joins the sample.
@@ -99,7 +99,7 @@ bool PipeStart::operator()(TextBuffer& text) {
 
 SampleReviser::SampleReviser(Input& input, FileSample& sample) : input_(input), sample_(sample) {
   if (!sample.partial || sample.format != Format::table || !sample.description.empty()) return;
-  // The line end marks it as open, and is an empty line to the sniffer.
+  // An empty `seen_` means closed, so without a header it starts as a line that the sniffer skips.
   seen_ = sample.data_offset == 0 ? "\n" : input.text().head().substr(0, sample.data_offset);
 }
 

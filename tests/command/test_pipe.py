@@ -78,6 +78,11 @@ TABLES = {
     "late single quotes": ("a,b,colour\n", ["1,1,red\n", "2,0,'dark blue'\n"]),
     "blank row": ("a,b,colour\n", ["1,1,red\n", ",,\n", "-3,1,red\n"]),
     "two lines": ("a,b,colour\n", ["1,1,red\n", '2,1,"dark\nblue"\n', "-3,1,red\n"]),
+    "ids like comments": (
+        "id,a,b,colour\n",
+        ["#1001,1,1,red\n", "7,2,1,red\n", "# 8,-3,1,red\n", "(3 rows),3,0,red\n", "9,1,1,red\n"],
+    ),
+    "bare ids with a hash": ("", ["#1001,-3,1,red\n", "#1002,3,0,red\n"]),
     "R": ('"a" "b" "colour"\n', ['"1" -2 1 "red"\n', '"2" 3 0 "red"\n']),
     "Markdown": (
         "| a | b | colour |\n|---|---|---|\n",
@@ -197,3 +202,20 @@ def test_a_first_index_that_nothing_shows_is_asked_for(rosenblatt, tmp_path, mod
         assert b"--first-index 0" in pipe.process.stderr.read()
     with Conversation(rosenblatt, path, "-") as pipe:
         assert pipe.ask(["1 1:1 3:1\n", "1 2:1\n"]) == "prediction\n1\n-1\n"
+
+
+def test_a_first_id_like_a_comment_without_a_header(rosenblatt, model):
+    result = rosenblatt("predict", model(), "-", stdin="# 8,-3,0,red\n9,3,0,red\n")
+    assert result.stdout == "prediction\nno\nyes\n"
+
+
+@pytest.mark.parametrize(
+    ("keep", "expected"),
+    [
+        ("1-2", "x1,x2,prediction\n,,\n3,0,yes\n"),
+        ("1,x1,colour", "x1,colour,prediction\n,,\n3,red,yes\n"),
+    ],
+)
+def test_kept_columns_are_named_before_any_good_row(rosenblatt, model, keep, expected):
+    with Conversation(rosenblatt, model(), "-", "--skip-bad-rows", "--keep", keep) as pipe:
+        assert pipe.ask(["oops\n", "3,0,red\n"]) == expected

@@ -331,7 +331,13 @@ class TableStart {
     if ((may_be_bad || holds_values(record)) && !may_open_comment(record.cells[0])) return true;
     if (record.cells.size() != width_) return false;
     const Records rows = Records(records_).subspan(first_);
-    if (opens_comment(record.cells[0])) return is_sentence(rows[0].cells[0]);
+    if (opens_comment(record.cells[0])) {
+      // The parser, which knows what the first column is for, still passes over a comment.
+      const bool has_values =
+          holds_values(record) || std::ranges::any_of(record.cells, looks_numeric);
+      return is_sentence(rows[0].cells[0]) ||
+             (hints_.answering != nullptr && has_values && separator_ != any_space);
+    }
     const auto is_word = [this](const Record& row) {
       return !looks_numeric(row.cells[0]) && !is_blank_number(row.cells[0], options_.missing);
     };

@@ -183,9 +183,10 @@ class Parser {
   }
 
   /// Whether data rows do, so that a comment cannot be one, even in a column that is left out.
+  /// Where each row is answered, that column may hold any id, whatever the others are.
   [[nodiscard]] bool starts_with_number() {
     const Role role = plan_.fields[0].role;
-    if (role != Role::skip) return role == Role::number;
+    if (role != Role::skip || plan_.lists_bad_rows) return role == Role::number;
     if (!skips_numbers_) skips_numbers_ = holds_numbers(sample_, 0, missing_);
     return *skips_numbers_;
   }

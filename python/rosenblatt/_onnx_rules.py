@@ -69,13 +69,18 @@ class Rule:
         count = len(self._rule["support_rows"])
         return _matrix(self._rule["coefficients"], count, "coefficients").T
 
-    def _linear(self, graph: Graph, x: str, dot: Product, weights: Floats) -> tuple[str, str]:
+    def _linear(
+        self, graph: Graph, x: str, dot: Product, weights: Floats, inherited: str | None = None
+    ) -> tuple[str, str]:
+        """`inherited` bounds, for each row, what errors in `x` itself add to a score."""
         scores = graph("Add", dot(graph, x, weights), self._bias)
         # Rounding errs by less than a small multiple of n (|w| |x| + |b|) / 2^53, for n terms.
         share = (len(weights) + 8) * 2.0**-46
         longest = np.linalg.norm(weights, axis=0).max()
         error = graph("Mul", graph.along(1, "ReduceL2", x), share * longest)
         error = graph("Add", error, share * abs(self._bias).max())
+        if inherited:
+            error = graph("Add", error, inherited)
         return scores, self._decision.is_close(graph, scores, error)
 
     def _column_sum(self, graph: Graph, by_column: str, weights: Floats) -> str:
@@ -197,9 +202,26 @@ class Rule:
             if rule["kernel"] == "poly":
                 base = graph("Add", graph("Mul", values, gamma), float(rule["coef0"]))
                 values = _raise(graph, base, rule["degree"])
-            return self._linear(graph, values, dot, coefficients)
+            error = self._kernel_error(graph, x, squares, abs(coefficients))
+            return self._linear(graph, values, dot, coefficients, error)
 
         return score
+
+    def _kernel_error(self, graph: Graph, x: str, squares: Floats, sizes: Floats) -> str:
+        """Bounds what the rounding of x . s adds to a score, from each |s|^2 and |coefficient|."""
+        rule, gamma = self._rule, float(self._rule["gamma"])
+        share = (self._features + 8) * 2.0**-50
+        own = graph.along(1, "ReduceSumSquare", x)
+        if rule["kernel"] == "rbf":
+            # The distance errs by a share of |x|^2 + |s|^2, and exp(-t) moves no faster than t.
+            terms = graph("Mul", own, sizes.sum(axis=0).max())
+            return graph("Mul", graph("Add", terms, (squares @ sizes).max()), share * gamma)
+        is_poly = rule["kernel"] == "poly"
+        gamma, coef0, degree = (gamma, abs(rule["coef0"]), rule["degree"]) if is_poly else (1, 0, 1)
+        # By Cauchy and Schwarz, |k(x, s)| is at most the root of k(x, x) k(s, s), with |coef0|.
+        root = graph("Sqrt", graph("Add", graph("Mul", own, float(gamma)), float(coef0)))
+        of_support = ((gamma * squares + coef0) ** (degree / 2) @ sizes).max()
+        return graph("Mul", _raise(graph, root, degree), share * degree * of_support)
 
     def _voted(self, support: Floats) -> Scorer:
         rule = self._rule

@@ -176,6 +176,13 @@ def test_ties_and_scores_that_only_rounding_tells_from_ties(estimator, classes):
     assert_agrees(model, X)
 
 
+@pytest.mark.parametrize("offset", [1e6, 1e7, 1e8])
+def test_rbf_far_from_the_origin_where_distances_lose_their_digits(offset):
+    X = np.random.default_rng(0).normal(size=(1300, 20)) + offset
+    model = KernelPerceptron(gamma=0.05, scale=False, max_iter=5).fit(X[:300], X[:300, 0] > offset)
+    assert_array_equal(run(model.to_onnx(), X)[0], model.predict(X))
+
+
 def test_rows_far_from_every_support_row():
     model = KernelPerceptron(fit_intercept=False, scale=False, gamma=1).fit([[0], [1]], [1, 0])
     X = np.linspace(20, 40, 500)[:, None]

@@ -1,6 +1,7 @@
 """Imports one module as soon as another is imported, so that we never import that one ourselves."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -12,7 +13,15 @@ def import_after(trigger: str, follower: str) -> None:
     if sys.modules.get(trigger) is None:
         sys.meta_path.insert(0, _Finder(trigger, follower))
     else:
+        _follow(follower)
+
+
+def _follow(follower: str) -> None:
+    """The user asked for another import, which must not fail over this one."""
+    try:
         import_module(follower)
+    except Exception as error:
+        warnings.warn(f"cannot import {follower}, so it is left out: {error!r}", stacklevel=2)
 
 
 class _Finder:
@@ -44,4 +53,4 @@ class _Loader:
         assert module.__spec__ is not None
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        import_module(self._follower)
+        _follow(self._follower)

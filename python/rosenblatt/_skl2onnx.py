@@ -31,7 +31,15 @@ def _classes(operator: Any) -> Any:
     classes = onnx_classes(operator.raw_operator.classes_)
     if operator.scope_inst.get_options(operator.raw_operator, {"nocl": False})["nocl"]:
         return np.arange(len(classes))
-    return classes if classes.dtype == object else classes.astype(np.int64)
+    if classes.dtype == object:
+        return classes
+    for label in classes.tolist():
+        if label % 1 or not -(2**63) <= label < 2**63:
+            raise ValueError(
+                f"skl2onnx cannot hold the label {label}, which is no int64; train with labels "
+                "that are strings, or export with the estimator's own to_onnx()"
+            )
+    return classes.astype(np.int64)
 
 
 def _has_double_output(operator: Any) -> bool:

@@ -141,3 +141,21 @@ def test_skl2onnx_may_be_imported_second_and_is_not_imported_for_nothing():
     path = f"import sys; sys.path = {sys.path!r}\n"
     done = subprocess.run([sys.executable, "-c", path + script], capture_output=True, text=True)
     assert done.stdout == "output_label\n", done.stderr
+
+
+@pytest.mark.parametrize("modules", ["skl2onnx, rosenblatt", "rosenblatt, skl2onnx"])
+def test_a_skl2onnx_that_does_not_fit_fails_no_import(modules, tmp_path):
+    (tmp_path / "skl2onnx.py").touch()
+    script = f"import sys; sys.path = {[str(tmp_path), *sys.path]!r}; import {modules}"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "update_registered_converter" in done.stderr
+
+
+@pytest.mark.parametrize("labels", [[0.5, 0.7], [1.0, 1e30], np.array([1, 2**63], np.uint64)])
+def test_labels_that_int64_would_change_are_refused(labels):
+    X = np.eye(2)
+    model = Perceptron().fit(X, [0, 1])
+    model.classes_ = np.asarray(labels)  # As `load` gives them, for a model of the command.
+    with pytest.raises(ValueError, match="cannot hold the label"):
+        skl2onnx.to_onnx(model, X, options={"zipmap": False})

@@ -67,8 +67,8 @@ class Predictor {
     return 1 + (most_numbers / (1 + numbers_per_row_));
   }
 
-  /// Returns false if some row's score overflows.
-  bool predict(const DataView& data) {
+  /// Returns why, if some row cannot be scored.
+  std::optional<std::string> predict(const DataView& data) {
     std::vector<ClassId>& classes = answers_.classes;
     classes.resize(row_count(data));
     for (Numbers* part : {&scores_, &probabilities_}) {
@@ -78,14 +78,16 @@ class Predictor {
       apply(model_, data,
             {.scores = scores_.values, .classes = classes, .probabilities = probabilities_.values},
             threads_);
-      if (!explainer_) return true;
+      if (!explainer_) return std::nullopt;
       contributions_.values = explainer_->explain(data, classes, threads_);
-    } catch (const DataError&) {
-      return false;
+    } catch (const DataError& error) {
+      // The library's advice for an overflow is meant for training.
+      if (!error.cause().starts_with("overflow")) return error.cause();
+      return "the values are so large that the score overflows; correct them";
     }
     base_scores_.values.clear();
     for (const ClassId id : classes) base_scores_.values.push_back(base_of_class_[id]);
-    return true;
+    return std::nullopt;
   }
 
  private:
@@ -118,10 +120,11 @@ class BatchWriter {
   }
 
  private:
-  /// Where a score overflows, the rows are halved until its row stands alone.
+  /// Where a row cannot be scored, the rows are halved until it stands alone.
   void answer(std::size_t count) {
     const std::size_t first = done_;
-    if (predictor_.predict(slice_rows(rows_.features.view(), first, count))) {
+    const auto fault = predictor_.predict(slice_rows(rows_.features.view(), first, count));
+    if (!fault) {
       writer_.prepare();
       while (done_ < first + count) {
         write_bad_rows();
@@ -135,8 +138,7 @@ class BatchWriter {
       answer(count - (count / 2));
     } else {
       write_bad_rows();
-      refuse(DataError("the values are so large that the score overflows; correct them",
-                       rows_.place(done_)));
+      refuse(DataError(*fault, rows_.place(done_)));
       ++done_;
     }
   }

@@ -1,3 +1,5 @@
+// Scores sparse rows whose indices are not sorted.
+//
 // Under a linear rule, a sum in the stored order settles a row's class unless the scores are close.
 // Other rows, and all rows whose scores are wanted, are sorted first.
 #include "model/unsorted_scoring.hpp"

@@ -25,9 +25,14 @@ std::size_t leftover_separators(std::string_view cell) {
   const auto marks = static_cast<std::size_t>(std::ranges::count_if(
       cell, [](char c) { return c != ' ' && separators.find(c) != ""sv.npos; }));
   const std::size_t space = cell.find(' ');
-  const bool spaced_numbers = space != cell.npos && looks_numeric(cell.substr(0, space)) &&
-                              looks_numeric(cell.substr(cell.rfind(' ') + 1));
-  if (spaced_numbers) return marks + static_cast<std::size_t>(std::ranges::count(cell, ' '));
+  const std::string_view last = cell.substr(cell.rfind(' ') + 1);
+  const bool spaced_numbers =
+      space != cell.npos && looks_numeric(cell.substr(0, space)) && looks_numeric(last);
+  // Such as `25 Aug 2024`.
+  const bool is_date = spaced_numbers && is_letter(cell[space + 1]) && last.size() == 4 &&
+                       std::ranges::all_of(last, is_digit);
+  if (spaced_numbers && !is_date)
+    return marks + static_cast<std::size_t>(std::ranges::count(cell, ' '));
   if (marks == 1 && cell.back() != ',' && looks_numeric(cell)) return 0;
   // A quote that is left over was not at the start of a cell.
   return marks + static_cast<std::size_t>(cell.ends_with('"'));
@@ -77,6 +82,8 @@ struct Fit {
   double regular = 0;
   /// For each record.
   double leftovers = 0;
+  /// Whether the first record is words alone, and as many as the usual width.
+  bool has_names = false;
 };
 
 Fit try_separator(std::string_view text, char separator) {
@@ -87,6 +94,10 @@ Fit try_separator(std::string_view text, char separator) {
   const std::size_t width = usual_width(records);
   Fit fit{separator};
   if (width < 2) return fit;
+  const std::vector<std::string>& first = records[0].cells;
+  fit.has_names = first.size() == width && std::ranges::none_of(first, [](const std::string& cell) {
+                    return cell.empty() || looks_numeric(cell.substr(0, cell.find(' ')));
+                  });
   for (const Record& record : records) {
     const double share = 1 / static_cast<double>(records.size());
     // A mark that only starts or ends the lines is a poor separator.
@@ -270,6 +281,10 @@ char detect_separator(std::string_view text) {
   const Fit* best = nullptr;
   for (const Fit& fit : fits) {
     if (fit.regular == 0 || fit.regular < 0.6 * most_regular) continue;
+    // Spaces inside cells, as in a phone number, would leave a header that fits as a mere title.
+    if (best != nullptr && fit.separator == any_space && best->has_names && !fit.has_names &&
+        best->regular > fit.regular)
+      continue;
     if (best == nullptr || fit.leftovers < best->leftovers) best = &fit;
   }
   return best == nullptr ? ',' : best->separator;

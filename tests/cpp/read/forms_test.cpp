@@ -71,6 +71,19 @@ TEST(Forms, SeparatorsLineEndsAndDecimalMarks) {
   }
 }
 
+TEST(Forms, NumbersWithSpacesInsideACellDoNotMakeSpacesTheSeparator) {
+  for (const char* separator : {",", ";", "\t"}) {
+    for (const auto& [top, cell] : {std::pair{"", "25 Aug 2024"},
+                                    {"day,y\n", "25 Aug 2024"},
+                                    {"phone,y\n", "030 123 45 67"}}) {
+      const std::string rows = repeated(std::string(cell) + ",p\n" + cell + ",q\n", 3);
+      const Dataset data = read_text(replaced(top + rows, ",", separator));
+      EXPECT_EQ(data.notes.separator, *separator) << top << cell;
+      EXPECT_EQ(data.notes.header, *top != 0) << top << cell;
+    }
+  }
+}
+
 TEST(Forms, Quoting) {
   const std::string quoted = '"' + replaced(replaced(clean, ",", "\",\""), "\n", "\"\n\"") + '"';
   expect_clean(quoted);

@@ -191,7 +191,9 @@ void Input::decode(const TextBuffer::IsEnough& is_enough) {
   const std::string_view head = text_->head();
   if (head.empty()) throw DataError("the file is empty; check the step that made it");
   constexpr std::size_t telling_bytes = 64;
-  const std::size_t nul = head.substr(0, telling_bytes).find('\0');
+  // A NUL below the first line is left to the parser, which names its row.
+  const std::size_t first_line = std::min(head.find_first_of("\r\n"), telling_bytes);
+  const std::size_t nul = head.substr(0, first_line + 2).find('\0');
   if (nul != std::string_view::npos) check_text(head.substr(nul, 1));
 }
 

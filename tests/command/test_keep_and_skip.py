@@ -125,6 +125,16 @@ def test_without_the_option_the_error_names_it(predict, bad):
     assert result.stdout == "prediction\nup\n"
 
 
+def test_a_nul_in_an_early_row_is_one_bad_row(predict):
+    assert predict(b"a,b\n5\0,0\n5,0\n", "--skip-bad-rows").stdout == 'prediction\n""\nup\n'
+
+
+def test_the_padding_of_a_printed_table_is_not_kept(predict):
+    data = " id  | a  | b\n-----+----+---\n 007 |  5 | 0\n 8   | -5 | 0\n 9   |  x | 0\n(3 rows)\n"
+    result = predict(data, "--keep", "id", "--skip-bad-rows")
+    assert result.stdout == "id,prediction\n007,up\n8,down\n9,\n"
+
+
 def test_bad_rows_are_null_in_json(predict, rosenblatt):
     predict("a,b\nx,0\n5,0\n", "--skip-bad-rows")
     report = rosenblatt.json("predict", "model.json", "new", "--skip-bad-rows", "--scores")

@@ -232,13 +232,18 @@ class Parser {
     return text_.size() - rest.size();
   }
 
+  /// Between bars, spaces only line up the columns of a printed table.
+  void keep(std::string_view cell) {
+    chunk_.kept.add(sample_.separator == '|' ? trim(cell) : cell);
+  }
+
   void keep_cells_of_record() {
     if (plan_.kept.empty()) return;
     std::string_view rest = text_.substr(line_start_);
     untrimmed_.read(rest, limits::columns);
     untrimmed_.close_gaps();
     const auto cells = untrimmed_.cells();
-    for (const std::size_t c : plan_.kept) chunk_.kept.add(c < cells.size() ? cells[c] : "");
+    for (const std::size_t c : plan_.kept) keep(c < cells.size() ? cells[c] : "");
   }
 
   [[noreturn]] void refuse_width(std::span<const std::string_view> cells) {
@@ -285,7 +290,7 @@ class Parser {
     }
     if (weight_) rows_.weights[rows_.count] = weight_cell(row, *weight_);
     if constexpr (std::is_same_v<Row, TokenRow>) {
-      for (const std::size_t column : plan_.kept) chunk_.kept.add(row.as_typed(column));
+      for (const std::size_t column : plan_.kept) keep(row.as_typed(column));
     } else {
       keep_cells_of_record();
     }

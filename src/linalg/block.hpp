@@ -86,8 +86,6 @@ struct alignas(cache_line) Block {
   std::optional<RowBounds> unsorted;
   /// Unless 0, the rows are not in cache yet, and their consumer should fetch this many ahead.
   std::size_t fetch_ahead = 0;
-  /// Whether the first lines of a sparse row are enough to fetch, because the rest is near.
-  bool fetch_heads = false;
   /// Whether it should also fetch the weights of a sparse row's features.
   bool fetch_weights = false;
   /// `rows`: no row is longer than this.

@@ -76,9 +76,7 @@ void load_values(const CsrView<T, Index>& data, const Transform& transform, cons
   const bool scattered = !block.contiguous && hints.fetcher != Fetcher::nobody;
   const bool left_to_consumer = in_place && hints.fetcher != Fetcher::loader;
   block.fetch_weights = hints.lookups.far && hints.fetcher == Fetcher::consumer;
-  block.fetch_ahead = (left_to_consumer && scattered) || block.fetch_weights ? ahead : 0;
-  constexpr std::size_t values_in_shared_cache = 1'000'000;
-  block.fetch_heads = value_count(data) < values_in_shared_cache && !block.fetch_weights;
+  block.fetch_ahead = hints.fetcher == Fetcher::consumer && (in_place || block.fetch_weights) ? ahead : 0;
   if (left_to_consumer) return;
   if (in_place && !scattered) {
     touch(data.indices + start(0), total);

@@ -40,6 +40,8 @@ class DenseRows {
     return fast_dot(rows_[i], weights_of(k));
   }
 
+  [[nodiscard]] static constexpr bool scores_are_plain() { return false; }
+
   [[nodiscard]] double plain_dot(std::size_t i, std::size_t k) const {
     const double* w = weights_of(k);
     double sum = 0;

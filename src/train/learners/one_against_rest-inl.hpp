@@ -1,4 +1,4 @@
-// The steps of one hyperplane on dense rows, true or compact, without a penalty.
+// The steps of one hyperplane on sparse, dense or compact rows, without a penalty.
 #if defined(ROSENBLATT_ONE_AGAINST_REST_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ROSENBLATT_ONE_AGAINST_REST_INL
 #undef ROSENBLATT_ONE_AGAINST_REST_INL
@@ -14,13 +14,17 @@
 #include "linalg/compact_rows.hpp"
 #include "linalg/load_dense-inl.hpp"
 #include "train/learners/dense_rows-inl.hpp"
+#include "train/learners/sparse_rows-inl.hpp"
+#include "train/learners/sparse_scan-inl.hpp"
 #include "train/learners/stepper-inl.hpp"
 #include "train/learners/tiles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 
-/// Judges tiles of true rows, and keeps all of a hyperplane but its stored weights up to date.
+/// Decides the steps that a scan of true rows leaves open, and keeps all of a hyperplane but its
+/// stored weights up to date.
+template <class Rows>
 class TrueSteps {
  public:
   TrueSteps(const UpdateParams& params, std::size_t k, const Block& block, std::size_t from)
@@ -82,7 +86,7 @@ class TrueSteps {
   const ClassId positive;
   Hyperplane plane;
   EpochCounts counts;
-  Stepper<DenseRows, false> stepper;
+  Stepper<Rows, false> stepper;
   double tolerance = 0;
 
  private:
@@ -93,9 +97,28 @@ class TrueSteps {
 template <std::size_t Lanes>
 HWY_NOINLINE std::size_t learn_true(const UpdateParams& params, std::size_t k, const Block& block,
                                     std::size_t from, std::size_t to) {
-  TrueSteps steps(params, k, block, from);
+  TrueSteps<DenseRows> steps(params, k, block, from);
   to = Tiles<double, Lanes>(block, block.row_values.data(), steps.positive, steps.weights())
            .run(from, to, steps);
+  steps.finish(to);
+  return to;
+}
+
+template <bool FetchesWeights>
+HWY_NOINLINE std::size_t learn_sparse(const UpdateParams& params, std::size_t k, const Block& block,
+                                      std::size_t from, std::size_t to) {
+  TrueSteps<SparseRows<true>> steps(params, k, block, from);
+  double* weights = steps.weights();
+  const SparseScan scan(block, weights, steps.positive, params.margin);
+  steps.stepper.start_fetching(to);
+  for (std::size_t next = from; next < to; ++next) {
+    const auto [i, product, tolerance] = scan.next<FetchesWeights>(next, to, steps.plane.bias);
+    if (i == to) break;
+    steps.tolerance = tolerance;
+    if (const double amount = steps.step(i, product, to); amount != 0)
+      steps.stepper.rows.add(i, amount, 0, weights);
+    next = i;
+  }
   steps.finish(to);
   return to;
 }
@@ -136,7 +159,7 @@ class DeferredSteps {
     steps.counts = local.counts;
   }
 
-  TrueSteps steps;
+  TrueSteps<DenseRows> steps;
 
  private:
   [[nodiscard]] HWY_INLINE const double* true_row(std::size_t i) const {
@@ -205,7 +228,7 @@ class CompactSteps {
   }
 
   HWY_INLINE float step(std::size_t i, float product, std::size_t& to) {
-    const TrueSteps& steps = deferred_.steps;
+    const auto& steps = deferred_.steps;
     const float score = (product * scales_[i]) + static_cast<float>(bias_);
     const float shortfall =
         margin_ - (static_cast<float>(sign_of(block_.labels[i] == steps.positive)) * score);

@@ -15,12 +15,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 
-/// The commonest cases, of one hyperplane that shares no bank, get loops of their own.
-enum class SparseCase : std::uint8_t { alone, alone_unsorted, any };
-
 /// The counterpart of DenseRows. Sorted rows are summed the plain way, and need no tolerance.
 /// With unsorted ones, a hyperplane's `length` bounds its largest weight.
-template <SparseCase Case>
+///
+/// `Alone` says that each hyperplane lies in one piece.
+template <bool Alone>
 class SparseRows {
  public:
   static constexpr bool sparse = true;
@@ -34,19 +33,10 @@ class SparseRows {
         stored_(weights.stored.data()),
         layout_(weights.layout) {
     // Known at compile time, this spares a multiplication for each entry.
-    if constexpr (Case != SparseCase::any) layout_.width = 1;
+    if constexpr (Alone) layout_.width = 1;
   }
 
   HWY_INLINE void fetch(std::size_t i) const {
-    // A loop as long as the row ends in a mispredicted branch, which costs more than a near miss.
-    if (block_.fetch_heads) {
-      const auto lines = [](const void* start, std::size_t count) HWY_ATTR {
-        for (std::size_t line = 0; line < count; ++line)
-          hwy::Prefetch(static_cast<const char*>(start) + (line * cache_line));
-      };
-      lines(indices_[i].data(), 2);
-      return lines(values_[i], 4);
-    }
     prefetch(indices_[i].data(), indices_[i].size());
     prefetch(values_[i], indices_[i].size());
   }
@@ -57,11 +47,10 @@ class SparseRows {
   }
 
   [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t k) const {
-    const double* w = stored_ + layout_.at(k, 0);
-    if constexpr (Case == SparseCase::alone_unsorted)
-      return dot_in_any_order({indices_[i], values_[i]}, w);
-    return dot_in_order({indices_[i], values_[i]}, w);
+    return dot_in_order({indices_[i], values_[i]}, stored_ + layout_.at(k, 0));
   }
+
+  [[nodiscard]] HWY_INLINE bool scores_are_plain() const { return !Alone && !block_.unsorted; }
 
   [[nodiscard]] HWY_INLINE double plain_dot(std::size_t i, std::size_t k) const {
     return dot_in_order(block_.sorted_row(i), stored_ + layout_.at(k, 0));
@@ -101,7 +90,7 @@ class SparseRows {
   }
 
   HWY_INLINE void grow(std::size_t k, Hyperplane& plane, double amount) const {
-    if (!is_unsorted()) return;
+    if (!block_.unsorted) return;
     plane.length += std::abs(amount) * bounds_.largest;
     // Measuring so seldom costs one read for each update.
     if (++plane.updates_since_measured < block_.features) return;
@@ -111,35 +100,16 @@ class SparseRows {
   }
 
   [[nodiscard]] HWY_INLINE double tolerance(const Hyperplane& plane, double margin) const {
-    return is_unsorted() ? bounds_.tolerance(plane.length, std::abs(plane.bias) + margin) : 0;
+    return block_.unsorted ? bounds_.tolerance(plane.length, std::abs(plane.bias) + margin) : 0;
   }
 
  private:
   static constexpr std::size_t most_vectors = 4;
 
-  [[nodiscard]] HWY_INLINE bool is_unsorted() const {
-    return Case == SparseCase::any ? block_.unsorted.has_value()
-                                   : Case == SparseCase::alone_unsorted;
-  }
-
   [[nodiscard]] HWY_INLINE double dot_in_order(SparseRow row, const double* w) const {
     double sum = 0;
     for (const std::int32_t j : row.indices) sum += w[j * layout_.width] * *row.values++;
     return sum;
-  }
-
-  /// Four sums, which do not wait for each other.
-  [[nodiscard]] HWY_INLINE static double dot_in_any_order(SparseRow row, const double* w) {
-    double sums[4] = {};
-    const std::size_t size = row.indices.size();
-    std::size_t at = 0;
-    for (; at + 4 <= size; at += 4) {
-      ROSENBLATT_UNROLL for (std::size_t s = 0; s < 4; ++s) {
-        sums[s] += w[row.indices[at + s]] * row.values[at + s];
-      }
-    }
-    for (; at < size; ++at) sums[0] += w[row.indices[at]] * row.values[at];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 
   /// `count` hyperplanes from `first` on, one in each lane. The last vector overlaps the one

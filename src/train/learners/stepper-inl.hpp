@@ -65,8 +65,7 @@ class Stepper {
 
   [[nodiscard]] HWY_INLINE double plain_score(std::size_t i, std::size_t k, const Hyperplane& plane,
                                               double fast_score) const {
-    const bool is_plain = Rows::sparse && !block_.unsorted;
-    const double plain = is_plain ? fast_score : score(rows.plain_dot(i, k), plane);
+    const double plain = rows.scores_are_plain() ? fast_score : score(rows.plain_dot(i, k), plane);
     if (!std::isfinite(plain)) throw NotFinite{};
     return plain;
   }

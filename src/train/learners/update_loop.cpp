@@ -268,12 +268,10 @@ std::size_t learn_block(const UpdateParams& params, std::span<const std::uint32_
   }
   if (block.form == Form::rows) return learn_rows<DenseRows>(params, hyperplanes, block, from, to);
   if (hyperplanes.size() == 1 && params.weights.layout.width == 1 && !params.regularizer.active()) {
-    return block.unsorted ? learn_one<SparseRows<SparseCase::alone_unsorted>, false>(
-                                params, hyperplanes[0], block, from, to)
-                          : learn_one<SparseRows<SparseCase::alone>, false>(params, hyperplanes[0],
-                                                                            block, from, to);
+    const auto learn = block.fetch_weights ? learn_sparse<true> : learn_sparse<false>;
+    return learn(params, hyperplanes[0], block, from, to);
   }
-  return learn_rows<SparseRows<SparseCase::any>>(params, hyperplanes, block, from, to);
+  return learn_rows<SparseRows<false>>(params, hyperplanes, block, from, to);
 }
 
 }  // namespace

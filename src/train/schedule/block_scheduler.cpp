@@ -76,7 +76,7 @@ std::size_t BlockLoader::slots_per_block() const {
   const std::size_t values = value_count(examples.data) / row_count(examples.data);
   // Longer blocks spread the cost of moving the weights from core to core.
   const std::size_t size = form == simd::Form::sparse
-                               ? 8192 / divide_up(lookups.stride + 1, 8)
+                               ? 16384 / divide_up(lookups.stride + 1, 8)
                                : std::clamp<std::size_t>(24 * weights, 24'576, 57'344);
   return round_up(divide_up(size, (compact != nullptr ? values / 3 : values) + 4), 4);
 }

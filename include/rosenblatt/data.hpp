@@ -19,7 +19,8 @@ struct DenseView {
   std::size_t stride = columns;
 };
 
-/// Compressed sparse rows that the caller owns. Indices rise strictly within each row.
+/// Compressed sparse rows that the caller owns. Training and prediction take a row's indices in any
+/// order; elsewhere they must rise strictly, as they do in a `sorted_copy`.
 /// Row i is `[starts[i], starts[i + 1])` of `values` and `indices`.
 template <class T, class Index>
 struct CsrView {

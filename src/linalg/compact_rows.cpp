@@ -24,8 +24,8 @@ using Summary = CompactRows::Summary;
 
 /// A bound on a length, from its computed square. Single precision is trusted only in a range where
 /// its products can neither overflow nor lose much to underflow.
-HWY_INLINE HalfFloat length_from(float square) {
-  return HalfFloat::at_least(square < 1e24F ? (std::sqrt(square) * 1.01F) + 1e-12F : HUGE_VALF);
+HWY_INLINE BFloat16 length_from(float square) {
+  return BFloat16::at_least(square < 1e24F ? (std::sqrt(square) * 1.01F) + 1e-12F : HUGE_VALF);
 }
 
 /// Calls `visit(j, is_new)` for vectors of floats that cover a row. The last may overlap.
@@ -67,7 +67,7 @@ HWY_INLINE Summary to_bytes(const T* x, std::size_t count, std::uint8_t* out) {
     hn::StoreU(bytes, u8, out + j);
     lost += hn::Abs(load(x + j) - hn::PromoteTo(f64, hn::PromoteTo(i32, bytes)));
   }
-  return {HalfFloat::at_least(1),
+  return {BFloat16::at_least(1),
           length_from(sum_of_lanes(lost) == 0 ? sum_of_squares(out, count) : HUGE_VALF)};
 }
 
@@ -97,7 +97,7 @@ class Quantizer {
       squares = hn::MulAdd(hn::IfThenElseZero(is_new, values), values, squares);
     });
     const float most = hn::GetLane(hn::MaxOfLanes(f32, largest));
-    scale_ = HalfFloat::at_least((most * (1.0F / 32766)) + 1e-20F);
+    scale_ = BFloat16::at_least((most * (1.0F / 32766)) + 1e-20F);
     inverse_ = 1 / scale_.value();
     // An update on a row beyond the limit is shortened, by a factor that only the true row gives.
     const bool shortened = transform_.limit != 0 && most * 1.001 > transform_.limit;
@@ -127,7 +127,7 @@ class Quantizer {
   const Transform& transform_;
   Buffer<double> scaled_;
   Buffer<float> floats_;
-  HalfFloat scale_{};
+  BFloat16 scale_{};
   float inverse_ = 0;
   float square_ = 0;
 };
@@ -155,7 +155,7 @@ void fill_rows(const DenseView<T>& data, const Part& part, Element* copy) {
   } else {
     for (std::size_t i = part.first; i < part.end; ++i) {
       if constexpr (std::is_same_v<T, Element>) {
-        part.summaries[i] = {HalfFloat::at_least(1), length_from(sum_of_squares(row(i), columns))};
+        part.summaries[i] = {BFloat16::at_least(1), length_from(sum_of_squares(row(i), columns))};
       } else if constexpr (std::is_same_v<Element, std::uint8_t>) {
         part.summaries[i] = to_bytes(row(i), columns, copy + (i * columns));
       }

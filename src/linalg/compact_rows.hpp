@@ -15,8 +15,8 @@ namespace rosenblatt::simd {
 struct Transform;
 
 /// The upper half of a float.
-struct HalfFloat {
-  [[nodiscard]] static HalfFloat at_least(float value) {
+struct BFloat16 {
+  [[nodiscard]] static BFloat16 at_least(float value) {
     return {static_cast<std::uint16_t>((std::bit_cast<std::uint32_t>(value) + 0xffffU) >> 16U)};
   }
   [[nodiscard]] float value() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
@@ -44,8 +44,8 @@ struct CompactRows {
   };
 
   struct Summary {
-    HalfFloat scale;
-    HalfFloat length;
+    BFloat16 scale;
+    BFloat16 length;
     /// Kept here to spare a shuffled epoch one more cache miss for each row.
     ClassId label;
   };

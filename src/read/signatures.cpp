@@ -25,7 +25,7 @@ struct Signature {
 
 constexpr std::string_view train_in_python =
     R"py(train on it with: python -c "import pandas, rosenblatt; X = pandas.read_{reader}('{file}'); )py"
-    R"py(y = X.pop(X.columns[-1]); rosenblatt.AveragedPerceptron().fit(X, y).save('model.json')")py";
+    R"py(y = X.pop(X.columns[-1]); rosenblatt.AutoPerceptron().fit(X, y).save('model.json')")py";
 constexpr std::string_view through_pandas =
     R"py(convert it with: python -c "import pandas; )py"
     R"py(pandas.read_{reader}('{file}').to_csv('data.csv', index=False)")py";

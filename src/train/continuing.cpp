@@ -15,6 +15,7 @@
 #include "rosenblatt/error.hpp"
 #include "train/new_parameters.hpp"
 #include "train/scaling.hpp"
+#include "train/learners/sparse_steps.hpp"
 #include "train/state.hpp"
 #include "train/statistics.hpp"
 
@@ -199,7 +200,9 @@ void Trainer::extend(std::span<const std::size_t> feature_positions, std::size_t
   state.recent = {};
   state.readiness.done = false;
   if (!state.earlier.empty()) setup.calibrate(state.earlier, false);
-  if ((primal.weights.sparse && !setup.scales()) || must_stay_sparse(primal.weights, setup)) {
+  // The two ways round differently, so the choice must not depend on how the weights are held.
+  if ((sparse_banks(old) > 0 && primal.weights.l1_applied.empty() && !setup.scales()) ||
+      must_stay_sparse(primal.weights, setup)) {
     primal.move_weights(setup, {old.scaling, primal.weights.hyperplanes.front().steps,
                                 feature_positions, class_positions});
   } else {

@@ -150,3 +150,15 @@ def test_a_batch_without_weight_is_refused():
     with pytest.raises(ValueError, match="every sample weight is zero"):
         model.partial_fit(X, y, sample_weight=[0, 0])
     assert model.coef_.tolist() == before
+
+
+@pytest.mark.parametrize("penalty", [None, "l2"])
+def test_a_new_class_among_many_leaves_the_same_bits_for_dense_and_sparse_rows(penalty):
+    X = sparse.random_array((160, 14_000), density=0.005, rng=0, format="csr")
+
+    def weights(rows):
+        model = Perceptron(penalty=penalty, alpha=1e-3, max_iter=2, tol=None, warm_start=True)
+        model.fit(rows, np.arange(160) % 40).fit(rows, np.arange(160) % 41)
+        return model.set_params(eta0=0.5).fit(rows, np.arange(160) % 41).coef_
+
+    np.testing.assert_array_equal(weights(X), weights(X.toarray()))

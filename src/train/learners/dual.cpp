@@ -19,7 +19,7 @@
 #include "linalg/vectors.hpp"
 #include "train/learners/gram.hpp"
 #include "train/learners/learner.hpp"
-#include "train/learners/primal_route.hpp"
+#include "train/learners/primal_estimate.hpp"
 #include "train/stopping.hpp"
 
 namespace rosenblatt {
@@ -114,7 +114,7 @@ class Dual final : public Learner {
     const Options& options = setup.options;
     if (options.kernel == Kernel::linear && !options.tol &&
         !(Stopping::watches_for_cycles(options) && has_small_state()) &&
-        PrimalRoute::pays(gram_->rows(), expansions_.size())) {
+        PrimalEstimate::pays(gram_->rows(), expansions_.size())) {
       primal_.emplace(gram_->rows(), gram_->squares(), expansions_.size());
     }
   }
@@ -136,7 +136,7 @@ class Dual final : public Learner {
       const std::span<const RowIndex> block(rows.data(), size);
       const bool go_on = primal_ ? step_by_weights(setup, range, block, start)
                                  : step_by_sums(setup, range, block, start);
-      if (primal_ && primal_route_has_failed()) primal_.reset();
+      if (primal_ && estimates_have_failed()) primal_.reset();
       if (!primal_) catch_up(setup.options.threads, range.poller);
       const std::size_t work = size * 8 * expansions_.size();
       if (!go_on || steps_ - start == range.most_steps || range.poller.cancelled_after(work)) break;
@@ -221,7 +221,7 @@ class Dual final : public Learner {
   }
 
   /// Whether ties have cost a good part of what catching up would, or the moves fill much memory.
-  [[nodiscard]] bool primal_route_has_failed() const {
+  [[nodiscard]] bool estimates_have_failed() const {
     return work_on_ties_ / gram_->work_per_row() > 256 + (pending_.size() / 4) ||
            pending_.size() > (1U << 22U) + (64 * expansions_.size() * gram_->width());
   }
@@ -316,7 +316,7 @@ class Dual final : public Learner {
   std::shared_ptr<Gram> gram_;
   /// The moves that the sums do not hold yet.
   std::vector<Move> pending_;
-  std::optional<PrimalRoute> primal_;
+  std::optional<PrimalEstimate> primal_;
   std::uint64_t work_on_ties_ = 0;
   KernelRule kept_;
 };

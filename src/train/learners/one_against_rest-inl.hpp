@@ -135,9 +135,7 @@ class DeferredSteps {
                            : std::clamp<std::size_t>(16'384 / block.features, 2, queue_.size())) {}
 
   /// Returns whether the queue is now full.
-  template <class Element>
   HWY_INLINE bool push(std::size_t i) {
-    if constexpr (relative_error<Element> > 0) prefetch(true_row(i), steps.block.features);
     queue_[size_++] = static_cast<std::uint32_t>(i);
     return size_ == room_;
   }
@@ -147,6 +145,7 @@ class DeferredSteps {
     TrueSteps local = steps;
     const Block& block = local.block;
     std::size_t end = block.size;
+    if (relative_error<Element> > 0 && size_ > 0) prefetch(true_row(queue_[size_ - 1]), block.features);
     for (const std::uint32_t i : std::span(queue_).first(size_)) {
       local.stepper.rows.set_radius(load_row<Element>(i));
       local.tolerance = local.stepper.rows.tolerance(local.plane, local.params.margin);
@@ -159,13 +158,13 @@ class DeferredSteps {
     steps.counts = local.counts;
   }
 
-  TrueSteps<DenseRows> steps;
-
- private:
   [[nodiscard]] HWY_INLINE const double* true_row(std::size_t i) const {
     return doubles_->values + (steps.block.rows[i] * doubles_->stride);
   }
 
+  TrueSteps<DenseRows> steps;
+
+ private:
   /// Sets the block's `row_values[i]`, and returns a bound on that row's length.
   template <class Element>
   HWY_INLINE double load_row(std::size_t i) const {
@@ -233,7 +232,7 @@ class CompactSteps {
     const float shortfall =
         margin_ - (static_cast<float>(sign_of(block_.labels[i] == steps.positive)) * score);
     const bool certain = shortfall > (lengths_[i] * per_length_) + slack_;
-    if (deferred_.push<Element>(i) || !certain) [[unlikely]] {
+    if (deferred_.push(i) || !certain) [[unlikely]] {
       doubtful_steps += certain ? 0 : 1;
       const std::uint64_t updates = steps.counts.updates;
       deferred_.flush<Element>();
@@ -248,6 +247,10 @@ class CompactSteps {
     drift_ += (growth * error_) + (length_ * 0x1p-23F) + least_drift;
     set_tolerance();
     return static_cast<float>(amount * scales_[i]);
+  }
+
+  [[nodiscard]] HWY_INLINE const double* true_row(std::size_t i) const {
+    return deferred_.true_row(i);
   }
 
   std::uint64_t doubtful_steps = 0;

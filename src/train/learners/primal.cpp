@@ -292,6 +292,7 @@ void Primal::assign(const Setup& setup, Snapshot snapshot) {
   LinearRule sum = setup.to_scaled_units(std::move(snapshot.mean));
   for (double& weight : sum.weights) weight *= snapshot.steps;
   for (double& bias : sum.bias) bias *= snapshot.steps;
+  if (weights.sparse) check_room_to_train(setup, true);
   weights.assign_history(sum, snapshot.steps);
 }
 

@@ -49,7 +49,7 @@ class Primal : public Learner {
   Weights weights;
 
  protected:
-  /// Appends every change to `journal`, if there is one.
+  /// Appends every change to `log`, if there is one.
   std::uint64_t run_logged(UpdateLog* log, const Setup& setup, const StepRange& range);
 
  private:

@@ -41,7 +41,7 @@ class SparseRows {
     prefetch(values_[i], indices_[i].size());
   }
 
-  /// Prefetches what row i needs of `array`, in the bank that holds hyperplane k.
+  /// Prefetches what row i needs of `array`, in the strip that holds hyperplane k.
   HWY_INLINE void fetch_weights(std::size_t i, std::size_t k, const double* array) const {
     prefetch_each(array + layout_.at(k - (k % layout_.width), 0), layout_.width, indices_[i]);
   }
@@ -56,7 +56,7 @@ class SparseRows {
     return dot_in_order(block_.sorted_row(i), stored_ + layout_.at(k, 0));
   }
 
-  /// The hyperplanes must share a bank, unless each has its own.
+  /// The hyperplanes must share a strip, unless each has its own.
   HWY_INLINE void dot_tile(std::size_t i, std::size_t /*count*/,
                            std::span<const std::uint32_t> hyperplanes, double* out,
                            std::size_t /*stride*/) const {

@@ -230,7 +230,7 @@ class alignas(cache_line) BankSteps {
   /// Whether L2 keeps a scale on the stored weights.
   bool scaled_;
   bool active_;
-  /// A copy, end to end.
+  /// The hyperplanes' biases again, side by side, so that a step copies them at once.
   Buffer<double> biases_;
   double largest_bias_ = 0;
   Buffer<double> scores_;

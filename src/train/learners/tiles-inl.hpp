@@ -12,6 +12,7 @@
 
 #include "base/vector-inl.hpp"
 #include "linalg/block.hpp"
+#include "linalg/compact_rows.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
@@ -44,8 +45,7 @@ class Tiles {
         is_feature_(exact ? hn::FirstN(real, features_ - body_)
                           : hn::Not(hn::FirstN(real, body_ - last_))),
         positive_(positive),
-        // The processor's own prefetcher keeps up with long rows.
-        ahead_(features_ * sizeof(Element) > 1024 ? 0 : (2 * block.fetch_ahead) + (2 * tile_rows)),
+        ahead_((2 * block.fetch_ahead) + (features_ * sizeof(Element) > 1024 ? 8 : 16)),
         size_(block.size),
         adjacent_(block.size > 1 && block.contiguous && row(1) == row(0) + features_) {}
 
@@ -69,8 +69,14 @@ class Tiles {
   HWY_INLINE std::size_t run(std::size_t from, std::size_t to, Judge& judge) {
     std::size_t i = from;
     std::size_t clear = scan<false>(i, 0, judge);
-    while ((i += clear) < to) {
-      const Real amount = clear == tile_rows ? 0 : judge.step(i++, products_[clear], to);
+    while (i + clear < to) {
+      // With a constant step, the next tile need not wait for this one's verdict.
+      if (clear == tile_rows) {
+        clear = scan<false>(i += tile_rows, 0, judge);
+        continue;
+      }
+      i += clear;
+      const Real amount = judge.step(i++, products_[clear], to);
       clear = amount == 0 ? scan<false>(i, 0, judge) : scan<true>(i, amount, judge);
     }
     return to;
@@ -89,32 +95,35 @@ class Tiles {
     }
   }
 
-  /// Always a whole tile, though some of it was asked for before: a count that varied would be
-  /// mispredicted.
-  HWY_INLINE void fetch(std::size_t i) const {
+  /// Asks for the part of a later tile that matches the vector at j. Asked for all at once, it
+  /// would stall the loads. It is always a whole tile, though some of it was asked for before: a
+  /// count that varied would be mispredicted.
+  HWY_INLINE void fetch(std::size_t i, std::size_t j) const {
     if (adjacent_) {
-      return prefetch_past(row(i), ahead_ * features_, tile_rows * features_);
+      return prefetch_past(row(i), (ahead_ * features_) + (j * tile_rows), tile_rows * width);
     }
     const std::size_t first = std::min(i + ahead_, size_);
-    for (std::size_t at = 0; at < features_ - 1; at += cache_line / sizeof(Element)) {
-      ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r)
-          hwy::Prefetch(row(first + r) + at);
-    }
-    ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) {
-      hwy::Prefetch(row(first + r) + features_ - 1);
-    }
+    if (j * sizeof(Element) % cache_line == 0) fetch_column(first, j);
+    if (j == body_) fetch_column(first, last_ + width - 1);
+  }
+
+  HWY_INLINE void fetch_column(std::size_t first, std::size_t j) const {
+    ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) prefetch_past(row(first + r), j, 1);
   }
 
   /// With `Adds`, first adds `amount` times row i - 1 to the weights. Returns how many rows from i
   /// on are clear.
   template <bool Adds, class Judge>
   HWY_INLINE std::size_t scan(std::size_t i, Real amount, const Judge& judge) {
-    if (ahead_ > 0) fetch(i);
     const Element* x[tile_rows];
     ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) x[r] = row(i + r);
     const Element* added = Adds ? row(i - 1) : nullptr;
     const Reals factor = hn::Set(real, amount);
     Real* HWY_RESTRICT w = weights_;
+    // The row just added will be needed in full.
+    constexpr bool fetches = Adds && relative_error<Element> > 0;
+    const double* true_row = nullptr;
+    if constexpr (fetches) true_row = judge.true_row(i - 1);
 
     Reals sums[tile_rows];
     Reals weight = hn::Load(real, w + body_);
@@ -128,6 +137,8 @@ class Tiles {
     }
     for (std::size_t j = 0; j < body_; j += width) {
       weight = hn::Load(real, w + j);
+      fetch(i, j);
+      if constexpr (fetches) prefetch_past(true_row, j, width);
       if constexpr (Adds) {
         weight += factor * read(added + j);
         hn::Store(weight, real, w + j);
@@ -136,6 +147,9 @@ class Tiles {
         sums[r] = hn::MulAdd(weight, read(x[r] + j), sums[r]);
       }
     }
+
+    fetch(i, body_);
+    if constexpr (fetches) prefetch(true_row + last_, width);
 
     unsigned clear = 0;
     constexpr std::size_t together = std::min(tile_rows, width);

@@ -35,7 +35,7 @@ inline constexpr std::size_t max_group = 5;
 /// Makes the steps `[from, to)` of a block for some hyperplanes, with exactly the plain loop's
 /// decisions. Returns the position after the last step made. Throws NotFinite.
 ///
-/// The `compact` form takes whole blocks, and neither joint training, a penalty nor a pause.
+/// The `compact` form takes neither joint training nor a penalty.
 std::size_t learn(const UpdateParams& params, std::span<const std::uint32_t> hyperplanes,
                   const Block& block, std::size_t from, std::size_t to);
 

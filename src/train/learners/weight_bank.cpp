@@ -109,7 +109,11 @@ void WeightBank::change(std::size_t feature, std::size_t k, Edit apply) {
       constexpr std::size_t most_without_lists = std::size_t{1} << 21U;
       if (row_rounded_.size() >= most_without_lists) row_of_feature_ = Buffer<std::uint32_t>();
       const bool has_lists = row_of_feature_.empty();
-      has_lists&& head.size < longest_list_ ? insert(head, at, k) : fill_row(head);
+      if (has_lists && head.size < longest_list_) {
+        insert(head, at, k);
+      } else {
+        fill_row(head);
+      }
       if (!has_lists) row_of_feature_[feature] = head.start;
     }
   }

@@ -30,7 +30,7 @@ struct WeightMove {
 };
 
 /// Weights in the shape and scaling of `setup` that give the same scores. They must have had no
-/// penalty, and more than two classes.
+/// L1 penalty, and have more than two classes.
 [[nodiscard]] Weights moved_weights(const Weights& weights, const Setup& setup,
                                     const WeightMove& move);
 

@@ -135,7 +135,7 @@ void Weights::bound_weights() {
 
 void Weights::rescale(std::size_t k, Hyperplane& plane, const Regularizer& regularizer) {
   const std::size_t first = layout.at(k, 0);
-  for (std::size_t j = 0; j < features; ++j) {
+  for (std::size_t j = 0; j < features && !sparse; ++j) {
     const std::size_t position = first + (j * layout.width);
     if (!clipped_until.empty()) {
       catch_up(position, plane.age, regularizer);
@@ -156,7 +156,12 @@ void Weights::reset_l1() {
 }
 
 void Weights::flush(Regularizer& regularizer) {
-  densify();
+  for (std::size_t j = 0; j < features && sparse; ++j) {
+    sparse->for_each(j, [&](std::size_t k, double weight, double offset) {
+      const Hyperplane& plane = hyperplanes[k];
+      sparse->set(j, k, weight * plane.scale, offset - (plane.scale_sum * weight));
+    });
+  }
   if (!clipped_until.empty()) regularizer.tabulate();
   for (std::size_t k = 0; k < hyperplanes.size(); ++k) rescale(k, hyperplanes[k], regularizer);
 }

@@ -35,9 +35,9 @@ struct alignas(cache_line) Hyperplane {
   std::uint32_t updates_since_measured = 0;
 };
 
-/// Where each weight lies. Hyperplanes are kept in banks, and within a bank feature by feature.
+/// Where each weight lies. Hyperplanes are interleaved in strips, feature by feature.
 /// Dense rows want each hyperplane in one piece, which is a width of 1. Sparse rows want wide
-/// banks, so that one cache line serves a feature in many classes, but a bank for each thread.
+/// strips, so that one cache line serves a feature in many classes, but a strip for each thread.
 struct WeightLayout {
   WeightLayout(std::size_t features, std::size_t width);
 
@@ -81,7 +81,7 @@ struct Weights {
       average_offset[position] -= weight > 0 ? missed.average_offset : -missed.average_offset;
   }
 
-  /// Ends a hyperplane's window: applies pending L1, and multiplies `scale` into the weights.
+  /// Ends a hyperplane's window: applies pending L1, and multiplies `scale` into dense weights.
   void rescale(std::size_t k, Hyperplane& plane, const Regularizer& regularizer);
   /// Ends every window, after which the stored weights are the true ones.
   void flush(Regularizer& regularizer);
@@ -114,7 +114,7 @@ struct Weights {
 
   std::size_t features = 0;
   bool averaged = false;
-  /// While this is set, the arrays below are empty, and no penalty has been applied.
+  /// While this is set, the arrays below are empty, and L1 has not been applied.
   std::optional<SparseWeights> sparse;
   WeightLayout layout;
   std::vector<Hyperplane> hyperplanes;

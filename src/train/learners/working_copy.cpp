@@ -58,10 +58,12 @@ void WorkingCopy::choose(const Setup& setup, const Examples& examples) {
   constexpr std::size_t most_hyperplanes = 4;
   constexpr std::size_t most_hyperplanes_for_bytes = 12;
   if (setup.hyperplanes() > most_hyperplanes_for_bytes) return reset();
-  // An update costs more on compact rows, which the bytes saved on each step must repay.
-  const double updates = updates_per_step_.value_or(setup.margin() > 0 ? 0.4 : 0.2);
-  const double features_per_update = setup.options.order == Order::shuffle ? 120 : 160;
-  if (static_cast<double>(setup.features) < 16 + (features_per_update * updates)) return;
+  // An update costs more on compact rows, which the bytes saved on each step must repay. They
+  // count for less in cyclic order, where doubles arrive as one run of memory.
+  const double updates = updates_per_step_.value_or(setup.margin() > 0 ? 0.4 : 0.1);
+  const bool streams = setup.options.order == Order::cyclic;
+  const double fewest_features = streams ? 32 + (600 * updates) : 16 + (160 * updates);
+  if (static_cast<double>(setup.features) < fewest_features) return;
   // Short scans read the same few rows, which stay in cache as they are.
   constexpr double fewest_values_in_scan = 40'000;
   if (setup.options.order == Order::restart &&
@@ -110,7 +112,7 @@ void WorkingCopy::after_epoch(std::uint64_t steps, std::uint64_t decisions, std:
   --epochs_left_;
   updates_per_step_ = static_cast<double>(updates) / static_cast<double>(steps);
   if (!rows_) return;
-  // As on columns of wildly different scales. A doubtful step costs as much as ten others or more.
+  // A doubtful step costs ten others or more, and columns of wildly different scales cause many.
   if (rows_->doubtful_steps.exchange(0) > decisions / 16 || epochs_left_ == 0) reset();
 }
 

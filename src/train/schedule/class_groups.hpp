@@ -19,7 +19,7 @@ class ClassGroups {
   void join(std::size_t hyperplanes);
   /// Groups that dense rows can score in one sweep, made smaller if there are threads to spare.
   void group(std::span<const EpochCounts> epoch_counts, unsigned threads);
-  /// A group for each bank of weights (see WeightLayout).
+  /// A group for each strip of weights (see WeightLayout).
   void follow_layout(std::span<const EpochCounts> epoch_counts, std::size_t interleaving);
 
   [[nodiscard]] std::size_t size() const { return ends_.size(); }

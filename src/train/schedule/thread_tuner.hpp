@@ -11,10 +11,9 @@ namespace rosenblatt {
 /// can be known ahead. The model is the same either way.
 class ThreadTuner {
  public:
-  /// With short slices it starts on one thread and tries several only later, so that a brief run
-  /// never pays for starting them.
-  explicit ThreadTuner(bool short_slices)
-      : leader_(!short_slices), slices_to_trial_(short_slices ? 24 : 4) {}
+  /// One that `starts_alone` tries threads only later, so that a brief run never pays for them.
+  explicit ThreadTuner(bool starts_alone)
+      : leader_(!starts_alone), slices_to_trial_(starts_alone ? 24 : 2) {}
 
   /// Whether the next slice should use threads: the faster way, but now and then the other.
   [[nodiscard]] bool threaded() const { return slices_to_trial_ == 0 ? !leader_ : leader_; }

@@ -46,11 +46,11 @@ void expect_plain_loop(const Problem& problem, const DataView& data, const Optio
 
 TEST(CompactRows, DecideTiesAsThePlainLoopDoes) {
   std::uint64_t seed = 0;
-  for (const std::size_t columns : {49, 64, 83, 700}) {
+  for (const std::size_t columns : {49, 96, 131, 700}) {
     for (const Values values : {Values::integers, Values::one_decimal, Values::continuous}) {
       SCOPED_TRACE(++seed);
       const Problem problem = large(columns, values, seed, seed % 5 == 0 ? 3 : 2);
-      Options options = plain(seed % 2 == 0 ? Order::cyclic : Order::shuffle, epochs);
+      Options options = plain(seed % 2 == 0 && columns > 92 ? Order::cyclic : Order::shuffle, epochs);
       options.eta = seed % 3 == 0 ? 0.1 : 1;
       options.intercept = seed % 4 != 0;
       expect_plain_loop(problem, problem.dense(), options, 2);
@@ -76,7 +76,7 @@ TEST(CompactRows, SurviveOutliersAndWildScales) {
       [](double x, std::size_t, std::size_t) { return x * 1e-42; }};
   for (std::size_t seed = 0; seed < changes.size(); ++seed) {
     SCOPED_TRACE(seed);
-    const Problem problem = changed(large(55, Values::one_decimal, seed), changes[seed]);
+    const Problem problem = changed(large(103, Values::one_decimal, seed), changes[seed]);
     Options options = plain(Order::cyclic, epochs);
     options.intercept = seed < 4;
     expect_plain_loop(problem, problem.dense(), options, 2);
@@ -113,10 +113,10 @@ TEST(CompactRows, ReadFloatsAndBytesWhereTheyLie) {
 
 TEST(CompactRows, HoldCountsAsBytesAndDecideOtherRowsFromTheirValues) {
   Problem problem =
-      changed(large(50, Values::integers, 4), [](double x, auto, auto) { return x + 3; });
+      changed(large(98, Values::integers, 4), [](double x, auto, auto) { return x + 3; });
   // Between the rows that are sampled.
   std::size_t row = 1;
-  for (const double stray : {0.5, -1.0, 256.0, 1e12, 2 + 1e-12}) problem.values[50 * row++] = stray;
+  for (const double stray : {0.5, -1.0, 256.0, 1e12, 2 + 1e-12}) problem.values[98 * row++] = stray;
   expect_plain_loop(problem, problem.dense(), plain(Order::cyclic, epochs), 1);
 }
 
@@ -168,7 +168,7 @@ TEST(CompactRows, ShowEachUpdateOfARestartingRun) {
 }
 
 TEST(CompactRows, AreNotCopiedWhenThatIsForbidden) {
-  const Problem problem = large(60, Values::continuous, 6);
+  const Problem problem = large(108, Values::continuous, 6);
   Options options = plain(Order::cyclic, epochs);
   options.working_copy = false;
   expect_plain_loop(problem, problem.dense(), options, 0);
@@ -177,12 +177,12 @@ TEST(CompactRows, AreNotCopiedWhenThatIsForbidden) {
 TEST(CompactRows, LetNoValueThatIsNotFinitePass) {
   for (const double bad : {std::nan(""), HUGE_VAL}) {
     for (const Values values : {Values::integers, Values::continuous}) {
-      Problem problem = changed(large(60, values, 7), [](double x, auto, auto) { return x + 3; });
-      problem.values[(60 * 1001) + 59] = bad;
+      Problem problem = changed(large(108, values, 7), [](double x, auto, auto) { return x + 3; });
+      problem.values[(108 * 1001) + 107] = bad;
       const std::vector<float> floats(problem.values.begin(), problem.values.end());
       on_every_target([&] {
         for (const DataView& data :
-             {problem.dense(), DataView(DenseView<float>{floats.data(), problem.rows, 60})}) {
+             {problem.dense(), DataView(DenseView<float>{floats.data(), problem.rows, 108})}) {
           EXPECT_THROW(std::ignore = problem.train(data, plain(Order::cyclic, epochs)), DataError);
         }
       });

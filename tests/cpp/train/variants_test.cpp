@@ -13,7 +13,7 @@ Options as(Algorithm algorithm, Options options) {
   return options;
 }
 
-/// (1 x.z + 0)^1 has the bits of the linear kernel, but never takes the primal route.
+/// (1 x.z + 0)^1 has the bits of the linear kernel, but is never estimated from weights.
 Options by_gram_matrix(Options options) {
   options.algorithm = Algorithm::kernel;
   options.kernel = Kernel::poly;

@@ -1,10 +1,12 @@
+// Keeps w beside the dual form, and a bound on how far their scores lie apart.
+//
 // With roundoff u and d features, an update by a z moves the primal and the dual score of a row x
 // apart by at most
 //
 //   u |x| ( (d + 2) |a| |z|  +  2 |w| ),
 //
 // for the rounding of a (z.x) and of a z, and of the two additions. Taking w.x adds u d |x| |w|.
-#include "train/learners/primal_route.hpp"
+#include "train/learners/primal_estimate.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,13 +27,13 @@ bool is_whole(double value) { return value == std::rint(value); }
 
 }  // namespace
 
-bool PrimalRoute::pays(const DataView& rows, std::size_t hyperplanes) {
+bool PrimalEstimate::pays(const DataView& rows, std::size_t hyperplanes) {
   const std::size_t count = row_count(rows);
   return count >= 512 && 4 * (value_count(rows) / count) <= count &&
          column_count(rows) * hyperplanes <= 16 * value_count(rows);
 }
 
-PrimalRoute::PrimalRoute(const DataView& rows, std::span<const double> squares,
+PrimalEstimate::PrimalEstimate(const DataView& rows, std::span<const double> squares,
                          std::size_t hyperplanes)
     : rows_(rows),
       squares_(squares),
@@ -44,9 +46,9 @@ PrimalRoute::PrimalRoute(const DataView& rows, std::span<const double> squares,
   }
 }
 
-double PrimalRoute::length(RowIndex row) const { return length_from(squares_[row]); }
+double PrimalEstimate::length(RowIndex row) const { return length_from(squares_[row]); }
 
-double PrimalRoute::estimate(RowIndex row, std::span<double> sums) const {
+double PrimalEstimate::estimate(RowIndex row, std::span<double> sums) const {
   const auto* dense = std::get_if<DenseView<double>>(&rows_);
   for (std::size_t k = 0; k < sums.size(); ++k) {
     const double* w = &weights_[k * features_];
@@ -66,7 +68,7 @@ double PrimalRoute::estimate(RowIndex row, std::span<double> sums) const {
   return size < 1e300 ? size * std::numeric_limits<double>::epsilon() : infinity;
 }
 
-void PrimalRoute::add(RowIndex row, std::size_t hyperplane, double amount) {
+void PrimalEstimate::add(RowIndex row, std::size_t hyperplane, double amount) {
   double* w = &weights_[hyperplane * features_];
   double growth = 0;
   for_each_value(rows_, row, [&](std::size_t j, double x) {

@@ -12,13 +12,13 @@ namespace rosenblatt {
 
 /// w.x costs one product, where the dual form pays one for each training row at every update. The
 /// two differ only in their rounding.
-class PrimalRoute {
+class PrimalEstimate {
  public:
   /// Whether the rows are many and narrow enough for this to be quicker, in little more memory.
   [[nodiscard]] static bool pays(const DataView& rows, std::size_t hyperplanes);
 
   /// `squares` are the rows' |x|^2. Both must outlast this object.
-  PrimalRoute(const DataView& rows, std::span<const double> squares, std::size_t hyperplanes);
+  PrimalEstimate(const DataView& rows, std::span<const double> squares, std::size_t hyperplanes);
 
   /// Writes w.x for each hyperplane. Returns how far any of them may lie from the dual form's sum:
   /// 0 if they are equal, and infinity near overflow.

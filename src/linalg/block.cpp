@@ -22,6 +22,7 @@ void gather(std::span<const T> from, const Block& block, T* HWY_RESTRICT to) {
   const std::size_t size = block.size;
   if (block.contiguous) {
     std::copy_n(&from[rows[0]], size, to);
+    prefetch_past(&from[rows[0]], size, size);
     return;
   }
   constexpr std::size_t ahead = 48;

@@ -76,7 +76,8 @@ void load_values(const CsrView<T, Index>& data, const Transform& transform, cons
   const bool scattered = !block.contiguous && hints.fetcher != Fetcher::nobody;
   const bool left_to_consumer = in_place && hints.fetcher != Fetcher::loader;
   block.fetch_weights = hints.lookups.far && hints.fetcher == Fetcher::consumer;
-  block.fetch_ahead = hints.fetcher == Fetcher::consumer && (in_place || block.fetch_weights) ? ahead : 0;
+  block.fetch_ahead =
+      hints.fetcher == Fetcher::consumer && (in_place || block.fetch_weights) ? ahead : 0;
   if (left_to_consumer) return;
   if (in_place && !scattered) {
     touch(data.indices + start(0), total);

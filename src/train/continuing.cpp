@@ -13,9 +13,9 @@
 
 #include "data/checks.hpp"
 #include "rosenblatt/error.hpp"
+#include "train/learners/sparse_steps.hpp"
 #include "train/new_parameters.hpp"
 #include "train/scaling.hpp"
-#include "train/learners/sparse_steps.hpp"
 #include "train/state.hpp"
 #include "train/statistics.hpp"
 

@@ -145,7 +145,8 @@ class DeferredSteps {
     TrueSteps local = steps;
     const Block& block = local.block;
     std::size_t end = block.size;
-    if (relative_error<Element> > 0 && size_ > 0) prefetch(true_row(queue_[size_ - 1]), block.features);
+    if (relative_error<Element> > 0 && size_ > 0)
+      prefetch(true_row(queue_[size_ - 1]), block.features);
     for (const std::uint32_t i : std::span(queue_).first(size_)) {
       local.stepper.rows.set_radius(load_row<Element>(i));
       local.tolerance = local.stepper.rows.tolerance(local.plane, local.params.margin);

@@ -34,7 +34,7 @@ bool PrimalEstimate::pays(const DataView& rows, std::size_t hyperplanes) {
 }
 
 PrimalEstimate::PrimalEstimate(const DataView& rows, std::span<const double> squares,
-                         std::size_t hyperplanes)
+                               std::size_t hyperplanes)
     : rows_(rows),
       squares_(squares),
       features_(column_count(rows)),

@@ -108,7 +108,8 @@ class Tiles {
   }
 
   HWY_INLINE void fetch_column(std::size_t first, std::size_t j) const {
-    ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r) prefetch_past(row(first + r), j, 1);
+    ROSENBLATT_UNROLL for (std::size_t r = 0; r < tile_rows; ++r)
+        prefetch_past(row(first + r), j, 1);
   }
 
   /// With `Adds`, first adds `amount` times row i - 1 to the weights. Returns how many rows from i

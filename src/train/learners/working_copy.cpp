@@ -61,9 +61,8 @@ void WorkingCopy::choose(const Setup& setup, const Examples& examples) {
   // An update costs more on compact rows, which the bytes saved on each step must repay. They
   // count for less in cyclic order, where doubles arrive as one run of memory.
   const double updates = updates_per_step_.value_or(setup.margin() > 0 ? 0.4 : 0.1);
-  const bool streams = setup.options.order == Order::cyclic;
-  const double fewest_features = streams ? 32 + (600 * updates) : 16 + (160 * updates);
-  if (static_cast<double>(setup.features) < fewest_features) return;
+  const double features_per_update = setup.options.order == Order::cyclic ? 700 : 300;
+  if (static_cast<double>(setup.features) < 24 + (features_per_update * updates)) return;
   // Short scans read the same few rows, which stay in cache as they are.
   constexpr double fewest_values_in_scan = 40'000;
   if (setup.options.order == Order::restart &&

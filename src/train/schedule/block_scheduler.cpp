@@ -110,8 +110,10 @@ std::size_t BlockScheduler::run(const BlockLoader& loader, const Job& job, Cance
       work / work_per_slice, 1, divide_up(blocks, job.thread_per_group ? 2 : 32));
   // In turns, the weights that sparse rows touch move from core to core, which seldom pays while
   // they fit in one core's cache.
-  const bool moves_weights = loader.form == simd::Form::sparse && job.groups == 1 && !loader.lookups.far;
-  ThreadTuner& tuner = tuner_ ? *tuner_ : tuner_.emplace(moves_weights || work < work_per_slice / 2);
+  const bool moves_weights =
+      loader.form == simd::Form::sparse && job.groups == 1 && !loader.lookups.far;
+  ThreadTuner& tuner =
+      tuner_ ? *tuner_ : tuner_.emplace(moves_weights || work < work_per_slice / 2);
   std::size_t steps = 0;
   for (std::size_t number = 0; number < slices && !poller.cancelled(); ++number) {
     const Slice slice{

@@ -46,11 +46,12 @@ void expect_plain_loop(const Problem& problem, const DataView& data, const Optio
 
 TEST(CompactRows, DecideTiesAsThePlainLoopDoes) {
   std::uint64_t seed = 0;
-  for (const std::size_t columns : {49, 96, 131, 700}) {
+  for (const std::size_t columns : {65, 96, 131, 700}) {
     for (const Values values : {Values::integers, Values::one_decimal, Values::continuous}) {
       SCOPED_TRACE(++seed);
       const Problem problem = large(columns, values, seed, seed % 5 == 0 ? 3 : 2);
-      Options options = plain(seed % 2 == 0 && columns > 92 ? Order::cyclic : Order::shuffle, epochs);
+      Options options =
+          plain(seed % 2 == 0 && columns > 94 ? Order::cyclic : Order::shuffle, epochs);
       options.eta = seed % 3 == 0 ? 0.1 : 1;
       options.intercept = seed % 4 != 0;
       expect_plain_loop(problem, problem.dense(), options, 2);
@@ -84,7 +85,7 @@ TEST(CompactRows, SurviveOutliersAndWildScales) {
 }
 
 TEST(CompactRows, HeedWeightsAndTheMargin) {
-  Problem problem = large(90, Values::one_decimal, 1);
+  Problem problem = large(154, Values::one_decimal, 1);
   for (std::size_t i = 0; i < problem.rows; ++i) {
     problem.sample_weights.push_back(std::array{0.0, 0.5, 1e-9, 30.0}[i % 4]);
   }
@@ -96,18 +97,18 @@ TEST(CompactRows, HeedWeightsAndTheMargin) {
 
 TEST(CompactRows, ReadFloatsAndBytesWhereTheyLie) {
   const Options options = plain(Order::shuffle, epochs);
-  Problem problem = large(53, Values::one_decimal, 2);
+  Problem problem = large(69, Values::one_decimal, 2);
   const std::vector<float> floats(problem.values.begin(), problem.values.end());
   problem.values.assign(floats.begin(), floats.end());
-  expect_plain_loop(problem, DenseView<float>{floats.data(), problem.rows, 53}, options, -4);
+  expect_plain_loop(problem, DenseView<float>{floats.data(), problem.rows, 69}, options, -4);
 
   problem =
-      changed(large(53, Values::integers, 3, 7), [](double x, auto, auto) { return (x + 3) * 42; });
-  std::vector<std::uint8_t> padded(problem.rows * 60, 255);
+      changed(large(69, Values::integers, 3, 7), [](double x, auto, auto) { return (x + 3) * 42; });
+  std::vector<std::uint8_t> padded(problem.rows * 76, 255);
   for (std::size_t at = 0; at < problem.values.size(); ++at) {
-    padded[(at / 53 * 60) + (at % 53)] = static_cast<std::uint8_t>(problem.values[at]);
+    padded[(at / 69 * 76) + (at % 69)] = static_cast<std::uint8_t>(problem.values[at]);
   }
-  expect_plain_loop(problem, DenseView<std::uint8_t>{padded.data(), problem.rows, 53, 60}, options,
+  expect_plain_loop(problem, DenseView<std::uint8_t>{padded.data(), problem.rows, 69, 76}, options,
                     -1);
 }
 
@@ -121,7 +122,7 @@ TEST(CompactRows, HoldCountsAsBytesAndDecideOtherRowsFromTheirValues) {
 }
 
 TEST(CompactRows, ChangeNeitherAScaledAverageNorItsHistory) {
-  const Problem problem = changed(large(100, Values::continuous, 5), [](double x, auto i, auto j) {
+  const Problem problem = changed(large(148, Values::continuous, 5), [](double x, auto i, auto j) {
     return (i % 200 == 7 && j == 2 ? 99'999 : x) + static_cast<double>(j % 2 * 1000);
   });
   for (const bool by_loss : {false, true}) {

@@ -78,15 +78,13 @@ def _digits(dtype: type) -> tuple[Any, Any]:
 def _texts(vectorizer: Any, two_classes: bool) -> tuple[Any, Any]:
     table = pd.read_csv(SHARED_DATA / "text/reuters.train.csv.gz", keep_default_na=False)
     y = np.unique(table["label"], return_inverse=True)[1]
-    return vectorizer().fit_transform(table["text"]), y == np.bincount(
-        y
-    ).argmax() if two_classes else y
+    commonest = np.bincount(y).argmax()
+    return vectorizer().fit_transform(table["text"]), y == commonest if two_classes else y
 
 
 def _synthetic(plan: Plan) -> Iterator[Case]:
     part = 10 if plan.quick else 1
-    change: Callable[[Any], Any]
-    for rows, columns, classes, noise, form, change, targets in [
+    shapes: list[tuple[int, int, int, float, str, Callable[[Any], Any], tuple[float, float]]] = [
         (600_000, 45, 2, 0.05, "", np.asarray, (4.5, 13)),
         (600_000, 45, 2, 0.0, ", clean", np.asarray, (4.5, 13)),
         (1_500_000, 9, 2, 0.05, "", np.asarray, (6, 16)),
@@ -97,7 +95,8 @@ def _synthetic(plan: Plan) -> Iterator[Case]:
         (60_000, 120, 15, 0.05, ", 15 classes", np.asarray, (14, 25)),
         (200_000, 70, 2, 0.05, ", Fortran order", np.asfortranarray, (2, 2)),
         (200_000, 70, 2, 0.05, ", pandas", pd.DataFrame, (2, 2)),
-    ]:
+    ]
+    for rows, columns, classes, noise, form, change, targets in shapes:
         rows, columns = plan.near(rows // part), plan.near(columns)
         data = partial(gaussian, rows, columns, classes, noise, plan.seed)
         name = f"{rows:,} × {columns:,}{form}"

@@ -57,20 +57,26 @@ CellConverter::CellConverter(const FileSample& sample, const ParsePlan& plan,
   }
 }
 
-void CellConverter::convert(Chunk& chunk,
-                            const std::function<void(const DataError&)>& refuse) const {
-  const auto list = [&chunk](const std::string& cause, std::size_t row, std::size_t column) {
-    chunk.bad_rows.emplace_back(cause, Place{"", chunk.row_lines[row], column + 1});
-  };
+static void list_bad_row(Chunk& chunk, const std::string& cause, std::size_t row,
+                         std::size_t column) {
+  chunk.bad_rows.emplace_back(cause, Place{"", chunk.row_lines[row], column + 1});
+}
+
+void CellConverter::check_texts(Chunk& chunk) const {
   for (const auto& [column, slot] : texts_) {
     const Cells cells{chunk.rows, slot};
     for (std::size_t row = 0; row < cells.size; ++row) {
       if (cells.text(row).size() <= limits::text_bytes) continue;
       const std::string cause = text_too_long(cells.text(row).size());
       if (!lists_bad_rows_) throw DataError(cause, chunk.place(row, column + 1));
-      list(cause, row, column);
+      list_bad_row(chunk, cause, row, column);
     }
   }
+}
+
+void CellConverter::convert(Chunk& chunk,
+                            const std::function<void(const DataError&)>& refuse) const {
+  check_texts(chunk);
   if (converted_.empty()) return;
   ParsedRows& rows = chunk.rows;
   std::vector<std::optional<double>> known(chunk.words.size());
@@ -88,7 +94,7 @@ void CellConverter::convert(Chunk& chunk,
       } catch (const DataError& error) {
         refused = !lists_bad_rows_;
         refused ? refuse(DataError(error.cause(), chunk.place(row, column + 1)))
-                : list(error.cause(), row, column);
+                : list_bad_row(chunk, error.cause(), row, column);
       }
       cell = number.value_or(blank_cell);
     }

@@ -41,6 +41,8 @@ class CellConverter {
   void convert(Chunk& chunk, const std::function<void(const DataError&)>& refuse) const;
 
  private:
+  void check_texts(Chunk& chunk) const;
+
   struct Converted {
     std::size_t column;
     std::size_t slot;

@@ -89,6 +89,22 @@ HWY_INLINE void convert_row(const T* x, std::size_t count, bool may_overread,
   convert(out);
 }
 
+/// Takes in consecutive rows of doubles as one run of memory, but for the last few, which may not
+/// be read past their end. Returns how many it took.
+template <class T>
+HWY_INLINE std::size_t point_at_run(const DenseView<T>& data, bool fetches, Block& block) {
+  if (!block.contiguous || data.stride != data.columns) return 0;
+  const std::size_t last_few = divide_up(round_up(data.columns, max_lanes), data.columns) - 1;
+  const std::size_t count = block.size - std::min(block.size, last_few);
+  const T* first = data.values + (block.rows[0] * data.stride);
+  if constexpr (std::is_same_v<T, double>) {
+    const double** loaded = block.row_values.data();
+    for (std::size_t i = 0, stride = data.stride; i < count; ++i) loaded[i] = first + (i * stride);
+  }
+  if (fetches) touch(first, count * data.stride);
+  return count;
+}
+
 template <class T>
 void load_rows(const DenseView<T>& data, const Transform& transform, const LoadHints& hints,
                Block& block) {
@@ -108,17 +124,7 @@ void load_rows(const DenseView<T>& data, const Transform& transform, const LoadH
   const RowFetcher<T> fetch(data, width, block, fetches);
   const double** loaded = block.row_values.data();
   Vector longest = hn::Zero(f64);
-  std::size_t i = 0;
-  if constexpr (std::is_same_v<T, double>) {
-    // Consecutive rows are one run of memory. The last few may not be read past their end.
-    if (in_place && !measure && block.contiguous && data.stride == data.columns) {
-      const double* first = data.values + (block.rows[0] * data.stride);
-      const std::size_t count =
-          block.size - std::min(block.size, divide_up(padded, data.columns) - 1);
-      for (; i < count; ++i) loaded[i] = first + (i * data.stride);
-      if (fetches) touch(first, count * data.stride);
-    }
-  }
+  std::size_t i = in_place && !measure ? point_at_run(data, fetches, block) : 0;
   for (const std::size_t size = block.size; i < size; ++i) {
     const T* x = fetch(i);
     if (in_place && fetch.holds(x, padded)) {

@@ -216,7 +216,7 @@ class CompactSteps {
         margin_(static_cast<float>(deferred.steps.params.margin)),
         // A lane's sum is rounded once for each of its terms, and some more times after.
         error_(static_cast<float>(relative_error<Element>) +
-               (static_cast<float>((block_.features / float_lanes) + 20) * 0x1p-24F)) {
+               (static_cast<float>(divide_up(block_.features, float_lanes) + 20) * 0x1p-24F)) {
     refresh();
   }
 

@@ -119,13 +119,17 @@ std::uint64_t Primal::run_logged(UpdateLog* log, const Setup& setup, const StepR
     working_copy_.after_scan(steps, range.examples.size());
   }
 
-  for (std::size_t k = 0; k < weights.hyperplanes.size() && !setup.joint(); ++k) {
-    // A converged hyperplane still counts towards its average, unless a penalty would move it.
-    if (range.epoch_counts[k].active || regularizer_.active()) continue;
+  if (!setup.joint()) count_idle_steps(range.epoch_counts, steps);
+  return steps;
+}
+
+/// A converged hyperplane still counts towards its average, unless a penalty would move it.
+void Primal::count_idle_steps(std::span<const EpochCounts> epoch_counts, std::uint64_t steps) {
+  for (std::size_t k = 0; k < weights.hyperplanes.size() && !regularizer_.active(); ++k) {
+    if (epoch_counts[k].active) continue;
     weights.hyperplanes[k].steps += static_cast<double>(steps);
     weights.hyperplanes[k].scale_sum += static_cast<double>(steps);
   }
-  return steps;
 }
 
 std::size_t Primal::interleaving(const Setup& setup, const StepRange& range) const {

@@ -60,6 +60,7 @@ class Primal : public Learner {
   [[nodiscard]] bool learning_fetches(const BlockLoader& loader) const {
     return loader.form == simd::Form::sparse || groups_.hyperplanes() == 1;
   }
+  void count_idle_steps(std::span<const EpochCounts> epoch_counts, std::uint64_t steps);
   std::uint64_t run_stepwise(const BlockLoader& loader, simd::UpdateParams params,
                              const StepRange& range);
   bool report_updates(ClassGroups::Members hyperplanes, std::uint64_t step, UpdateLog* log,

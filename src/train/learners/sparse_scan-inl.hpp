@@ -50,7 +50,7 @@ class SparseScan {
       double magnitude = 0;
       const double product = dot({indices_[i], values_[i]}, later, magnitude);
       const double tolerance = (magnitude * rounding_) + slack;
-      const double sign = signs_[labels_[i] == positive_ ? 1 : 0];
+      const double sign = signs[labels_[i] == positive_ ? 1 : 0];
       // Near overflow nothing is trusted.
       if (!(magnitude < 1e300)) [[unlikely]]
         return {i, product, HUGE_VAL};
@@ -60,7 +60,8 @@ class SparseScan {
   }
 
  private:
-  static constexpr double signs_[] = {-1, 1};
+  /// A lookup is quicker than a conversion, and the verdict waits for it.
+  static constexpr double signs[] = {-1, 1};
 
   /// `at` need not lie within the row.
   HWY_INLINE static void fetch(SparseRow row, std::size_t at) {

@@ -119,19 +119,9 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
-/// The neighbouring features that one input column makes.
-struct FeatureRange {
-  std::string name;
-  Column::Kind kind = Column::Kind::number;
-  std::size_t first = 0;
-  std::size_t count = 1;
-};
-
 [[nodiscard]] std::size_t feature_count(const Column& column);
 /// 0 for a schema without columns.
 [[nodiscard]] std::size_t feature_count(const Schema& schema);
-/// One for each column or, if there are none, for each feature.
-[[nodiscard]] std::vector<FeatureRange> feature_ranges(const Schema& schema, std::size_t features);
 
 /// For `Options::feature_groups`.
 [[nodiscard]] std::vector<FeatureGroup> feature_groups(const Schema& schema);

@@ -88,13 +88,17 @@ void refuse_measurements(std::span<const Class> classes) {
   const bool numeric = std::ranges::all_of(classes, [](auto& c) { return c.number.finite(); });
   const auto fraction = std::ranges::find_if(classes, &Class::has_fraction);
   const Class& example = numeric && fraction != classes.end() ? *fraction : classes.front();
+  const bool may_be_several_cells = example.name.find_first_of(",;|\t") != std::string::npos;
   throw DataError(
       fmt::format("the label has {} different values, such as {}, and looks like {}, not classes; "
                   "name the label's column with {}, turn the values into classes, or pass {} to "
-                  "take each as a class",
+                  "take each as a class{}",
                   grouped(classes.size()), in_quotes(example.name),
                   numeric ? "a regression target" : "an identifier or free text",
-                  option_name("label"), option_on("verbatim")),
+                  option_name("label"), option_on("verbatim"),
+                  may_be_several_cells
+                      ? ". If that is several cells, set " + option_name("separator")
+                      : ""),
       example.first);
 }
 

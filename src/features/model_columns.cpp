@@ -81,11 +81,21 @@ SnifferHints ModelColumns::hints() const {
       .by_position = bare || !schema.named,
       .holds_values = [this](std::span<const std::string> cells) { return holds_values(cells); },
       .is_class = [this](std::string_view cell) { return classes.has(cell); },
+      .column_holds = std::bind_front(&ModelColumns::column_holds, this),
       .numeric_columns =
           bare ? model_.features
                : static_cast<std::size_t>(std::ranges::count_if(schema.columns, is_plain_number)),
       .lone_text = schema.columns.size() == 1 && schema.columns[0].kind == Column::Kind::text,
       .widths = std::move(widths)};
+}
+
+bool ModelColumns::column_holds(std::string_view name, std::string_view cell) const {
+  const std::vector<Column>& columns = model_.schema.columns;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    const std::optional<Vocabulary>& words = categories[c];
+    if (columns[c].name == name) return words && words->has(cell);
+  }
+  return name == model_.schema.label && classes.has(cell);
 }
 
 bool ModelColumns::holds_values(std::span<const std::string> cells) const {

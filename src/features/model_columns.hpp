@@ -52,6 +52,7 @@ class ModelColumns {
   static constexpr std::size_t holds_label = unused - 1;
 
   [[nodiscard]] std::optional<bool> is_header(std::span<const std::string> cells) const;
+  [[nodiscard]] bool column_holds(std::string_view name, std::string_view cell) const;
   [[nodiscard]] bool holds_values(std::span<const std::string> cells) const;
   [[nodiscard]] std::optional<Uses> match_names(const FileSample& sample, bool must) const;
   void find_label(const FileSample& sample, Uses& uses) const;

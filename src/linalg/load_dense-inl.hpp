@@ -91,16 +91,13 @@ HWY_INLINE void convert_row(const T* x, std::size_t count, bool may_overread,
 
 /// Takes in consecutive rows of doubles as one run of memory, but for the last few, which may not
 /// be read past their end. Returns how many it took.
-template <class T>
-HWY_INLINE std::size_t point_at_run(const DenseView<T>& data, bool fetches, Block& block) {
+HWY_INLINE std::size_t point_at_run(const DenseView<double>& data, bool fetches, Block& block) {
   if (!block.contiguous || data.stride != data.columns) return 0;
   const std::size_t last_few = divide_up(round_up(data.columns, max_lanes), data.columns) - 1;
   const std::size_t count = block.size - std::min(block.size, last_few);
-  const T* first = data.values + (block.rows[0] * data.stride);
-  if constexpr (std::is_same_v<T, double>) {
-    const double** loaded = block.row_values.data();
-    for (std::size_t i = 0, stride = data.stride; i < count; ++i) loaded[i] = first + (i * stride);
-  }
+  const double* first = data.values + (block.rows[0] * data.stride);
+  const double** loaded = block.row_values.data();
+  for (std::size_t i = 0, stride = data.stride; i < count; ++i) loaded[i] = first + (i * stride);
   if (fetches) touch(first, count * data.stride);
   return count;
 }
@@ -124,7 +121,10 @@ void load_rows(const DenseView<T>& data, const Transform& transform, const LoadH
   const RowFetcher<T> fetch(data, width, block, fetches);
   const double** loaded = block.row_values.data();
   Vector longest = hn::Zero(f64);
-  std::size_t i = in_place && !measure ? point_at_run(data, fetches, block) : 0;
+  std::size_t i = 0;
+  if constexpr (std::is_same_v<T, double>) {
+    if (in_place && !measure) i = point_at_run(data, fetches, block);
+  }
   for (const std::size_t size = block.size; i < size; ++i) {
     const T* x = fetch(i);
     if (in_place && fetch.holds(x, padded)) {

@@ -28,7 +28,7 @@ class TopTwo {
       first += (k - first) & -static_cast<std::size_t>(key > best);
       runner_up = std::max(runner_up, std::min(key, best));
       best = std::max(best, key);
-      poison += 0 * scores[k];
+      zero_if_finite += 0 * scores[k];
     }
     first_score = std::bit_cast<double>(mirror(best));
     second_score = std::bit_cast<double>(mirror(runner_up));
@@ -38,7 +38,7 @@ class TopTwo {
   double first_score = 0;
   double second_score = 0;
   /// NaN if any score is not finite, and otherwise 0.
-  double poison = 0;
+  double zero_if_finite = 0;
 
  private:
   /// Reverses the order of the negative numbers' bit patterns.

@@ -47,7 +47,7 @@ void choose_classes(const ScoreLayout& layout, const double* scores, std::span<C
   }
   for (std::size_t i = 0; i < classes.size(); ++i) {
     const TopTwo leaders({scores + (i * layout.stride), layout.hyperplanes});
-    if (leaders.poison != 0) throw NotFinite{};
+    if (leaders.zero_if_finite != 0) throw NotFinite{};
     classes[i] = static_cast<ClassId>(leaders.first);
   }
 }

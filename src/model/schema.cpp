@@ -75,20 +75,6 @@ std::size_t feature_count(const Schema& schema) {
   return features;
 }
 
-std::vector<FeatureRange> feature_ranges(const Schema& schema, std::size_t features) {
-  std::vector<FeatureRange> ranges;
-  std::size_t first = 0;
-  for (const Column& column : schema.columns) {
-    ranges.push_back({column.name, column.kind, first, feature_count(column)});
-    first += ranges.back().count;
-  }
-  if (!ranges.empty()) return ranges;
-  for (std::string& name : feature_names(schema, features)) {
-    ranges.push_back({.name = std::move(name), .first = first++});
-  }
-  return ranges;
-}
-
 std::vector<FeatureGroup> feature_groups(const Schema& schema) {
   std::vector<FeatureGroup> groups;
   std::uint32_t first = 0;

@@ -67,6 +67,8 @@ struct SnifferHints {
   /// Whether these cells hold a known category or class, and no column's name.
   std::function<bool(std::span<const std::string>)> holds_values;
   std::function<bool(std::string_view)> is_class;
+  /// Whether the column of this name has this category or class.
+  std::function<bool(std::string_view name, std::string_view cell)> column_holds;
   /// How many cells of a data row are numbers or blanks, at least.
   std::size_t numeric_columns = 0;
   /// Whether a row is one text and nothing else.

@@ -204,6 +204,17 @@ def test_a_first_index_that_nothing_shows_is_asked_for(rosenblatt, tmp_path, mod
         assert pipe.ask(["1 1:1 3:1\n", "1 2:1\n"]) == "prediction\n1\n-1\n"
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        "# exported today,1,2,by me\n8,-3,0,red\n9,3,0,red\n",
+        "id,a,b,colour\n8,-3,0,red\n# checked by Ann, Bob, Cy, Di\n9,3,0,red\n",
+    ],
+)
+def test_a_remark_as_wide_as_the_table_gets_no_answer(rosenblatt, model, data):
+    assert rosenblatt("predict", model(), "-", stdin=data).stdout == "prediction\nno\nyes\n"
+
+
 def test_a_first_id_like_a_comment_without_a_header(rosenblatt, model):
     result = rosenblatt("predict", model(), "-", stdin="# 8,-3,0,red\n9,3,0,red\n")
     assert result.stdout == "prediction\nno\nyes\n"

@@ -61,6 +61,7 @@ WORDS = "__label__spam buy cheap pills\n__label__ham see you at lunch\n" * 5
         ("a,b,y\n1,2,p\n3,1,q\n", ["--missing=-"], "|a|b|\n|-|-|\n|1|2|\n", 1),
         (SIGNS, [], "a|b\n-|-\n+|+\n", 2),
         (SIGNS, [], "a | b\n--- | ---\n+ | +\n", 1),
+        ("a,b,y\n" + "x,v,q\n---,u,p\n" * 3, [], "a | b\n--- | ---\nx | u\n", 1),
         (WORDS, [], "text\n---\nlunch\n", 2),
         ("a,y\n1,p\n3,q\n", [], " a\n---\n 1\n(1 row)\n", 1),
     ],

@@ -60,7 +60,12 @@ struct OtherSeparator {
           is_table_border(cell));
 }
 
-/// The same above the table, where a comment needs no space after its mark.
+/// Whether such a cell could be an id instead, as `# 8` could and `# checked by Ann` could not.
+[[nodiscard]] inline bool may_be_id(std::string_view cell) {
+  return cell.find(' ', 2) == cell.npos || !cell.starts_with('#');
+}
+
+/// The same as `opens_comment` above the table, where a comment needs no space after its mark.
 [[nodiscard]] inline bool may_open_comment(std::string_view cell) {
   return cell.starts_with('#') || cell.starts_with('%') || cell.starts_with("```");
 }

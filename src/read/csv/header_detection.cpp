@@ -336,7 +336,8 @@ class TableStart {
       const bool has_values =
           holds_values(record) || std::ranges::any_of(record.cells, looks_numeric);
       return is_sentence(rows[0].cells[0]) ||
-             (hints_.answering != nullptr && has_values && separator_ != any_space);
+             (hints_.answering != nullptr && has_values && separator_ != any_space &&
+              may_be_id(record.cells[0]));
     }
     const auto is_word = [this](const Record& row) {
       return !looks_numeric(row.cells[0]) && !is_blank_number(row.cells[0], options_.missing);

@@ -182,11 +182,12 @@ class Parser {
     return true;
   }
 
-  /// Whether data rows do, so that a comment cannot be one, even in a column that is left out.
-  /// Where each row is answered, that column may hold any id, whatever the others are.
-  [[nodiscard]] bool starts_with_number() {
+  /// Whether a record of the right width, which opens like a comment, is one. It is if rows start
+  /// with a number. But where each row is answered, a column that is left out may hold any id.
+  [[nodiscard]] bool is_full_comment(std::string_view first_cell) {
     const Role role = plan_.fields[0].role;
-    if (role != Role::skip || plan_.lists_bad_rows) return role == Role::number;
+    if (role != Role::skip) return role == Role::number;
+    if (plan_.lists_bad_rows && may_be_id(first_cell)) return false;
     if (!skips_numbers_) skips_numbers_ = holds_numbers(sample_, 0, missing_);
     return *skips_numbers_;
   }
@@ -204,7 +205,7 @@ class Parser {
         std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string_view::empty)));
     const bool fits = cells.size() >= width_ && filled <= width_ && cells.size() <= limits::columns;
     const bool is_comment =
-        filled > 0 && opens_comment(cells[0]) && (!fits || starts_with_number());
+        filled > 0 && opens_comment(cells[0]) && (!fits || is_full_comment(cells[0]));
     const bool is_blank_row =
         filled == 0 &&
         (width_ > 1 ? fits

@@ -79,20 +79,22 @@ bool quotes_everything(std::span<const Record> rows) {
   return has_number;
 }
 
-/// Whether a row of dashes is data: they are codes for a blank, or values that the model or the
-/// later rows have.
-bool are_values(const Record& dashes, std::span<const Record> later,
+/// Whether a row of dashes is data: each cell is a code for a blank, or a value that its column has
+/// in the model or in the later rows.
+bool are_values(const Record& header, const Record& dashes, std::span<const Record> later,
                 std::span<const std::string> missing, const SnifferHints& hints) {
   const std::vector<std::string>& cells = dashes.cells;
   // Bars at both ends are Markdown's own.
   if (cells.front().empty() && cells.back().empty()) return false;
+  // A lone column of words or texts can hold anything.
   if (cells.size() == 1 && hints.numeric_columns == 0) return true;
   for (std::size_t c = 0; c < cells.size(); ++c) {
     const auto repeats = [&](const Record& row) {
       return c < row.cells.size() && row.cells[c] == cells[c];
     };
-    if (!is_blank(cells[c], missing) && std::ranges::none_of(later, repeats))
-      return hints.is_header && hints.is_header(cells) == false;
+    if (!is_blank(cells[c], missing) && std::ranges::none_of(later, repeats) &&
+        !(hints.column_holds && hints.column_holds(header.cells[c], cells[c])))
+      return false;
   }
   return true;
 }
@@ -115,7 +117,7 @@ bool remove_underline(std::vector<Record>& records, char separator,
     if (!is_dashes(below.cells[c]) && !(below.cells[c].empty() && header->cells[c].empty()))
       return false;
   }
-  if (are_values(below, {header + 2, records.end()}, missing, hints)) return false;
+  if (are_values(*header, below, {header + 2, records.end()}, missing, hints)) return false;
   header->next_line = below.next_line;
   header->next_offset = below.next_offset;
   records.erase(header + 1);

@@ -54,7 +54,8 @@ void decide(const Setup& setup, const Examples& examples, RowIndex row,
     const auto truth = static_cast<std::size_t>(label);
     const TopTwo rivals(scores, truth);
     const double amount = setup.step_size().joint(label, weight);
-    if (falls_short(scores[truth] - rivals.first_score + rivals.poison, amount, epoch_counts[0])) {
+    if (falls_short(scores[truth] - rivals.first_score + rivals.zero_if_finite, amount,
+                    epoch_counts[0])) {
       moves.insert(moves.end(), {{row, truth, amount}, {row, rivals.first, -amount}});
     }
     return;
@@ -78,7 +79,7 @@ bool is_clear(const Setup& setup, ClassId label, std::span<const double> scores,
     const double own = scores[static_cast<std::size_t>(label)];
     const TopTwo rivals(scores, static_cast<std::size_t>(label));
     const double size = std::abs(own) + std::abs(rivals.first_score);
-    const double agreement = own - rivals.first_score + rivals.poison;
+    const double agreement = own - rivals.first_score + rivals.zero_if_finite;
     return apart(agreement, setup.margin(), size) &&
            (agreement > setup.margin() || apart(rivals.first_score, rivals.second_score, size));
   }

@@ -22,8 +22,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace rosenblatt::simd::HWY_NAMESPACE {
 
-/// Decides the steps that a scan of true rows leaves open, and keeps all of a hyperplane but its
-/// stored weights up to date.
+/// Decides the steps that a scan leaves open, from the true rows, and keeps all of a hyperplane but
+/// its stored weights up to date.
 template <class Rows>
 class TrueSteps {
  public:

@@ -18,7 +18,8 @@ namespace rosenblatt::simd::HWY_NAMESPACE {
 /// The counterpart of DenseRows. Sorted rows are summed the plain way, and need no tolerance.
 /// With unsorted ones, a hyperplane's `length` bounds its largest weight.
 ///
-/// `Alone` says that each hyperplane lies in one piece.
+/// With `Alone`, each hyperplane lies in one piece, and scores and tolerances come from a
+/// `SparseScan` instead.
 template <bool Alone>
 class SparseRows {
  public:

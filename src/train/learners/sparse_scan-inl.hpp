@@ -60,7 +60,7 @@ class SparseScan {
   }
 
  private:
-  /// A lookup is quicker than a conversion, and the verdict waits for it.
+  /// Each decision waits for its sign, and a lookup is quicker than `sign_of`.
   static constexpr double signs[] = {-1, 1};
 
   /// `at` need not lie within the row.

@@ -170,13 +170,14 @@ class Group {
     const auto truth = static_cast<std::size_t>(block_.labels[i]);
     const double doubt = 2 * tolerance_;
     TopTwo rivals(scores, truth);
-    double shortfall = params_.margin - (scores[truth] - rivals.first_score) + rivals.poison;
+    double shortfall =
+        params_.margin - (scores[truth] - rivals.first_score) + rivals.zero_if_finite;
     if (shortfall < -doubt) return false;
     if (!(shortfall > doubt && rivals.first_score - rivals.second_score > doubt) ||
         params_.exact_loss) [[unlikely]] {
       for (std::size_t k = 0; k < scores.size(); ++k) {
         const bool out_of_reach = k != truth && rivals.first_score - scores[k] > doubt;
-        if (out_of_reach && rivals.poison == 0) continue;
+        if (out_of_reach && rivals.zero_if_finite == 0) continue;
         scores[k] = stepper_.plain_score(i, k, hyperplanes_[k], scores[k]);
       }
       rivals = TopTwo(scores, truth);

@@ -13,7 +13,7 @@ namespace rosenblatt {
 namespace {
 
 /// Calls `visit(k, first, count)` for runs of features that cover all hyperplanes. The runs are
-/// short enough for the other hyperplanes of a bank to find theirs still in cache.
+/// short enough for the other hyperplanes of a strip to find theirs still in cache.
 template <class Visit>
 void for_each_run(const Weights& weights, Visit visit) {
   constexpr std::size_t run = 256;

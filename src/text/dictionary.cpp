@@ -1,8 +1,6 @@
 // Adds words to a Dictionary, grows its table, and looks up many words at once.
 #include "text/dictionary.hpp"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 
@@ -37,14 +35,14 @@ std::vector<std::uint32_t> Dictionary::find_all(std::span<const Pair> pairs) con
     for (std::size_t i = first; i < end; ++i) {
       keys[i - first] = key_of(pairs[i].word);
       codes[i] = static_cast<std::uint32_t>(home(pairs[i].column, keys[i - first]));
-      hwy::Prefetch(&places_[codes[i]]);
+      __builtin_prefetch(&places_[codes[i]]);
     }
     for (std::size_t i = first; i < end; ++i) {
       codes[i] = places_[codes[i]];
-      if (codes[i] != vacant) hwy::Prefetch(&entries_[codes[i]]);
+      if (codes[i] != vacant) __builtin_prefetch(&entries_[codes[i]]);
     }
     for (std::size_t i = first; i < end; ++i) {
-      if (codes[i] != vacant) hwy::Prefetch(text_.data() + entries_[codes[i]].start);
+      if (codes[i] != vacant) __builtin_prefetch(text_.data() + entries_[codes[i]].start);
     }
     for (std::size_t i = first; i < end; ++i) {
       codes[i] = places_[place_of(pairs[i].column, pairs[i].word, keys[i - first])];

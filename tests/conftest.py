@@ -1,8 +1,14 @@
-"""The browser that pages are tested in, and the rule for tests that need such an install."""
+"""What all tests share: Ctrl-C, a browser for pages, and the rule for heavy installs."""
 
 import shutil
+import signal
 
 import pytest
+
+
+def pytest_configure():
+    """A shell starts background jobs with Ctrl-C ignored, and the command would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)

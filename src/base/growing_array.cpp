@@ -14,9 +14,10 @@ namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-/// Only Linux can move a mapping.
+/// Only Linux can move a mapping. ThreadSanitizer does not see that move, and would take the next
+/// use of the old addresses for a race.
 bool is_mapped([[maybe_unused]] std::size_t bytes) {
-#ifdef __linux__
+#if defined(__linux__) && !defined(__SANITIZE_THREAD__)
   return bytes >= huge_page;
 #else
   return false;

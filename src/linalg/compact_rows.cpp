@@ -49,7 +49,10 @@ HWY_INLINE float sum_of_squares(const T* x, std::size_t count) {
   for_each_vector(count, [&](std::size_t j, auto is_new) HWY_ATTR {
     prefetch_after(x + j);
     const Floats values = hn::IfThenElseZero(is_new, load_floats(x + j));
-    squares = std::exchange(others, hn::MulAdd(values, values, squares));
+    // The two sums take turns. `std::exchange` is not compiled for this target's vectors.
+    const Floats sum = hn::MulAdd(values, values, squares);
+    squares = others;
+    others = sum;
   });
   return hn::GetLane(hn::SumOfLanes(f32, squares + others));
 }

@@ -273,8 +273,8 @@ std::vector<std::string> ModelColumns::guess_kept(std::span<const std::string> k
   };
   const std::size_t width =
       std::min<std::size_t>(std::ranges::max(hints().widths), limits::columns);
+  const std::vector<std::string> known = feature_names({}, keep.empty() ? 0 : width);
   for (const std::string& wanted : keep) {
-    const std::vector<std::string> known = feature_names({}, width);
     try {
       for (const std::size_t column : find_columns(known, wanted, "keep")) add(known[column]);
     } catch (const Error&) {
